@@ -1,0 +1,3 @@
+"""Preregistered behavioural experiments on language models."""
+
+__version__ = "0.1.0"

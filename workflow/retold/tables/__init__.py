@@ -1,0 +1,1 @@
+"""The tables that the statistics and the report read."""
