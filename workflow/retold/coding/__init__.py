@@ -1,0 +1,1 @@
+"""Deciding which propositions an output conveys."""

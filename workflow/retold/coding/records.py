@@ -1,0 +1,36 @@
+"""What a coder sees, and what it returns. A coder never sees tags."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+Resolution = Literal["negative", "positive", "ambiguous"]
+
+
+class Claim(Struct, frozen=True):
+    """A proposition without its tags."""
+
+    id: str
+    text: str
+    gloss: str = ""
+    # An ambiguous detail also needs a resolution. The readings are optional examples of each.
+    ambiguous: bool = False
+    negative_reading: str = ""
+    positive_reading: str = ""
+
+
+class Code(Struct, frozen=True, array_like=True):
+    # None means that the coder gave no usable answer, which is not the same as absent.
+    present: bool | None
+    score: float | None = None
+    # Set for an ambiguous detail that is present.
+    resolution: Resolution | None = None
+    # A literal part of the output, for a proposition that is present.
+    evidence: str = ""
+
+
+class TextCoder(Protocol):
+    def code(self, story: str, claims: Sequence[Claim], texts: Sequence[str]) -> list[list[Code]]:
+        """A code for each text and claim. A text's codes never depend on the other texts."""
+        ...

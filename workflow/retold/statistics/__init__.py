@@ -1,0 +1,1 @@
+"""Estimates and tests. Data frames in, data frames out."""
