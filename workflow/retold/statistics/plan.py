@@ -1,0 +1,93 @@
+"""What the statistics need to know of a study. Every workflow parse imports this: keep it light."""
+
+import os
+import shutil
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from retold.errors import Problem, RetoldError
+from retold.study.records import Analysis, Contrast, Hypothesis
+
+Engine = Literal["lme4", "statsmodels"]
+
+# pymer4 imports all of these as it loads.
+PYTHON_PACKAGES = ("pymer4", "rpy2", "polars", "great_tables", "formulae", "joblib", "sklearn")
+R_PACKAGES = (
+    "lme4",
+    "lmerTest",
+    "broom",
+    "broom.mixed",
+    "emmeans",
+    "insight",
+    "parameters",
+    "performance",
+    "report",
+    "tibble",
+)
+
+
+class AnalysisPlan(Struct, frozen=True):
+    seed: int
+    analysis: Analysis = Analysis()
+    # Both by experiment, then by the contrast's name.
+    contrasts: dict[str, dict[str, Contrast]] = {}
+    judge_hypotheses: dict[str, dict[str, Hypothesis]] = {}
+    automatic_coder: str = "offline"
+
+
+def resolve_engine(requested: str) -> Engine:
+    """The engine that fits the mixed models. `auto` is lme4 wherever that is installed."""
+    if requested == "statsmodels":
+        return "statsmodels"
+    missing = [name for name in PYTHON_PACKAGES if find_spec(name) is None] or missing_from_r()
+    if not missing:
+        return "lme4"
+    if requested == "auto":
+        return "statsmodels"
+    raise RetoldError(
+        Problem(
+            f"The lme4 engine was asked for, but these are not installed: {', '.join(missing)}.",
+            "Start the command with ./run, or set analysis.engine to statsmodels.",
+        )
+    )
+
+
+def missing_from_r() -> list[str]:
+    home = r_home()
+    if home is None:
+        return ["R"]
+    missing = absent_packages([home / "library"])
+    # Only R knows its other libraries, so it is started only when its own lacks something.
+    return absent_packages(r_libraries(home)) if missing else []
+
+
+def r_home() -> Path | None:
+    """The R that rpy2 would load."""
+    home = os.environ.get("R_HOME")
+    if not home and (program := shutil.which("R")):
+        home = output_of(program, "RHOME").strip()
+    return Path(home) if home and Path(home).is_dir() else None
+
+
+def r_libraries(home: Path) -> list[Path]:
+    listing = output_of(str(home / "bin" / "Rscript"), "-e", "writeLines(.libPaths())")
+    return [home / "library", *map(Path, listing.splitlines())]
+
+
+def absent_packages(libraries: list[Path]) -> list[str]:
+    return [
+        f"{name} (in R)"
+        for name in R_PACKAGES
+        if not any((library / name / "DESCRIPTION").is_file() for library in libraries)
+    ]
+
+
+def output_of(*command: str) -> str:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=30).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
