@@ -1,0 +1,48 @@
+"""Which coder this is, and fetching its models. Nothing heavy is imported here."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from retold.errors import Problem, RetoldError
+from retold.files import file_digest
+
+# Raise this when a change to the code can alter a score.
+VERSION = "0"
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+
+class PinnedModel(NamedTuple):
+    name: str
+    revision: str
+
+
+EMBEDDER = PinnedModel(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+)
+MODELS = {"embedder": EMBEDDER}
+
+
+def identity() -> dict[str, str]:
+    """All that decides a score. It keys the cache, and a preregistration freezes it."""
+    models = {role: f"{model.name}@{model.revision}" for role, model in MODELS.items()}
+    return {"version": VERSION, **models, "weights": file_digest(WEIGHTS_FILE)}
+
+
+def require_libraries() -> None:
+    if missing := [name for name in ("torch", "transformers") if find_spec(name) is None]:
+        raise RetoldError(
+            Problem(
+                f"The offline coder needs {' and '.join(missing)}, which Python cannot find.",
+                "Run `pip install 'retold[local]'`, or choose another coder in the config.",
+            )
+        )
+
+
+def download() -> None:
+    """Fetch the models into the Hugging Face cache, unless they are there already."""
+    require_libraries()
+    from retold.coding.offline.models import load
+
+    for model in MODELS.values():
+        load(model)
