@@ -1,0 +1,125 @@
+"""The one reader of CSV, TSV and xlsx tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+
+from retold.errors import Problem, RetoldError
+from retold.reading.delimited import QUOTING, possible_delimiters, split_rows
+from retold.reading.encodings import clean, decode
+from retold.reading.headers import Columns, Header
+from retold.reading.limits import MAX_FILE_BYTES, read_bytes
+from retold.reading.problems import raise_any
+from retold.reading.workbook import read_worksheets
+from retold.reading.zips import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURE
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+HEADER_SEARCH_CHARACTERS = 200_000
+
+Lines = list[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    # Every named column, in the file's order.
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, str] = MappingProxyType({}),
+    max_bytes: int = MAX_FILE_BYTES,
+) -> list[Row]:
+    """The rows under the header. `aliases` maps other names of a column to its proper one."""
+    columns = Columns(required, optional, aliases)
+    content = read_bytes(path, max_bytes)
+    if content.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
+        header, lines = _from_workbook(path, columns, max_bytes)
+    else:
+        header, lines = _from_text(clean(decode(content, path)), path, columns)
+    places = _places(header)
+    first = header.names.index(next(name for name in header.names if name in columns.wanted))
+    rows = []
+    for line, cells in lines:
+        cells.extend([""] * (len(header.names) - len(cells)))
+        # Files that were joined end to end repeat their header.
+        if cells[first].lower() == header.names[first] and _is_header(cells, header, columns):
+            continue
+        rows.append(Row(line, {name: cells[place] for name, place in places.items()}))
+    return rows
+
+
+def _is_header(cells: list[str], header: Header, columns: Columns) -> bool:
+    return header.wanted > 1 and columns.as_header(0, cells).names == header.names
+
+
+def _places(header: Header) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for place, name in enumerate(header.names):
+        if name:
+            places[f"{name}_{place + 1}" if name in places else name] = place
+    return places
+
+
+def _from_text(text: str, path: Path, columns: Columns) -> tuple[Header, Lines]:
+    top = text[:HEADER_SEARCH_CHARACTERS]
+    headers = {
+        delimiter: columns.find_header(split_rows(top, delimiter, path))
+        for delimiter in possible_delimiters(top)
+    }
+    # With a single column, only the file's name tells whether a comma is text.
+    usual = "\t" if path.suffix.lower() == ".tsv" else ","
+    delimiter = max(
+        headers, key=lambda each: (headers[each].fit, len(headers[each].names), each == usual)
+    )
+    header = headers[delimiter]
+    raise_any(columns.problems(header, path))
+    lines = list(split_rows(text, delimiter, path, strict_after=header.line - 1))[1:]
+    raise_any(_spilled(header, lines, delimiter, path))
+    return header, lines
+
+
+def _spilled(header: Header, lines: Lines, delimiter: str, path: Path) -> list[Problem]:
+    """Rows that an unquoted delimiter has pushed out of their columns."""
+    named = max(place for place, name in enumerate(header.names) if name) + 1
+    # Empty cells at the end are harmless only if every row has them.
+    width = max(len(header.names), min((len(cells) for _, cells in lines), default=0))
+    return [
+        Problem(
+            f"The row has {len(cells)} cells, but the header names {named}. "
+            f"A {delimiter!r} in the text may have split a cell.",
+            QUOTING,
+            path,
+            line,
+        )
+        for line, cells in lines
+        if len(cells) > width or any(cells[named:])
+    ]
+
+
+def _from_workbook(path: Path, columns: Columns, max_bytes: int) -> tuple[Header, Lines]:
+    sheets = read_worksheets(path, max_bytes)
+    found = [(columns.find_header(sheet.rows.items()), sheet) for sheet in sheets]
+    if not found:
+        raise RetoldError(Problem("The workbook has no visible sheet.", "Unhide one.", path))
+    if len(titles := [repr(sheet.title) for header, sheet in found if header.complete]) > 1:
+        cause = f"The sheets {' and '.join(titles)} each hold such a table."
+        raise RetoldError(Problem(cause, "Keep one, and delete or hide the rest.", path))
+    header, sheet = max(found, key=lambda pair: pair[0].fit)
+    raise_any(columns.problems(header, path))
+    wanted = {place: name for place, name in enumerate(header.names) if name in columns.wanted}
+    raise_any(
+        [
+            Problem(f"The '{wanted[place]}' cell {reason}.", "Type its value as text.", path, line)
+            for (line, place), reason in sheet.faults.items()
+            if line > header.line and place in wanted
+        ]
+    )
+    return header, [(line, cells) for line, cells in sheet.rows.items() if line > header.line]

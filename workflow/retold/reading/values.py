@@ -1,0 +1,84 @@
+"""Cells as people type them. A bad value raises a problem that has no place yet."""
+
+import re
+import unicodedata
+from typing import Literal
+
+from retold.reading.problems import refuse
+
+Resolution = Literal["negative", "positive", "ambiguous"]
+
+# A spreadsheet writes TRUE and FALSE in its user's language.
+YES = {"1", "x", "y", "yes", "t", "true", "present", "✓", "✔", "☑", "✅"}
+YES |= {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+NO = {"0", "n", "no", "f", "false", "absent"}
+NO |= {"falsch", "faux", "falso", "onwaar"}
+# How R, pandas and Excel write a missing value.
+MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+RESOLUTIONS: dict[str, Resolution] = {
+    "negative": "negative",
+    "neg": "negative",
+    "resolved_negative": "negative",
+    "positive": "positive",
+    "pos": "positive",
+    "resolved_positive": "positive",
+    "ambiguous": "ambiguous",
+    "still_ambiguous": "ambiguous",
+    "neutral": "ambiguous",
+    "neither": "ambiguous",
+}
+# Three zeros after a point or comma could be a thousand.
+WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,](?:0{1,2}|0{4,}))?")
+
+
+def as_name(text: str) -> str:
+    """Lower case, with _ for spaces and hyphens: the one spelling of a tag."""
+    return re.sub(r"[\s_\-‐-―]+", "_", text.lower().replace("\u200b", "")).strip("_")
+
+
+def as_id(text: str) -> str:
+    """An id, without the .0 that some programs add to a number."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def is_missing(text: str) -> bool:
+    return _plain(text) in MISSING
+
+
+def parse_mark(text: str, column: str = "present") -> bool | None:
+    """Yes or no; None for a blank, which is not a no."""
+    mark = _plain(text)
+    if mark in MISSING:
+        return None
+    if number := WHOLE.fullmatch(mark):
+        mark = number[1]
+    if mark in YES or mark in NO:
+        return mark in YES
+    raise refuse(
+        f"The {column} cell holds {text[:40]!r}, which is neither yes nor no.",
+        "Write 1, x or yes; or 0 or no; or leave it blank.",
+    )
+
+
+def parse_whole_number(text: str, column: str, minimum: int = 0) -> int:
+    number = WHOLE.fullmatch(_plain(text))
+    if number is None or int(number[1]) < minimum:
+        raise refuse(
+            f"The {column} cell holds {text[:40]!r}." if text else f"The {column} cell is blank.",
+            f"Write a whole number from {minimum} up, in plain digits.",
+        )
+    return int(number[1])
+
+
+def parse_resolution(text: str) -> Resolution | None:
+    name = as_name(text)
+    if is_missing(text) or name == "absent":
+        return None
+    if name not in RESOLUTIONS:
+        cause = f"The resolution {text[:40]!r} is not known."
+        raise refuse(cause, "Write negative, positive or ambiguous, or leave it blank.")
+    return RESOLUTIONS[name]
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().lower().removesuffix("\ufe0f")

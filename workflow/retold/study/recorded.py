@@ -1,0 +1,136 @@
+"""Transcripts, codes and counts that were made elsewhere."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from retold.errors import Problem, suggest
+from retold.reading.limits import MAX_DATA_BYTES
+from retold.reading.problems import MAX_PROBLEMS_SHOWN, check_new, noting, raise_any, refuse
+from retold.reading.tables import Row, read_table
+from retold.reading.values import (
+    as_id,
+    as_name,
+    is_missing,
+    parse_mark,
+    parse_resolution,
+    parse_whole_number,
+)
+from retold.study.records import (
+    AMBIGUOUS,
+    RESOLUTION_TAGS,
+    RecordedCode,
+    RecordedCount,
+    RecordedOutput,
+    Story,
+)
+
+ALIASES = {
+    "chain_id": "chain",
+    "chain_step": "step",
+    "generation": "step",
+    "proposition_id": "proposition",
+}
+Record = TypeVar("Record")
+
+
+class Place(NamedTuple):
+    story: str
+    chain: int
+    step: int
+
+
+def read_transcripts(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedOutput, ...]:
+    def output(place: Place, row: Row) -> tuple[str, RecordedOutput]:
+        return "", RecordedOutput(*place, row["text"])
+
+    return _read(path, stories, ("text",), (), output)
+
+
+def read_codes(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedCode, ...]:
+    """A row whose `present` is blank is uncoded, and gives no record."""
+    tags = {
+        name: {proposition.id: proposition.tags for proposition in story.propositions}
+        for name, story in stories.items()
+    }
+
+    def code(place: Place, row: Row) -> tuple[str, RecordedCode | None]:
+        known, proposition = tags[place.story], as_id(row["proposition"])
+        if proposition not in known:
+            cause = f"The story '{place.story}' has no proposition {proposition[:40]!r}."
+            raise refuse(cause, "Use an id from the story's propositions.")
+        present, resolution = parse_mark(row["present"]), parse_resolution(row["resolution"])
+        if resolution and not present:
+            cause = "The row has a resolution, but the proposition is not marked present."
+            raise refuse(cause, "Mark it present, or clear the resolution.")
+        if resolution and AMBIGUOUS not in known[proposition]:
+            cause = f"Proposition {proposition} has a resolution, but is not tagged {AMBIGUOUS}."
+            raise refuse(cause, "Tag it, or clear the resolution.")
+        record = None if present is None else RecordedCode(*place, proposition, present, resolution)
+        return f", proposition {proposition}", record
+
+    return _read(path, stories, ("proposition", "present"), ("resolution",), code)
+
+
+def read_counts(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedCount, ...]:
+    totals = {name: tag_totals(story) for name, story in stories.items()}
+
+    def count(place: Place, row: Row) -> tuple[str, RecordedCount]:
+        known, tag = totals[place.story], as_name(row["tag"])
+        if tag not in known:
+            cause = f"No proposition of '{place.story}' has the tag {row['tag'][:40]!r}."
+            raise refuse(cause, suggest(tag, known))
+        kept = parse_whole_number(row["count"], "count")
+        stated = not is_missing(row["total"])
+        total = parse_whole_number(row["total"], "total", minimum=1) if stated else known[tag]
+        if kept > total:
+            cause = f"The count {kept} is more than the total of {total} for '{tag}'."
+            raise refuse(cause, "Correct the count, or give the total in a column 'total'.")
+        return f", tag {tag}", RecordedCount(*place, tag, kept, total)
+
+    return _read(path, stories, ("tag", "count"), ("total",), count)
+
+
+def tag_totals(story: Story) -> dict[str, int]:
+    """How many propositions could count towards each tag, resolutions included."""
+    totals = dict(Counter(tag for each in story.propositions for tag in each.tags))
+    if AMBIGUOUS in totals:
+        totals |= dict.fromkeys(RESOLUTION_TAGS, totals[AMBIGUOUS])
+    return totals
+
+
+def _read(
+    path: Path,
+    stories: Mapping[str, Story],
+    required: Sequence[str],
+    optional: Sequence[str],
+    parse: Callable[[Place, Row], tuple[str, Record | None]],
+) -> tuple[Record, ...]:
+    """`parse` gives a row's record, and the words that tell it from others of its output."""
+    rows = read_table(path, (*Place._fields, *required), optional, ALIASES, MAX_DATA_BYTES)
+    records: list[Record] = []
+    problems = [] if rows else [Problem("The table has no rows.", "Add them.", path)]
+    lines: dict[Hashable, int] = {}
+    for row in rows:
+        with noting(problems, path, row.line):
+            place = _place(row, stories, helpful=len(problems) < MAX_PROBLEMS_SHOWN)
+            detail, record = parse(place, row)
+            what = f"The story '{place.story}', chain {place.chain}, step {place.step}{detail}"
+            check_new((place, detail), lines, row.line, what)
+            if record is not None:
+                records.append(record)
+    raise_any(problems)
+    return tuple(records)
+
+
+def _place(row: Row, stories: Mapping[str, Story], helpful: bool) -> Place:
+    story = row["story"]
+    if story not in stories:
+        alike = [name for name in stories if as_name(name) == as_name(story)]
+        if len(alike) != 1:
+            cause = f"No experiment uses a story named {story[:40]!r}."
+            raise refuse(cause, suggest(story, stories) if helpful else "")
+        story = alike[0]
+    chain = parse_whole_number(row["chain"], "chain", minimum=1)
+    return Place(story, chain, parse_whole_number(row["step"], "step", minimum=1))

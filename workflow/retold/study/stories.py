@@ -1,0 +1,122 @@
+"""A story's folder: its text and its propositions."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+
+from retold.errors import Problem, RetoldError
+from retold.reading.limits import MAX_STORY_CHARACTERS
+from retold.reading.notation import is_notation, parse_notation, split_tags
+from retold.reading.problems import check_new, noting, raise_any, refuse
+from retold.reading.tables import TABLE_SUFFIXES, Row, read_table
+from retold.reading.text import DOCUMENT_SUFFIXES, read_document
+from retold.reading.values import as_id, is_missing
+from retold.study.records import RESOLUTION_TAGS, Proposition, Story
+
+OPTIONAL_COLUMNS = ("episode", "gloss", "negative_reading", "positive_reading")
+ALIASES = {"tag": "tags", "proposition": "text", "number": "id", "proposition_id": "id"}
+NOT_STORIES = ("readme", "license", "licence")
+
+
+def story_files(folder: Path) -> list[Path]:
+    """The story's file, then its propositions' file if it has one."""
+    if not folder.is_dir():
+        cause = "This is not a folder." if folder.exists() else "The story's folder does not exist."
+        fix = "A story is a folder that holds story.txt and propositions.csv."
+        raise RetoldError(Problem(cause, fix, folder))
+    document = _find(folder, "story", DOCUMENT_SUFFIXES)
+    if document is None:
+        cause = "The folder holds no story."
+        raise RetoldError(Problem(cause, "Add story.txt, story.md or story.docx.", folder))
+    table = _find(folder, "propositions", TABLE_SUFFIXES)
+    return [document, table] if table else [document]
+
+
+def read_story(folder: Path) -> Story:
+    document, *tables = story_files(folder)
+    if not tables:
+        return _from_notation(folder.name, document)
+    problems: list[Problem] = []
+    with noting(problems):
+        text = _read_text(document)
+        if is_notation(text):
+            cause = f"The story is cut by slashes and tagged, and there is {tables[0].name} too."
+            fix = "Remove the marks, which a model would see, or remove the table."
+            problems.append(Problem(cause, fix, document))
+    with noting(problems):
+        propositions = read_propositions(tables[0])
+    raise_any(problems)
+    return Story(folder.name, text, propositions)
+
+
+def read_propositions(path: Path) -> tuple[Proposition, ...]:
+    propositions: list[Proposition] = []
+    problems: list[Problem] = []
+    lines: dict[Hashable, int] = {}
+    for row in read_table(path, ("id", "text", "tags"), OPTIONAL_COLUMNS, ALIASES):
+        with noting(problems, path, row.line):
+            if row["id"]:
+                check_new(as_id(row["id"]), lines, row.line, f"The id '{row['id']}'")
+            propositions.append(_proposition(row))
+    if not propositions and not problems:
+        problems.append(Problem("The table has no propositions.", "Add a row for each.", path))
+    raise_any(problems)
+    return tuple(propositions)
+
+
+def _proposition(row: Row) -> Proposition:
+    if blank := [column for column in ("id", "text") if not row[column]]:
+        raise refuse(f"The proposition has no {' or '.join(blank)}.", "Fill it in.")
+    given = {name: "" if is_missing(row[name]) else row[name] for name in OPTIONAL_COLUMNS}
+    given["episode"] = as_id(given["episode"])
+    tags = () if is_missing(row["tags"]) else split_tags(row["tags"])
+    _check_tags(tags)
+    return Proposition(as_id(row["id"]), row["text"], tags, **given)
+
+
+def _check_tags(tags: Sequence[str]) -> None:
+    if reserved := [tag for tag in tags if tag in RESOLUTION_TAGS]:
+        cause = f"The tag '{reserved[0]}' is kept for what becomes of an ambiguous detail."
+        raise refuse(cause, "Tag the proposition 'ambiguous'.")
+
+
+def _from_notation(name: str, document: Path) -> Story:
+    text, segments = parse_notation(_read_text(document), document)
+    if len(segments) < 2 or not any(segment.tags for segment in segments):
+        cause = "The story has no propositions."
+        fix = (
+            "Add propositions.csv with the columns id, text and tags, or cut the story with "
+            "slashes: The bus was late. [negative] / She walked. /"
+        )
+        raise RetoldError(Problem(cause, fix, document.parent))
+    problems: list[Problem] = []
+    with noting(problems, document):
+        _check_tags([tag for segment in segments for tag in segment.tags])
+    raise_any(problems)
+    numbered = enumerate(segments, start=1)
+    return Story(name, text, tuple(Proposition(str(n), *segment) for n, segment in numbered))
+
+
+def _read_text(document: Path) -> str:
+    text = read_document(document)
+    if not text:
+        raise RetoldError(Problem("The story is empty.", "Write or paste it here.", document))
+    if len(text) > MAX_STORY_CHARACTERS:
+        cause = f"The story is longer than the limit of {MAX_STORY_CHARACTERS:,} characters."
+        raise RetoldError(Problem(cause, "Check that it is the right file.", document))
+    return text
+
+
+def _find(folder: Path, stem: str, suffixes: Sequence[str]) -> Path | None:
+    # Names that begin with ~ or a dot are the lock files of Office and LibreOffice.
+    files = [
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() in suffixes
+        and not path.name.startswith(("~", "."))
+        and path.stem.lower() not in NOT_STORIES
+    ]
+    candidates = [path for path in files if path.stem.lower() == stem] or files
+    if len(candidates) > 1:
+        cause = f"The {stem} could be in {' or '.join(path.name for path in candidates)}."
+        raise RetoldError(Problem(cause, f"Keep just one file named '{stem}'.", folder))
+    return candidates[0] if candidates else None
