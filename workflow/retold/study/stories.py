@@ -15,6 +15,8 @@ from retold.study.records import RESOLUTION_TAGS, Proposition, Story
 OPTIONAL_COLUMNS = ("episode", "gloss", "negative_reading", "positive_reading")
 ALIASES = {"tag": "tags", "proposition": "text", "number": "id", "proposition_id": "id"}
 NOT_STORIES = ("readme", "license", "licence")
+# Stands for a story whose recorded outputs are known, but not its words. No model may be given it.
+MISSING_TEXT = "The text of this story is missing. Replace this line with it."
 
 
 def story_files(folder: Path) -> list[Path]:
