@@ -1,0 +1,76 @@
+"""From the observed tables to the estimated ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from retold.statistics import judge_tables
+from retold.statistics.cells import CodedExperiment, coded_experiments
+from retold.statistics.chain_effects import chain_effects, descriptions
+from retold.statistics.coder_bias import coder_bias_rows
+from retold.statistics.columns import ESTIMATED
+from retold.statistics.conclusions import adjusted, concluded
+from retold.statistics.estimate import Row
+from retold.statistics.frames import flags, split, stacked, typed
+from retold.statistics.judge_contrasts import arrange
+from retold.statistics.judge_effects import Judge, judge_categories, judge_effects
+from retold.statistics.moderation import moderations
+from retold.statistics.plan import AnalysisPlan
+from retold.statistics.reliability import accuracy_rows, reliability_rows, tally_codes
+from retold.tables.columns import OBSERVED
+
+# The observed tables that are read. One that is not given counts as empty.
+INPUTS = ("conditions", "propositions", "coders", "codes", "retention", "verdicts")
+Rows = dict[str, list[Row]]
+
+
+def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str, pd.DataFrame]:
+    """Every table in ESTIMATED, with no rows where there is nothing to estimate."""
+    observed = {name: typed(tables.get(name, []), OBSERVED[name]) for name in INPUTS}
+    experiments = coded_experiments(observed, plan)
+    people = set(observed["coders"]["coder"][flags(observed["coders"]["human"])])
+    chains, judges = chain_rows(experiments, people, plan), judge_rows(observed["verdicts"], plan)
+    frames = {name: pd.DataFrame(chains[name] + judges[name]) for name in ESTIMATED}
+    for name in ("proportions", "panels"):
+        frames[name] = stacked(part for it in experiments for part in descriptions(it, name))
+    if len(effects := frames["effects"]):
+        frames["effects"] = concluded(effects, plan.analysis.alpha)
+    if len(tests := frames["moderation"]):
+        tests["p_holm"] = adjusted(tests, "experiment", "coder", "exploratory")
+        tests["differs"] = tests["p_holm"].astype("Float64") <= plan.analysis.alpha
+    return {name: typed(frames[name], columns) for name, columns in ESTIMATED.items()}
+
+
+def chain_rows(experiments: list[CodedExperiment], people: set[str], plan: AnalysisPlan) -> Rows:
+    rows: Rows = defaultdict(list)
+    for experiment in experiments:
+        rows["effects"] += chain_effects(experiment, plan)
+        rows["coder_bias"] += coder_bias_rows(experiment, people)
+        for moderation in moderations(experiment, plan):
+            rows["levels"] += moderation.levels
+            rows["moderation"].append(moderation.test)
+    tallies = tally_codes(experiments)
+    rows["reliability"] += reliability_rows(tallies)
+    rows["accuracy"] += accuracy_rows(tallies, people)
+    return rows
+
+
+def judge_rows(verdicts: pd.DataFrame, plan: AnalysisPlan) -> Rows:
+    rows: Rows = defaultdict(list)
+    for (experiment, model), own in split(verdicts, "experiment", "model"):
+        judge = Judge(experiment, model, arrange(own))
+        shifted = ("a", "b") if judge.verdicts.pilot else ()
+        tables: dict[str, Iterable[Row]] = {
+            "effects": judge_effects(judge, plan),
+            "judge_categories": judge_categories(judge, plan),
+            "judge_wins": [judge_tables.wins(own)],
+            "judge_shifts": [judge_tables.shifts(judge.verdicts, marked) for marked in shifted],
+            "judge_agreement": [judge_tables.agreement(judge.verdicts)],
+            "judge_invalid": judge_tables.invalid(own),
+        }
+        simulated = flags(own["simulated"]).any()
+        identity = {"experiment": experiment, "model": model, "simulated": simulated}
+        for name, table in tables.items():
+            rows[name] += [{**identity, **row} for row in table]
+    return rows

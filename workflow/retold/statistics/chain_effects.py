@@ -1,0 +1,117 @@
+"""Every method's row for each contrast, cell and coder of a chain or selection experiment."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+import pandas as pd
+
+from retold.statistics.cells import MATCHING, CodedCell, CodedExperiment
+from retold.statistics.chains import chain_differences, paired_t
+from retold.statistics.corrected import corrected_effect
+from retold.statistics.estimate import Estimate, Row, generator, not_estimable, skipped
+from retold.statistics.glmm import glmm_effect
+from retold.statistics.paper import paper_effect
+from retold.statistics.plan import AnalysisPlan
+from retold.statistics.proportions import panel_rows, side_proportions
+from retold.statistics.propositions import propositions_effect, score
+from retold.study.records import Method
+
+CORRECTED = "corrected"
+FROM_COUNTS = ("paper", "chains")
+
+
+def chain_effects(experiment: CodedExperiment, plan: AnalysisPlan) -> Iterator[Row]:
+    for name, contrast in experiment.contrasts.items():
+        for cell in experiment.cells:
+            primary = primary_row(cell, plan)
+            for coder in cell.coders or [primary[0]]:
+                for method in methods_for(cell, coder, plan):
+                    result = estimate(experiment, name, cell, coder, method, plan)
+                    is_primary = (coder, method) == primary
+                    yield {
+                        **cell.cell._asdict(),
+                        **result.noting(stand_in(coder, method, plan) if is_primary else "").row(),
+                        "contrast": name,
+                        "coder": coder,
+                        "method": method,
+                        "engine": engine_of(method, plan),
+                        "scale": "logit" if method == "glmm" else "proportion",
+                        "primary": is_primary,
+                        "direction": contrast.hypothesis.direction,
+                        "exploratory": contrast.hypothesis.exploratory,
+                        "simulated": cell.simulated,
+                    }
+
+
+def engine_of(method: str, plan: AnalysisPlan) -> str:
+    return plan.analysis.engine if method in ("paper", "glmm") else "scipy"
+
+
+def methods_for(cell: CodedCell, coder: str, plan: AnalysisPlan) -> tuple[str, ...]:
+    checked = coder == plan.automatic_coder and coder in cell.sheets and cell.samples
+    return (*get_args(Method), CORRECTED) if checked else get_args(Method)
+
+
+def primary_row(cell: CodedCell, plan: AnalysisPlan) -> tuple[str, str]:
+    """The coder and method that decide the hypotheses. The results play no part in the choice."""
+    wanted, method = plan.analysis.primary_coder, plan.analysis.primary_method
+    if wanted in cell.samples and plan.automatic_coder in cell.sheets:
+        return plan.automatic_coder, CORRECTED
+    able = [
+        coder
+        for coder in cell.coders
+        if coder not in cell.samples and (coder in cell.sheets or method in FROM_COUNTS)
+    ]
+    preferred = [coder for coder in (wanted, plan.automatic_coder, MATCHING) if coder in able]
+    return next(filter(None, [*preferred, *able, *cell.coders, plan.automatic_coder])), method
+
+
+def stand_in(coder: str, method: str, plan: AnalysisPlan) -> str:
+    wanted = plan.analysis.primary_coder
+    if wanted in (None, coder) or method == CORRECTED or coder == MATCHING:
+        return ""
+    return f"The primary coder, {wanted}, has no codes here, so {coder} stands in."
+
+
+def estimate(
+    experiment: CodedExperiment,
+    contrast: str,
+    cell: CodedCell,
+    coder: str,
+    method: str,
+    plan: AnalysisPlan,
+) -> Estimate:
+    analysis, members = plan.analysis, experiment.members[contrast]
+    if method not in (*analysis.methods, CORRECTED):
+        return skipped("This method is not in analysis.methods.")
+    if coder in cell.samples:
+        return skipped("This coder saw only a sample of the outputs: see the corrected effect.")
+    if coder not in (cell.retention if method in FROM_COUNTS else cell.coders):
+        return not_estimable("No output was coded.")
+    if method in FROM_COUNTS:
+        proportions = side_proportions(cell.retention[coder], experiment.contrasts[contrast])
+        if method == "paper":
+            return paper_effect(proportions, analysis)
+        return paired_t(chain_differences(proportions), analysis.alpha)
+    if coder not in cell.sheets:
+        return skipped("This coder gave counts, and this method needs a code for each proposition.")
+    sheet = cell.sheets[coder]
+    if method == "glmm":
+        return glmm_effect(members, sheet.kept(members), plan)
+    rng = generator(plan.seed, *cell.cell, contrast, coder, method)
+    if method == CORRECTED:
+        samples = cell.samples
+        people = [sample for name, sample in samples.items() if name == analysis.primary_coder]
+        return corrected_effect(members, sheet, people or list(samples.values()), analysis, rng)
+    return propositions_effect(members, score(sheet.kept(members)), analysis, rng)
+
+
+def descriptions(experiment: CodedExperiment, table: str) -> Iterator[pd.DataFrame]:
+    """Parts of `proportions` or `panels`. A sample is left out: it would pass for the whole."""
+    describe = {"proportions": side_proportions, "panels": panel_rows}[table]
+    for name, contrast in experiment.contrasts.items():
+        for cell in experiment.cells:
+            for coder in sorted(cell.retention.keys() - cell.samples.keys()):
+                yield describe(cell.retention[coder], contrast).assign(
+                    **cell.cell._asdict(), contrast=name, coder=coder, simulated=cell.simulated
+                )

@@ -1,0 +1,81 @@
+"""Fits through pymer4. Importing this starts R and is slow, so do it only to make a fit."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+
+from retold.errors import Problem, RetoldError
+from retold.statistics.mixed import FitError, MixedFit
+
+
+@contextmanager
+def r_messages() -> Iterator[list[str]]:
+    """Collects what R would have printed."""
+    messages: list[str] = []
+    with (
+        callbacks.obj_in_module(callbacks, "consolewrite_print", messages.append),
+        callbacks.obj_in_module(callbacks, "consolewrite_warnerror", messages.append),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield messages
+
+
+try:
+    logging.getLogger("rpy2").setLevel(logging.ERROR)
+    from rpy2.rinterface_lib import callbacks
+
+    with r_messages():
+        import polars
+        from pymer4.tidystats.lmerTest import glmer, lmer
+        from rpy2.rinterface_lib.embedded import RRuntimeError
+        from rpy2.robjects import r
+except Exception as error:
+    raise RetoldError(
+        Problem(
+            f"The lme4 engine is installed, but pymer4 could not load R: {error}",
+            "Start the command with ./run, or set analysis.engine to statsmodels.",
+        )
+    ) from error
+
+# R otherwise holds its warnings back, and they would be blamed on a later fit.
+r("options(warn = 1, show.error.messages = FALSE)")
+LOGISTIC = {"family": r("binomial()"), "control": r('lme4::glmerControl(optimizer = "bobyqa")')}
+SUMMARISE = r("""function(fit) {
+    table <- coef(summary(fit))
+    list(
+        rownames(table),
+        table[, "Estimate"],
+        as.vector(as.matrix(vcov(fit))),
+        if ("df" %in% colnames(table)) table[, "df"] else rep(NaN, nrow(table)),
+        lme4::isSingular(fit),
+        sigma(fit)^2 * diag(chol2inv(lme4::getME(fit, "RX")))
+    )
+}""")
+
+
+def fit_in_r(formula: str, data: pd.DataFrame, logistic: bool = False) -> MixedFit:
+    """The formula is the caller's own, and the data are numbers: no user's text reaches R."""
+    frame = polars.DataFrame({name: data[name].to_numpy(dtype=float) for name in data})
+    with r_messages() as messages:
+        try:
+            fit = glmer(formula, frame, **LOGISTIC) if logistic else lmer(formula, frame)
+            terms, coefficients, flat, df, singular, least_variance = SUMMARISE(fit)
+        except RRuntimeError as error:
+            raise FitError(f"lme4 could not fit the model: {one_line([str(error)])}") from error
+    said = one_line([message for message in messages if "boundary (singular)" not in message])
+    covariance = np.array(flat).reshape(len(terms), -1)
+    # Where glmer stalls, its numerical Hessian can give errors far too small to be true.
+    if not (covariance.diagonal() > np.array(least_variance) / 4).all():
+        raise FitError(f"The fit did not converge, so its errors cannot be trusted. {said}".strip())
+    notes = f"lme4 said: {said}" if said else ""
+    return MixedFit(
+        list(terms), np.array(coefficients), covariance, np.array(df), bool(singular[0]), notes
+    )
+
+
+def one_line(messages: list[str]) -> str:
+    return " ".join("".join(messages).split())

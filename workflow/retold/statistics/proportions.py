@@ -1,0 +1,39 @@
+"""The paper's weighted averages: the share of each side kept, in each chain and step."""
+
+import pandas as pd
+
+from retold.statistics.frames import stacked
+from retold.study.records import Contrast
+
+FOCAL, REFERENCE = "focal", "reference"
+
+
+def sides_of(contrast: Contrast) -> dict[str, tuple[str, ...]]:
+    others = {f"alongside_{number}": tags for number, tags in enumerate(contrast.alongside, 1)}
+    return {FOCAL: contrast.focal, REFERENCE: contrast.reference, **others}
+
+
+def side_proportions(retention: pd.DataFrame, contrast: Contrast, *also_by: str) -> pd.DataFrame:
+    """From one coder's retention in one cell. What was not coded gets no row."""
+    keys = [*also_by, "chain", "step"]
+    coded = retention[retention["count"].notna() & (retention["total"].fillna(0) > 0)]
+    sums = stacked(
+        coded[coded["tag"].isin(tags)]
+        .groupby(keys, observed=True, as_index=False)[["count", "total"]]
+        .sum()
+        .assign(side=side, label=", ".join(tags).replace("_", " "))
+        for side, tags in sides_of(contrast).items()
+    ).reindex(columns=[*keys, "side", "label", "count", "total"])
+    return sums.assign(proportion=sums["count"].astype(float) / sums["total"].astype(float))
+
+
+def panel_rows(retention: pd.DataFrame, contrast: Contrast) -> pd.DataFrame:
+    """Mean and SD over chains, for the stories together and for each."""
+    together = side_proportions(retention, contrast).assign(story="all")
+    apart = side_proportions(retention, contrast, "story")
+    return stacked(
+        proportions.groupby(["story", "side", "label", "step"], observed=True, sort=False)
+        .agg(mean=("proportion", "mean"), sd=("proportion", "std"), chains=("proportion", "size"))
+        .reset_index()
+        for proportions in (together, apart)
+    )

@@ -1,0 +1,87 @@
+"""The `propositions` method: is this kind of content favoured, beyond these few examples of it?"""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from retold.statistics.estimate import Booleans, Estimate, Floats, not_estimable, ratio
+from retold.statistics.permutation import Comparison, Scores, permutation_test
+from retold.statistics.sides import Members
+from retold.study.records import Analysis
+
+ALL_ALIKE = "The propositions were all kept equally often, so their labels cannot matter."
+
+
+def score(kept: Floats) -> Scores:
+    """Averages members by chains by steps, where a missing code is NaN.
+
+    Each step has the same weight for every member, in proportion to its number of codes. So a
+    member whose late codes are missing does not look better kept for it.
+    """
+    coded = ~np.isnan(kept)
+    chains = coded.sum(axis=1)
+    step_means = np.nan_to_num(ratio(np.nansum(kept, axis=1, dtype=float), chains))
+    step_weights = (chains > 0) * chains.sum(axis=0)
+    step_weights = ratio(step_weights, step_weights.sum(axis=1, keepdims=True))
+    shares = np.nan_to_num(ratio(step_weights, np.sqrt(chains * (chains - 1))))
+    residuals = np.where(coded, kept - step_means[:, None, :], 0)
+    return Scores(
+        means=(step_means * step_weights).sum(axis=1),
+        deviations=np.einsum("mcs,ms->mc", residuals, shares),
+        chain_df=max(0, int(coded.any(axis=(0, 2)).sum()) - 1),
+    )
+
+
+@dataclass(frozen=True)
+class Usable:
+    """The members that can be compared, and what a reader should know about the rest."""
+
+    chosen: Booleans
+    obstacle: str
+    note: str
+
+
+def usable_members(members: Members, coded: Booleans) -> Usable:
+    two_sided = np.intersect1d(
+        members.family[coded & members.focal], members.family[coded & ~members.focal]
+    )
+    chosen = coded & np.isin(members.family, two_sided)
+    fewest = min(
+        len(np.unique(members.unit[chosen & side])) for side in (members.focal, ~members.focal)
+    )
+    obstacle = note = ""
+    if not chosen.any():
+        obstacle = "No story has coded propositions on both sides of the contrast."
+    elif fewest < 2:
+        obstacle = f"Each side needs at least two {members.unit_name} with codes."
+    if lost := len(np.setdiff1d(members.row, members.row[chosen])):
+        note = f"Propositions left out, as uncoded or in a story with one side only: {lost}."
+    return Usable(chosen, obstacle, note)
+
+
+def propositions_effect(
+    members: Members, scores: Scores, analysis: Analysis, rng: np.random.Generator
+) -> Estimate:
+    usable = usable_members(members, ~np.isnan(scores.means))
+    if usable.obstacle:
+        return not_estimable(usable.obstacle)
+    members, scores = members.where(usable.chosen), scores.where(usable.chosen)
+    comparison = Comparison(members)
+    test = permutation_test(comparison, scores, analysis.resamples, rng)
+    if test is None:
+        return not_estimable(ALL_ALIKE, 0.0).counting(comparison.size, members.unit_name)
+    margin, notes = test.critical_value(analysis.alpha) * test.se, [usable.note]
+    if test.p > analysis.alpha and comparison.log_arrangements() < log(2 / analysis.alpha):
+        margin = np.inf
+        notes.append(f"There are too few {members.unit_name} to detect even a large effect.")
+    if not scores.deviations.any():
+        notes.append("There is one chain, or all are identical: the evidence is that of one chain.")
+    result = Estimate(
+        test.estimate,
+        test.se,
+        ci_low=max(test.estimate - margin, min(-1.0, test.estimate)),
+        ci_high=min(test.estimate + margin, max(1.0, test.estimate)),
+        p=test.p,
+    )
+    return result.counting(comparison.size, members.unit_name).noting(*notes)
