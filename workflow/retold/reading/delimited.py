@@ -27,7 +27,7 @@ def split_rows(
     With `strict_after`, rows start after that line, and a stray quote is refused.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DATA_BYTES))
-    stream = io.StringIO(text)
+    stream = io.StringIO(_without_spaces_after_quotes(text, delimiter))
     skipped = strict_after or 0
     for _ in range(skipped):
         stream.readline()
@@ -42,3 +42,12 @@ def split_rows(
     except csv.Error:
         cause = "A quote in this row is never closed, or has more text after it."
         raise RetoldError(Problem(cause, QUOTING, path, line)) from None
+
+
+def _without_spaces_after_quotes(text: str, delimiter: str) -> str:
+    """The csv module skips spaces before a quoted cell, but not after one."""
+    end = re.escape(delimiter) + r"\n"
+    if not re.search(rf'" ++(?![^{end}])', text):
+        return text
+    cell = rf'( *+"(?:[^"]++|"")*+") *+(?![^{end}])|[^{end}]+'
+    return re.sub(cell, lambda found: found[1] or found[0], text)

@@ -50,13 +50,13 @@ def decode(content: bytes, path: Path) -> str:
     if found := CONTROL.search(text):
         cause = f"This is not plain text: it holds the control character {found[0]!r}."
         line = text.count("\n", 0, found.start()) + 1
-        raise RetoldError(Problem(cause, SAVE_AS_UTF8, path, line))
+        raise RetoldError(Problem(cause, "Remove it, and save the file as UTF-8.", path, line))
     return text
 
 
 def clean(text: str) -> str:
-    """One spelling for line ends and accents, with no byte-order mark."""
-    text = text.replace("\ufeff", "")
+    """One spelling for line ends, spaces and accents, with no byte-order mark."""
+    text = text.replace("\ufeff", "").replace("\u00a0", " ").replace("\u202f", " ")
     if "\r" in text:
         text = re.sub(r"\r+\n|\r", "\n", text)
     return unicodedata.normalize("NFC", text)

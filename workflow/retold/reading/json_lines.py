@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from retold.errors import Problem
+from retold.errors import Problem, RetoldError
 from retold.reading.encodings import decode
 from retold.reading.limits import MAX_DATA_BYTES, read_bytes
 from retold.reading.problems import raise_any
@@ -15,6 +15,8 @@ FIX = "Put one whole JSON object on each line."
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Each object with its line."""
     text = decode(read_bytes(path, MAX_DATA_BYTES), path).replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip("\ufeff \n\t").startswith("["):
+        raise RetoldError(Problem("The file is a JSON list, not JSON lines.", FIX, path, 1))
     records, problems = [], []
     for line, written in enumerate(text.split("\n"), start=1):
         if not (written := written.lstrip("\ufeff").strip()):

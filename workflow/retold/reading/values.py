@@ -27,8 +27,9 @@ RESOLUTIONS: dict[str, Resolution] = {
     "neutral": "ambiguous",
     "neither": "ambiguous",
 }
-# Three zeros after a point or comma could be a thousand.
-WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,](?:0{1,2}|0{4,}))?")
+MAX_WHOLE_NUMBER = 10**12
+# Three digits after a point or comma could be thousands or decimals, so they do not match.
+NUMBER = re.compile(r"\+?\d{1,12}(?:[.,](?!\d{3}$)\d{1,15})?(?:e\+?\d{1,2})?")
 
 
 def as_name(text: str) -> str:
@@ -50,8 +51,8 @@ def parse_mark(text: str, column: str = "present") -> bool | None:
     mark = _plain(text)
     if mark in MISSING:
         return None
-    if number := WHOLE.fullmatch(mark):
-        mark = number[1]
+    if (number := _whole(mark)) is not None:
+        mark = str(number)
     if mark in YES or mark in NO:
         return mark in YES
     raise refuse(
@@ -61,13 +62,13 @@ def parse_mark(text: str, column: str = "present") -> bool | None:
 
 
 def parse_whole_number(text: str, column: str, minimum: int = 0) -> int:
-    number = WHOLE.fullmatch(_plain(text))
-    if number is None or int(number[1]) < minimum:
+    number = _whole(_plain(text))
+    if number is None or number < minimum:
         raise refuse(
             f"The {column} cell holds {text[:40]!r}." if text else f"The {column} cell is blank.",
             f"Write a whole number from {minimum} up, in plain digits.",
         )
-    return int(number[1])
+    return number
 
 
 def parse_resolution(text: str) -> Resolution | None:
@@ -78,6 +79,13 @@ def parse_resolution(text: str) -> Resolution | None:
         cause = f"The resolution {text[:40]!r} is not known."
         raise refuse(cause, "Write negative, positive or ambiguous, or leave it blank.")
     return RESOLUTIONS[name]
+
+
+def _whole(text: str) -> int | None:
+    if not NUMBER.fullmatch(text):
+        return None
+    number = float(text.replace(",", "."))
+    return int(number) if number.is_integer() and number < MAX_WHOLE_NUMBER else None
 
 
 def _plain(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Blind coding sheets for people: written out, taken back, and read as codes."""

@@ -1,0 +1,67 @@
+"""The cells on which people disagree, as a list and as a sheet to decide them in."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from retold.errors import Problem, RetoldError
+from retold.sheets.agreement import coded_twice, consensus
+from retold.sheets.blinding import make_key
+from retold.sheets.export import hand_out
+from retold.sheets.folder import next_number, open_folder
+from retold.sheets.layout import lay_out
+from retold.sheets.records import ADJUDICATED, Cell, Mark
+from retold.sheets.stored import codable_outputs, current_marks
+from retold.sheets.writing import render
+from retold.study.records import Study
+
+
+class Disagreement(NamedTuple):
+    cell: Cell
+    marks: dict[str, Mark]
+    decided: bool
+
+    @property
+    def described(self) -> list[str]:
+        return [f"{coder}: {_in_words(mark)}" for coder, mark in self.marks.items()]
+
+
+def find_disagreements(
+    study: Study, responses: pd.DataFrame, directory: Path
+) -> list[Disagreement]:
+    tags = {
+        (name, each.id, each.text): each.tags
+        for name, story in study.stories.items()
+        for each in story.propositions
+    }
+    coders = current_marks(open_folder(directory), set(codable_outputs(responses)), tags)
+    if not (cells := coded_twice(coders)):
+        cause = "No row has been coded by two people."
+        raise RetoldError(Problem(cause, "Import both of their sheets: `retold sheets import`."))
+    return [
+        Disagreement(cell, cells[cell], cell in coders.get(ADJUDICATED, {}))
+        for cell in sorted(cells)
+        if consensus(cells[cell]) is None
+    ]
+
+
+def export_disagreements(
+    study: Study, disagreements: list[Disagreement], directory: Path, out: Path
+) -> int:
+    """Writes the undecided ones, if there are any, as a blind sheet. Returns their number."""
+    rows = {
+        each.cell: {"marks": "\n".join(each.described)}
+        for each in disagreements
+        if not each.decided
+    }
+    if rows:
+        outputs = sorted({cell.output for cell in rows})
+        key = make_key(study, next_number(directory, "key"), "adjudication", outputs)
+        hand_out(directory, key, render(lay_out(study, key, ADJUDICATED, rows.get), out))
+    return len(rows)
+
+
+def _in_words(mark: Mark) -> str:
+    resolution = "neither" if mark.resolution == "ambiguous" else mark.resolution
+    return ("present" if mark.present else "absent") + (f", {resolution}" if resolution else "")

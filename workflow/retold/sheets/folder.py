@@ -1,0 +1,87 @@
+"""The files in resources/sheets/. Each is written once, and never changed."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from retold.errors import Problem, RetoldError
+from retold.files import draft_for, readable_json, write_durably
+from retold.reading.limits import MAX_DATA_BYTES, read_bytes
+from retold.sheets.records import Cell, Key, Mark, Marks, Returned
+
+SHEETS = Path("resources/sheets")
+NAME = re.compile(r"(key|returned)-(\d+)\.json")
+RESTORE = "Restore it from a backup or from version control."
+Stored = TypeVar("Stored", Key, Returned)
+
+
+@dataclass(frozen=True)
+class Folder:
+    keys: dict[int, Key]
+    # In the order of their import.
+    returned: list[Returned]
+
+    def marks(self) -> dict[str, Marks]:
+        """Each coder's latest marks."""
+        coders: dict[str, Marks] = {}
+        for sheet in self.returned:
+            marks = coders.setdefault(sheet.coder, {})
+            for row_id, mark in sheet.marks.items():
+                cell = self.cell(sheet.export, row_id)
+                marks[cell] = mark.after(marks.get(cell, Mark()))
+        return coders
+
+    def cell(self, export: int, row_id: str) -> Cell:
+        found = self.keys[export].find(row_id) if export in self.keys else None
+        if found is None:
+            cause = "This key is missing or was changed, and imported codes depend on it."
+            raise RetoldError(Problem(cause, RESTORE, SHEETS / f"key-{export:04}.json"))
+        return Cell(found[0], found[1].id, found[1].text)
+
+    def keys_returned_by(self, coder: str) -> list[Key]:
+        numbers = {sheet.export for sheet in self.returned if sheet.coder == coder}
+        return [self.keys[number] for number in sorted(numbers)]
+
+
+def numbered_files(directory: Path, kind: str) -> dict[int, Path]:
+    names = ((NAME.fullmatch(path.name), path) for path in (directory / SHEETS).glob("*.json"))
+    return dict(sorted((int(name[2]), path) for name, path in names if name and name[1] == kind))
+
+
+def next_number(directory: Path, kind: str) -> int:
+    return max(numbered_files(directory, kind), default=0) + 1
+
+
+def open_folder(directory: Path) -> Folder:
+    keys = [_load(path, Key) for path in numbered_files(directory, "key").values()]
+    returned = [_load(path, Returned) for path in numbered_files(directory, "returned").values()]
+    return Folder({key.number: key for key in keys}, returned)
+
+
+def store(directory: Path, record: Key | Returned) -> Path:
+    if isinstance(record, Key):
+        path = directory / SHEETS / f"key-{record.number:04}.json"
+    else:
+        path = directory / SHEETS / f"returned-{next_number(directory, 'returned'):04}.json"
+    try:
+        with draft_for(path) as draft:
+            write_durably(draft, readable_json(record))
+            os.link(draft, path)  # unlike a rename, this never replaces a file
+    except OSError as error:
+        fix = "Check that no other export or import is running, and try again."
+        raise RetoldError(Problem(f"It cannot be written: {error.strerror}.", fix, path)) from None
+    return path
+
+
+def _load(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        return msgspec.json.decode(read_bytes(path, 5 * MAX_DATA_BYTES), type=kind)
+    except msgspec.DecodeError as error:
+        if "$.version" in str(error):
+            cause = "A newer version of retold wrote this file."
+            raise RetoldError(Problem(cause, "Upgrade retold.", path)) from None
+        raise RetoldError(Problem(f"The file is damaged ({error}).", RESTORE, path)) from None

@@ -1,0 +1,178 @@
+"""Takes coded sheets back, after whatever a spreadsheet program has done to them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
+
+from retold.errors import Problem
+from retold.reading.limits import MAX_DATA_BYTES
+from retold.reading.problems import noting, raise_any, refuse
+from retold.reading.tables import Row, read_table
+from retold.reading.values import parse_mark, parse_resolution
+from retold.sheets.blinding import check_coder_name
+from retold.sheets.folder import Folder, open_folder, store
+from retold.sheets.records import ADJUDICATED, Cell, Key, Mark, Marks, Returned
+
+OPTIONAL_COLUMNS = ("retelling", "statement", "resolution", "note", "coder")
+MIN_LIKENESS = 90
+
+
+class Entry(NamedTuple):
+    path: Path
+    line: int
+    coder: str
+    export: int
+    row_id: str
+    cell: Cell
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class SheetSummary:
+    file: Path
+    coder: str
+    new: int
+    changed: int
+    unchanged: int
+    blank: int
+    absent: int
+
+    def __str__(self) -> str:
+        text = (
+            f"{self.file}: {self.new:,} new codes by {self.coder}, {self.changed:,} changed, "
+            f"{self.unchanged:,} as before; {self.blank:,} rows are blank."
+        )
+        if self.blank and not self.absent:
+            text += " No row is marked absent, and a blank is uncoded: write 0 for absent."
+        if self.changed:
+            text += " The earlier codes stay on record. For a second person, use --coder."
+        return text
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    """Prints as the message for the user."""
+
+    sheets: tuple[SheetSummary, ...]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.sheets))
+
+
+def import_sheets(
+    directory: Path, files: Sequence[Path], coder: str | None = None, taken: Sequence[str] = ()
+) -> ImportSummary:
+    """Stores every file's marks or, if there is any problem, none. No coder may be `taken`."""
+    folder = open_folder(directory)
+    problems: list[Problem] = []
+    entries: list[Entry] = []
+    for path in files:
+        with noting(problems, path):
+            entries += _read_sheet(path, folder, coder, taken, problems)
+    raise_any([*problems, *_conflicts(entries)])
+    sheets: dict[tuple[Path, str], list[Entry]] = {}
+    for entry in entries:
+        sheets.setdefault((entry.path, entry.coder), []).append(entry)
+    marks = folder.marks()
+    return ImportSummary(
+        tuple(
+            _keep(directory, rows, marks.setdefault(name, {})) for (_, name), rows in sheets.items()
+        )
+    )
+
+
+def _read_sheet(
+    path: Path, folder: Folder, coder: str | None, taken: Sequence[str], problems: list[Problem]
+) -> list[Entry]:
+    rows = read_table(path, ("id", "present"), OPTIONAL_COLUMNS, max_bytes=MAX_DATA_BYTES)
+    keys = {name: key for key in folder.keys.values() for name in key.outputs}
+    if not any(row["id"].lower().partition("-")[0] in keys for row in rows):
+        cause = "No row of this sheet was exported from this study."
+        raise refuse(cause, "Import it into the study whose resources/sheets/ holds its key.")
+    names = {coder} if coder else {row["coder"] for row in rows} - {""}
+    if len(names) != 1:
+        cause = f"The sheet names {'several coders' if names else 'no coder'}."
+        raise refuse(cause, "Say whose codes these are with --coder.")
+    (name,) = names
+    entries = []
+    for row in rows:
+        with noting(problems, path, row.line):
+            entries.append(_entry(path, row, keys, name))
+    if any(folder.keys[entry.export].purpose == "coding" for entry in entries):
+        check_coder_name(name, taken)
+    if len(entries) == len(rows) and all(entry.mark == Mark() for entry in entries):
+        raise refuse("Nothing in this sheet is coded.", "Check that it is the copy that was saved.")
+    return entries
+
+
+def _entry(path: Path, row: Row, keys: Mapping[str, Key], coder: str) -> Entry:
+    row_id = row["id"].lower()
+    key = keys.get(row_id.partition("-")[0])
+    if key is None or (found := key.find(row_id)) is None:
+        raise refuse(f"The id {row['id'][:40]!r} was never exported.", "Restore the row's id.")
+    output, statement = found
+    if not (_alike(row["retelling"], output.text) and _alike(row["statement"], statement.shown)):
+        cause = "The row's text is not what was exported with its id."
+        raise refuse(cause, "If some columns were sorted without the others, undo that.")
+    present, resolution = parse_mark(row["present"]), parse_resolution(row["resolution"])
+    if resolution and (present is None or (not present and resolution != "ambiguous")):
+        cause = "The row has a resolution, but is not marked present."
+        raise refuse(cause, "Mark it present, or clear the resolution.")
+    coder = ADJUDICATED if key.purpose == "adjudication" else coder
+    mark = Mark(present, resolution if present else None, row["note"])
+    cell = Cell(output, statement.id, statement.text)
+    return Entry(path, row.line, coder, key.number, row_id, cell, mark)
+
+
+@lru_cache(maxsize=4096)
+def _alike(returned: str, exported: str) -> bool:
+    """Only plain letters are compared, since saving as CSV can spoil any other character."""
+    ours, theirs = (re.sub("[^a-z]", "", text.lower())[:2000] for text in (exported, returned))
+    return not returned or ratio(ours, theirs) >= MIN_LIKENESS
+
+
+def _conflicts(entries: Sequence[Entry]) -> Iterator[Problem]:
+    seen: dict[tuple[str, Cell], Entry] = {}
+    for entry in entries:
+        if entry.mark.present is None:
+            continue
+        first = seen.setdefault((entry.coder, entry.cell), entry)
+        if _code(first.mark) != _code(entry.mark):
+            cause = f"{first.path}:{first.line} has another code for this row by {entry.coder}."
+            fix = "Keep one. If two people coded, import each file with its own --coder."
+            yield Problem(cause, fix, entry.path, entry.line)
+
+
+def _keep(directory: Path, entries: Sequence[Entry], marks: Marks) -> SheetSummary:
+    """Stores what is news, and brings `marks` up to date."""
+    tally: Counter[str] = Counter()
+    news: dict[int, dict[str, Mark]] = {}
+    for entry in entries:
+        before = marks.get(entry.cell, Mark())
+        after = marks[entry.cell] = entry.mark.after(before)
+        if after != before:
+            news.setdefault(entry.export, {})[entry.row_id] = after
+        tally["absent"] += entry.mark.present is False
+        if entry.mark.present is None:
+            tally["blank"] += 1
+        elif before.present is None:
+            tally["new"] += 1
+        else:
+            tally["unchanged" if _code(after) == _code(before) else "changed"] += 1
+    path, coder = entries[0].path, entries[0].coder
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    for export, rows in news.items():
+        store(directory, Returned(1, coder, export, path.name, now, dict(sorted(rows.items()))))
+    kinds = ("new", "changed", "unchanged", "blank", "absent")
+    return SheetSummary(path, coder, *(tally[kind] for kind in kinds))
+
+
+def _code(mark: Mark) -> tuple[bool | None, str | None]:
+    return mark.present, mark.resolution
