@@ -12,7 +12,7 @@ DOCUMENT_SUFFIXES = (".txt", ".md", ".docx")
 # What Markdown hides from its reader: front matter, comments, heading and emphasis marks.
 MARKDOWN = (
     (r"\A---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n", ""),
-    (r"(?s)<!--.{0,2000}?-->", ""),
+    (r"(?s)<!--(?:(?!<!--).)*?-->", ""),
     (r"(?m)^#{1,6} +", ""),
     (r"(?<![\w\\*])(\*{1,3}|_{1,3})(?![\s*_])([^*_]{1,2000})(?<![\s\\])\1(?![\w*])", r"\2"),
     (r"\\([!-/:-@\[-`{-~\n])", r"\1"),

@@ -26,6 +26,12 @@ class Disagreement(NamedTuple):
     def described(self) -> list[str]:
         return [f"{coder}: {_in_words(mark)}" for coder, mark in self.marks.items()]
 
+    def __str__(self) -> str:
+        output = self.cell.output
+        place = f"{', '.join(output.stratum)}, chain {output.chain}, step {output.step}"
+        marks = "; ".join(self.described) + (" (decided)" if self.decided else "")
+        return f"{place}, proposition {self.cell.proposition}: {marks}"
+
 
 def find_disagreements(
     study: Study, responses: pd.DataFrame, directory: Path

@@ -1,0 +1,52 @@
+import pytest
+from click.testing import CliRunner
+
+from retold.cli.sheets import sheets
+from retold.paths import TABLES
+from retold.tables.columns import OBSERVED
+from retold.tables.files import typed, write_table
+from support.coding_sheets import STORY, assert_honest, codes, fill, responses, rows_of
+from support.office import write
+
+CONFIG = """
+models: {alpha: {backend: simulated}}
+experiments: {trial: {kind: chain, stories: [stories/harbour]}}
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    rows = (f'{p.id},"{p.text}",{p.tags[0]},{p.gloss}' for p in STORY.propositions)
+    write(tmp_path / "stories/harbour/propositions.csv", "\n".join(["id,text,tags,gloss", *rows]))
+    write(tmp_path / "stories/harbour/story.txt", STORY.text)
+    write(tmp_path / "config/config.yaml", CONFIG)
+    write_table(typed(responses(), OBSERVED["responses"]), tmp_path / TABLES, "responses")
+
+    def invoke(*arguments):
+        arguments = [str(argument) for argument in (*arguments, "--directory", tmp_path)]
+        return CliRunner().invoke(sheets, arguments, catch_exceptions=False).output
+
+    return invoke
+
+
+def test_from_export_to_adjudication(run, tmp_path):
+    run("export", "--coder", "ann", "--coder", "bo")
+    ann, bo = sorted((tmp_path / "sheets").iterdir())
+    assert "24 new codes by bo" in run("import", fill(ann), fill(bo, lambda _: {"present": 0}))
+    listed = run("disagreements")
+    assert "alpha, default, harbour, chain 1, step 1, proposition bad_1: ann: present; bo" in listed
+    assert "alpha" not in run("disagreements", "--out", tmp_path / "decide.csv")
+    run("import", fill(tmp_path / "decide.csv"))
+    assert "Disagreements: 12; decided: 12." in run("disagreements")
+    stored = typed(responses(), OBSERVED["responses"])
+    assert_honest(codes(tmp_path, stored).query("coder == 'adjudicated'"))
+
+
+@pytest.mark.parametrize(("sample", "rows"), [("2", 6), ("0.5", 12), ("1.0", 24)])
+def test_a_sample_is_a_number_or_a_fraction(run, tmp_path, sample, rows):
+    run("export", "--sample", sample, "--format", "csv", "--out", tmp_path / "there")
+    assert len(rows_of(tmp_path / "there/sheet-1-person.csv")) == rows
+
+
+def test_a_sample_that_is_neither(run):
+    assert "such as 30" in run("export", "--sample", "some")
