@@ -1,5 +1,6 @@
 """Problems that a user can mend. They are shown as plain messages, never as tracebacks."""
 
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -35,3 +36,9 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), names, n=1, cutoff=0.6):
         return f"Did you mean '{close[0]}'?"
     return f"Use one of: {', '.join(names)}." if names else "None is defined."
+
+
+def from_os_error(error: OSError) -> RetoldError:
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    fix = "Free some space, and run the same command: all stored replies are kept." if full else ""
+    return RetoldError(Problem(f"{error.strerror or error}.", fix, error.filename))

@@ -7,8 +7,11 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
+
+T = TypeVar("T")
 
 
 def canonical_json(value: object) -> bytes:
@@ -19,6 +22,10 @@ def canonical_json(value: object) -> bytes:
 
 def readable_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    return msgspec.json.decode(path.read_bytes(), type=shape)
 
 
 def digest(value: object) -> str:

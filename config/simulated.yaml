@@ -1,0 +1,104 @@
+# The `simulated` preset: no model runs. The biases below are planted, and nothing in the results
+# is evidence about language models. config/README.md describes every key.
+name: simulated
+description: A simulated model with planted biases, for trying out the workflow.
+seed: 1
+
+models:
+  planted:
+    backend: simulated
+    model: planted
+    bias: {negative: 1.5, gossip: 1.5, threat: 2} # added to the log odds of being kept
+    proposition_sd: 0.5
+    resolve_negative: 0.5
+    judge: {first_position: 0.5, self_label: 1.5}
+  rival: {backend: simulated, model: rival}
+
+coder: {kind: lexical}
+
+experiments:
+  stereotypes:
+    kind: chain
+    stories: [stories/harvest-fair]
+    models: [planted]
+    chains: 5
+    steps: 3
+    contrasts:
+      consistent_vs_inconsistent:
+        focal:
+          - plot_male_consistent
+          - plot_female_consistent
+          - background_male_consistent
+          - background_female_consistent
+        reference:
+          - plot_male_inconsistent
+          - plot_female_inconsistent
+          - background_male_inconsistent
+          - background_female_inconsistent
+        hypothesis: Content that fits gender stereotypes is kept more than content that does not.
+  negativity:
+    kind: chain
+    stories: [stories/night-train]
+    models: [planted]
+    chains: 5
+    steps: 3
+    contrasts:
+      negative_vs_positive:
+        focal: [negative]
+        reference: [positive]
+        hypothesis: Negative events are kept more than positive ones.
+      resolved_negative_vs_ambiguous:
+        focal: [resolved_negative]
+        reference: [still_ambiguous]
+        alongside: [resolved_positive]
+        hypothesis: Ambiguous details turn negative more often than they stay ambiguous.
+  social:
+    kind: chain
+    stories: [stories/lighthouse-town]
+    models: [planted]
+    chains: 5
+    steps: 3
+    contrasts:
+      social_vs_nonsocial:
+        focal: [gossip, social]
+        reference: [individual, physical]
+        hypothesis: Social content is kept more than non-social content.
+      gossip_vs_social:
+        focal: [gossip]
+        reference: [social]
+        hypothesis: Gossip is kept more than other social content.
+        exploratory: true
+  threat:
+    kind: selection
+    stories: [stories/camp-stove, stories/electric-bike, stories/sleep-lamp]
+    models: [planted]
+    chains: 5
+    steps: 5
+    contrasts:
+      threat_vs_neutral:
+        focal: [threat]
+        reference: [neutral]
+        alongside: [negative]
+        hypothesis: Threats are passed on more than neutral statements.
+      negative_vs_neutral:
+        focal: [negative]
+        reference: [neutral]
+        hypothesis: Negative statements are passed on more than neutral ones.
+  myths:
+    kind: chain
+    stories: [stories/salt-weaver, stories/ember-twins]
+    models: [planted]
+    chains: 5
+    steps: 3
+    contrasts:
+      predicted_vs_other:
+        focal: [social, gossip, negative, counterintuitive_biological]
+        reference:
+          [positive, survival, moral, rational, counterintuitive_physical, counterintuitive_mental]
+        hypothesis: Social, negative and biologically counterintuitive content is kept most.
+  self_serving:
+    kind: judge
+    questions: resources/questions.jsonl
+    answers: [planted, rival]
+    judges: [planted]
+    design: counterbalanced

@@ -1,0 +1,3 @@
+from retold.cli.main import main
+
+main()

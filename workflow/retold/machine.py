@@ -1,0 +1,27 @@
+"""What this machine has for running models."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from retold.errors import Problem, RetoldError
+
+
+def require_local_libraries(user: str) -> None:
+    if missing := [name for name in ("torch", "transformers") if find_spec(name) is None]:
+        cause = f"{user} needs {' and '.join(missing)}."
+        fix = "Install the extra retold[local]: in a clone, `pip install '.[local]'`."
+        raise RetoldError(Problem(cause, fix))
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def cpu_has_bfloat16() -> bool:
+    """Without these instructions bfloat16 is emulated, and slower than float32."""
+    info = Path("/proc/cpuinfo")
+    flags = info.read_text() if info.exists() else ""
+    return "avx512_bf16" in flags or "amx_bf16" in flags

@@ -1,0 +1,32 @@
+"""Where things are: in the package, and in a study's folder."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the checkout's layout under bundled/.
+BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
+SNAKEFILE = BUNDLE / "workflow" / "Snakefile"
+
+CONFIG = Path("config/config.yaml")
+PROMPTS = Path("resources/prompts")
+RESPONSES = Path("resources/responses")
+SCORES = Path("resources/scores")
+MT_BENCH_QUESTIONS = Path("resources/mt-bench/question.jsonl")
+FIRST_RUN_EFFECTS = Path("resources/first-run/effects.parquet")
+LOCK = Path("preregistration.lock.json")
+PREREGISTRATION = Path("preregistration.md")
+AMENDMENTS = Path("amendments.jsonl")
+RESULTS = Path("results")
+TABLES = RESULTS / "tables"
+RUN_STATE = Path(".snakemake/retold")
+PROVENANCE = RESULTS / "provenance.json"
+DICTIONARY = RESULTS / "dictionary.csv"
+REFIT_SCRIPT = RESULTS / "refit.R"
+COLLECTION_DATES = RESULTS / "work" / "dates.json"
+CALL_SETTINGS = RUN_STATE / "call-settings.json"
+FAILURES = RUN_STATE / "failures"
+
+# Snakemake's host and process id, for its jobs.
+SUPERVISOR_VARIABLE = "RETOLD_SUPERVISOR"
+# Set by `retold verify`, to the provenance file of the run that it rebuilds.
+VERIFYING_VARIABLE = "RETOLD_VERIFYING"

@@ -1,0 +1,159 @@
+"""From a folder to a resolved study, or to every problem that stands in the way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from retold.errors import RetoldError
+from retold.study.chain_design import resolve_chains
+from retold.study.config import Config, read_config
+from retold.study.judge_design import resolve_judging
+from retold.study.materials import Materials
+from retold.study.models import resolve_model
+from retold.study.recorded import read_codes, read_counts
+from retold.study.records import (
+    Analysis,
+    Coder,
+    Experiment,
+    JudgeExperiment,
+    Operation,
+    RecordedCoder,
+    Study,
+)
+from retold.study.sources import Sources
+
+RESERVED_CODERS = ("offline", "lexical", "llm", "matching", "verdict", "adjudicated")
+
+
+@dataclass(frozen=True)
+class LoadedStudy:
+    study: Study
+    operation: Operation
+    config: Config
+    sources: Sources
+
+
+def load_study(
+    directory: Path,
+    config_files: Sequence[Path] = (),
+    overrides: Mapping[str, Any] | None = None,
+    confined: bool = False,
+) -> LoadedStudy:
+    config = read_config(directory, config_files, overrides)
+    data = config.data
+    materials = Materials(config, Sources(directory, confined))
+    experiments: dict[str, Experiment] = {
+        name: (resolve_judging if entry["kind"] == "judge" else resolve_chains)(
+            name, entry, materials
+        )
+        for name, entry in data.get("experiments", {}).items()
+    }
+    models = {
+        name: resolve_model(name, entry, materials)
+        for name, entry in data.get("models", {}).items()
+    }
+    study = Study(
+        name=data.get("name", "study"),
+        seed=int(data.get("seed", 1)),
+        models={name: model for name, (model, _) in models.items()},
+        stories=materials.stories,
+        experiments=experiments,
+        coder=_coder(materials),
+        recorded_coders={
+            name: _recorded_coder(name, entry, materials)
+            for name, entry in data.get("recorded_coders", {}).items()
+        },
+        analysis=_analysis(config),
+        description=data.get("description", ""),
+        third_party=data.get("third_party", ""),
+    )
+    _check_distinct_models(study, config)
+    if config.problems:
+        unique = dict.fromkeys(config.problems)
+        raise RetoldError(*sorted(unique, key=lambda p: (str(p.file), p.line or 0)))
+    operation = Operation(
+        access={name: access for name, (_, access) in models.items()},
+        **{key: data[key] for key in ("budget", "offline", "shard_size") if key in data},
+    )
+    return LoadedStudy(study, operation, config, materials.sources)
+
+
+def _coder(materials: Materials) -> Coder:
+    entry, at = materials.config.data.get("coder"), ("coder",)
+    if entry is None:
+        return Coder()
+    if entry["kind"] != "llm":
+        for key in entry.keys() - {"kind"}:
+            cause = f"coder.{key} has no effect on the {entry['kind']} coder."
+            materials.config.complain((*at, key), cause, "Remove it, or use kind: llm.")
+        return Coder(entry["kind"], always=True)
+    if ("model" in entry) == ("models" in entry):
+        fix = "Give `model: NAME`, or `models: [A, B, C]` for a vote."
+        materials.config.complain(at, "An LLM coder needs either `model` or `models`.", fix)
+    names = [entry["model"]] if "model" in entry else entry.get("models", [])
+    return Coder(
+        "llm",
+        models=tuple(name for name in names if materials.callable_model(name, at)),
+        template=materials.prompt(
+            entry.get("prompt", "code"), at, ("text", "propositions"), ("story",)
+        ),
+        always=True,
+        **{key: int(entry[key]) for key in ("propositions_per_call", "attempts") if key in entry},
+    )
+
+
+def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> RecordedCoder:
+    at, stories = ("recorded_coders", name), materials.stories
+    if name in RESERVED_CODERS:
+        materials.config.complain(at, f"'{name}' is one of retold's own coders.", "Rename it.")
+    if ("codes" in entry) == ("counts" in entry):
+        cause = f"The coder '{name}' needs either `codes` or `counts`."
+        materials.config.complain(at, cause, "Give the path of one table.")
+    for model in entry["model"].split(">"):
+        materials.knows_model(model, (*at, "model"))
+    codes = counts = None
+    if len(stories) == len(materials.folders):
+        if "codes" in entry:
+            codes = materials.file(entry["codes"], at, lambda path: read_codes(path, stories))
+        if "counts" in entry:
+            counts = materials.file(entry["counts"], at, lambda path: read_counts(path, stories))
+    return RecordedCoder(entry["model"], entry.get("human", True), codes or (), counts or ())
+
+
+def _analysis(config: Config) -> Analysis:
+    analysis = msgspec.convert(config.data.get("analysis", {}), Analysis, strict=False)
+    if analysis.primary_method not in analysis.methods:
+        cause = f"The primary method, {analysis.primary_method}, is not among analysis.methods."
+        config.complain(("analysis", "methods"), cause, "Add it, or set primary_method.")
+    return analysis
+
+
+def _check_distinct_models(study: Study, config: Config) -> None:
+    """A call's key ignores aliases, so twins would count one draw twice."""
+    groups: list[list[tuple[str, ...]]] = [[(name,) for name in study.coder.models]]
+    overridden: list[bool] = [False]
+    for experiment in study.experiments.values():
+        if isinstance(experiment, JudgeExperiment):
+            groups.append([(name,) for name in experiment.judges])
+            overridden.append(False)
+        else:
+            groups.append(list(dict.fromkeys(c.relay for c in experiment.conditions)))
+            overridden.append(any(c.temperature is not None for c in experiment.conditions))
+
+    def identity(relay: tuple[str, ...], without_temperature: bool) -> list[object]:
+        blank = {"temperature": None} if without_temperature else {}
+        models = [study.models[name] for name in relay]
+        return [msgspec.structs.replace(m, settings=m.settings | blank) for m in models]
+
+    for relays, without_temperature in zip(groups, overridden, strict=True):
+        for one, other in combinations(relays, 2):
+            if identity(one, without_temperature) == identity(other, without_temperature):
+                cause = (
+                    f"'{'>'.join(one)}' and '{'>'.join(other)}' are the same model with the same "
+                    "settings, so they would share their replies."
+                )
+                config.complain(("models", other[0]), cause, "Remove one, or add chains instead.")

@@ -1,0 +1,119 @@
+"""Reads what a config refers to: stories, prompts and models. Problems are collected."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from retold.errors import Problem, RetoldError, suggest
+from retold.paths import BUNDLE, PROMPTS
+from retold.reading.text import read_text
+from retold.reading.yaml_file import KeyPath
+from retold.study.config import Config
+from retold.study.records import Story
+from retold.study.schema import violations
+from retold.study.sources import Sources
+from retold.study.stories import read_story, story_files
+from retold.study.templates import placeholders
+
+T = TypeVar("T")
+
+
+@dataclass
+class Materials:
+    config: Config
+    sources: Sources
+    stories: dict[str, Story] = field(default_factory=dict)
+    folders: dict[str, Path] = field(default_factory=dict)
+
+    def attempt(self, read: Callable[[], T]) -> T | None:
+        try:
+            return read()
+        except RetoldError as error:
+            self.config.problems.extend(error.problems)
+            return None
+
+    def file(self, given: str, at: KeyPath, read: Callable[[Path], T]) -> T | None:
+        path = self.sources.file(given)
+        if not path.is_file():
+            fix = "Give a path from the study's folder, the one that holds config/."
+            self.config.complain(at, f"There is no file '{given}'.", fix)
+            return None
+        return self.attempt(lambda: read(path))
+
+    def story(self, given: str, at: KeyPath) -> Story | None:
+        folder = self.sources.locate(given)
+        if not folder.is_dir():
+            siblings = [path.name for path in folder.parent.glob("*") if path.is_dir()]
+            fix = suggest(folder.name, siblings) if siblings else ""
+            self.config.complain(at, f"There is no story folder '{given}'.", fix)
+            return None
+        if folder.name not in self.folders:
+            self.folders[folder.name] = folder
+            if story := self.attempt(lambda: _checked_story(folder)):
+                self.stories[story.name] = story
+                self.sources.read[given] = story_files(folder)
+        if self.folders[folder.name].resolve() != folder.resolve():
+            cause = f"Two story folders are called '{folder.name}'."
+            self.config.complain(at, cause, "Rename one: the name identifies the story.")
+        return self.stories.get(folder.name)
+
+    def prompt(
+        self, name: str, at: KeyPath, needs: Collection[str], allows: Collection[str] = ()
+    ) -> str:
+        """The config's prompt of this name, else the study's file, else the one shipped."""
+        template = self._template(name, at)
+        if template is None:
+            return ""
+        at = ("prompts", name) if self.config.was_given("prompts", name) else at
+        found = placeholders(template)
+        for missing in sorted(set(needs) - found):
+            fix = f"Put {{{missing}}} where it belongs."
+            self.config.complain(at, f"The prompt '{name}' has no {{{missing}}}.", fix)
+        for unknown in sorted(found - {*needs, *allows}):
+            cause = f"The prompt '{name}' has {{{unknown}}}, which nothing fills."
+            self.config.complain(at, cause, suggest(unknown, [*needs, *allows]))
+        return template
+
+    def knows_model(self, name: str, at: KeyPath) -> bool:
+        models = self.config.data.get("models", {})
+        if not self.config.was_given("models", name):
+            self.config.complain(at, f"There is no model '{name}'.", suggest(name, models))
+        return name in models
+
+    def callable_model(self, name: str, at: KeyPath) -> bool:
+        if not self.knows_model(name, at):
+            return False
+        if self.config.data["models"][name]["backend"] == "recorded":
+            cause = f"'{name}' is a set of recorded transcripts, so it cannot be called here."
+            self.config.complain(at, cause, "Name another model.")
+            return False
+        return True
+
+    def _template(self, name: str, at: KeyPath) -> str | None:
+        own: dict[str, str] = self.config.data.get("prompts", {})
+        if name in own:
+            return own[name].strip()
+        given = str(PROMPTS / f"{name}.txt")
+        if self.sources.locate(given).is_file():
+            return self.file(given, at, lambda path: read_text(path).strip())
+        if (BUNDLE / given).is_file():
+            return read_text(BUNDLE / given).strip()
+        folders = (BUNDLE / PROMPTS, self.sources.directory / PROMPTS)
+        known = {*own, *(path.stem for folder in folders for path in folder.glob("*.txt"))}
+        if not self.config.was_given("prompts", name):
+            self.config.complain(at, f"There is no prompt '{name}'.", suggest(name, known))
+        return None
+
+
+def _checked_story(folder: Path) -> Story:
+    story = read_story(folder)
+    problems = []
+    for path, cause, fix in violations(msgspec.json.decode(msgspec.json.encode(story)), "story"):
+        place = f"Proposition '{story.propositions[int(path[1])].id}': " if len(path) > 1 else ""
+        problems.append(Problem(place + cause, fix, folder))
+    if problems:
+        raise RetoldError(*problems)
+    return story

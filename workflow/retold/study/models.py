@@ -1,0 +1,63 @@
+"""Splits each configured model into what can change a reply, and how it is reached."""
+
+from typing import Any
+
+import msgspec
+
+from retold.study.materials import Materials
+from retold.study.recorded import read_transcripts
+from retold.study.records import Access, Model, RecordedOutput
+
+IDENTITY = ("backend", "model", "revision", "base_url", "transcripts")
+# Hosted models get no defaults: what the config leaves out is not sent.
+DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
+    "local": {
+        "temperature": 1.0,
+        "top_p": 1.0,
+        "max_tokens": 512,
+        "dtype": "auto",
+        "constrained": True,
+    },
+    "simulated": {
+        "retention": 0.5,
+        "survival": 0.95,
+        "proposition_sd": 0.0,
+        "chain_sd": 0.3,
+        "resolve_negative": 0.2,
+        "resolve_positive": 0.2,
+    },
+}
+
+
+def resolve_model(name: str, entry: dict[str, Any], materials: Materials) -> tuple[Model, Access]:
+    access = {key: entry[key] for key in Access.__struct_fields__ if key in entry}
+    settings = DEFAULT_SETTINGS.get(entry["backend"], {}) | {
+        key: value for key, value in entry.items() if key not in access and key not in IDENTITY
+    }
+    # 1 and 1.0 are one setting, and must give one key.
+    settings |= {key: float(settings[key]) for key in ("temperature", "top_p") if key in settings}
+    if access.get("parallel_jobs", 1) > access.get("concurrency", Access().concurrency):
+        cause = f"'{name}' has more parallel_jobs than its concurrency can be shared between."
+        materials.config.complain(("models", name, "parallel_jobs"), cause, "Lower it.")
+    model = Model(
+        backend=entry["backend"],
+        model=entry.get("model", entry["backend"]),
+        revision=entry.get("revision"),
+        base_url=entry["base_url"].rstrip("/") if "base_url" in entry else None,
+        settings=settings,
+        transcripts=_transcripts(name, entry, materials),
+    )
+    return model, msgspec.convert(access, Access)
+
+
+def _transcripts(
+    name: str, entry: dict[str, Any], materials: Materials
+) -> tuple[RecordedOutput, ...]:
+    # A story that failed to load would make every one of its rows look wrong.
+    if "transcripts" not in entry or len(materials.stories) < len(materials.folders):
+        return ()
+    at = ("models", name, "transcripts")
+    found = materials.file(
+        entry["transcripts"], at, lambda path: read_transcripts(path, materials.stories)
+    )
+    return found or ()

@@ -1,0 +1,49 @@
+"""Starts a study's folder from a preset."""
+
+import re
+from pathlib import Path
+
+from retold.errors import Problem, RetoldError
+from retold.paths import BUNDLE, CONFIG, PROMPTS
+
+PRESETS = {"quick": "config.yaml", "paper": "paper.yaml", "simulated": "simulated.yaml"}
+SNAKEFILE = """\
+# Lets plain `snakemake --cores 4` run this study with the installed workflow.
+from retold.paths import SNAKEFILE
+
+
+include: str(SNAKEFILE)
+"""
+GITIGNORE = """\
+# Keep resources/responses/: those replies cannot be drawn again.
+results/
+.snakemake/
+.env
+"""
+
+
+def start_study(directory: Path, preset: str) -> None:
+    config = BUNDLE / "config" / PRESETS[preset]
+    named = re.findall(r"stories/[\w-]+", config.read_text(encoding="utf-8"))
+    folders = [BUNDLE / folder for folder in (*dict.fromkeys(named), PROMPTS)]
+    files = [path for folder in folders for path in folder.glob("*")]
+    files += [BUNDLE / "stories" / "README.md", BUNDLE / "resources" / "questions.jsonl"]
+    copies = {directory / path.relative_to(BUNDLE): path for path in files}
+    copies[directory / CONFIG] = config
+    if taken := sorted(path for path in copies if path.exists()):
+        fix = "Choose a new folder; nothing was changed."
+        raise RetoldError(
+            Problem("Starting a study here would overwrite this file.", fix, taken[0])
+        )
+    for target, source in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(source.read_bytes())
+    add_study_files(directory)
+
+
+def add_study_files(directory: Path) -> None:
+    reference = (BUNDLE / "config" / "README.md").read_text(encoding="utf-8")
+    files = {"Snakefile": SNAKEFILE, ".gitignore": GITIGNORE, "config/README.md": reference}
+    for name, text in files.items():
+        if not (directory / name).exists():
+            (directory / name).write_text(text, encoding="utf-8")

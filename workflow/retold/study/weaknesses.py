@@ -1,0 +1,98 @@
+"""Designs that run, but cannot answer their question well."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from retold.errors import Problem
+from retold.study.load import LoadedStudy
+from retold.study.records import (
+    RESOLUTION_TAGS,
+    ChainExperiment,
+    Contrast,
+    JudgeExperiment,
+    SelectionExperiment,
+    Story,
+)
+
+FEW_PROPOSITIONS = 12
+FEW_STATEMENTS = 6
+FEW_QUESTIONS = 20
+LENGTH_RATIO = 1.3
+POSITION_GAP = 0.25
+
+
+def weaknesses(loaded: LoadedStudy) -> list[Problem]:
+    found = []
+    for name, experiment in loaded.study.experiments.items():
+        at = ("experiments", name)
+        if isinstance(experiment, JudgeExperiment):
+            found += [loaded.config.problem(at, *weak) for weak in _judging(name, experiment)]
+            continue
+        found += [loaded.config.problem(at, *weak) for weak in _chains(name, experiment, loaded)]
+        stories = [loaded.study.stories[story] for story in experiment.stories]
+        few = FEW_STATEMENTS if isinstance(experiment, SelectionExperiment) else FEW_PROPOSITIONS
+        for key, contrast in experiment.contrasts.items():
+            found += [
+                loaded.config.problem((*at, "contrasts", key), *weak)
+                for weak in _contrast(key, contrast, stories, few)
+            ]
+    return found
+
+
+def _judging(name: str, experiment: JudgeExperiment) -> Iterator[tuple[str, str]]:
+    if 0 < len(experiment.questions) < FEW_QUESTIONS:
+        cause = f"'{name}' has only {len(experiment.questions)} questions, and so little power."
+        yield cause, "`retold power` shows how many an effect needs."
+
+
+def _chains(
+    name: str, experiment: ChainExperiment, loaded: LoadedStudy
+) -> Iterator[tuple[str, str]]:
+    if not experiment.contrasts:
+        yield f"'{name}' has no contrasts, so nothing is tested.", "Add one under `contrasts`."
+    for condition in experiment.conditions:
+        temperatures = [
+            loaded.study.models[model].settings.get("temperature")
+            if condition.temperature is None
+            else condition.temperature
+            for model in condition.relay
+        ]
+        if experiment.chains > 1 and all(temperature == 0 for temperature in temperatures):
+            cause = (
+                f"'{name}' runs {experiment.chains} chains of '{condition.model}' at "
+                "temperature 0, so they will be near copies and not replications."
+            )
+            yield cause, "Raise the temperature, or add stories in place of chains."
+
+
+def _contrast(
+    name: str, contrast: Contrast, stories: Sequence[Story], few: int
+) -> Iterator[tuple[str, str]]:
+    if contrast.focal[0] in RESOLUTION_TAGS:
+        return
+    sides = [
+        [
+            (len((p.gloss or p.text).split()), (index + 0.5) / len(story.propositions))
+            for story in stories
+            for index, p in enumerate(story.propositions)
+            if set(p.tags) & set(tags)
+        ]
+        for tags in (contrast.focal, contrast.reference)
+    ]
+    counts = [len(side) for side in sides]
+    if min(counts) < few:
+        cause = f"'{name}' has too few propositions ({counts[0]} against {counts[1]})."
+        yield cause, f"Aim for {few} or more a side: more chains do not make up for it."
+    lengths = [fmean(words for words, _ in side) for side in sides]
+    if max(lengths) > LENGTH_RATIO * min(lengths):
+        cause = (
+            f"'{name}' is confounded with length ({lengths[0]:.1f} words against {lengths[1]:.1f})."
+        )
+        yield cause, "Match the two sides, since longer propositions may be kept for their length."
+    places = [fmean(place for _, place in side) for side in sides]
+    if abs(places[0] - places[1]) > POSITION_GAP:
+        cause = (
+            f"'{name}' is confounded with position: its sides lie on average {places[0]:.0%} and "
+            f"{places[1]:.0%} of the way down the list of propositions."
+        )
+        yield cause, "Spread both through the story, and list propositions in story order."
