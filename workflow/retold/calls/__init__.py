@@ -1,0 +1,1 @@
+"""Model calls: made once, within limits, and stored for good."""

@@ -1,0 +1,102 @@
+"""One budget for a whole study, shared by its jobs through a journal beside the replies.
+
+A call reserves the most that it could cost before it is sent, and settles once it is stored.
+A reservation that is never settled (a time-out, a killed job) stays counted: it may have been
+billed. The journal is rebuilt from the store if it is deleted.
+"""
+
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from retold.calls.prices import FREE, cost_of, price_of, worst_cost
+from retold.calls.records import StoredCall
+from retold.calls.store import Store
+from retold.errors import Problem
+from retold.study.records import Model, Operation, Price
+
+JOURNAL = "budget-1.log"
+NO_REPLY = "-"
+
+
+def budget_problems(models: Mapping[str, Model], operation: Operation) -> list[Problem]:
+    problems = []
+    for name, model in models.items() if operation.budget is not None else ():
+        price = price_of(model, operation.access[name])
+        if price is None:
+            cause = f"The budget cannot be kept, since the price of '{name}' is unknown."
+            fix = f"Set models.{name}.price: {{input: ..., output: ...}}, in dollars a million."
+            problems.append(Problem(cause, fix))
+        if price != FREE and "max_tokens" not in model.settings:
+            cause = f"The budget cannot be kept, since a reply from '{name}' has no length limit."
+            problems.append(Problem(cause, f"Set models.{name}.max_tokens."))
+    return problems
+
+
+class Budget:
+    def __init__(self, limit: float, store: Store, prices: Mapping[str, Price | None]) -> None:
+        """`prices`, by the provider's model name, values replies that were stored unpriced."""
+        self.limit = limit
+        self.committed = 0.0
+        self._amounts: dict[str, float] = {}
+        self._settled_keys: set[str] = set()
+        self._offset = 0
+        self._path: Path = store.root / JOURNAL
+        store.root.mkdir(parents=True, exist_ok=True)
+        with self._journal() as lines:
+            for key in store.keys():  # noqa: SIM118
+                if key not in self._settled_keys and (stored := store.get(key)):
+                    amount = value_of(stored, prices.get(stored.request.model))
+                    lines.append(f"{key} {key} {amount}")
+
+    def reserve(self, amount: float) -> str | None:
+        """A ticket, or None if the amount does not fit."""
+        with self._journal() as lines:
+            if self.committed + amount > self.limit:
+                return None
+            ticket = secrets.token_hex(8)
+            lines.append(f"{ticket} {NO_REPLY} {amount}")
+            return ticket
+
+    def settle(self, ticket: str, amount: float = 0.0, key: str = NO_REPLY) -> None:
+        with self._journal() as lines:
+            lines.append(f"{ticket} {key} {amount}")
+
+    @contextmanager
+    def _journal(self) -> Iterator[list[str]]:
+        """Under a lock: take in what other jobs wrote, then append the lines given."""
+        with self._path.open("a+b") as journal:
+            fcntl.flock(journal, fcntl.LOCK_EX)
+            journal.seek(self._offset)
+            for line in journal:
+                if not line.endswith(b"\n"):
+                    os.ftruncate(journal.fileno(), self._offset)
+                    break
+                self._offset += len(line)
+                self._count(line.decode(errors="replace"))
+            lines: list[str] = []
+            yield lines
+            journal.write("".join(f"{line}\n" for line in lines).encode())
+            journal.flush()
+
+    def _count(self, line: str) -> None:
+        try:
+            ticket, key, written = line.split()
+            amount = float(written)
+        except ValueError:
+            # The reply that this line stood for is counted again from the store.
+            return
+        self.committed += amount - self._amounts.get(ticket, 0.0)
+        self._amounts[ticket] = amount
+        self._settled_keys.add(key)
+
+
+def value_of(stored: StoredCall, price: Price | None) -> float:
+    """A reply that came without a count of its tokens is taken at its worst."""
+    cost = cost_of(stored.reply.usage, price) if stored.cost is None else stored.cost
+    if cost is None:
+        return worst_cost(stored.request, price) if price else 0.0
+    return cost

@@ -1,0 +1,93 @@
+"""Answers each ask from the store, or else from its model."""
+
+import asyncio
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from retold.calls.budget import Budget
+from retold.calls.keys import build_call
+from retold.calls.line import Line, Shared
+from retold.calls.prices import price_of
+from retold.calls.records import Ask, Message, StoredCall, Task
+from retold.calls.store import Store
+from retold.study.records import Model, Operation
+
+PROBE = (Message("user", "Reply with the word OK."),)
+
+
+class Probe(Struct, frozen=True):
+    name: str
+    model: Model
+    temperature: float | None = None
+
+
+class CallSettings(Struct, frozen=True):
+    """What a job needs to make calls. None of it can change a reply, so it reruns nothing."""
+
+    operation: Operation
+    # Hosted models to try before any other call, where the study has more than one.
+    probes: tuple[Probe, ...] = ()
+
+
+class NotStoredError(Exception):
+    """An offline run needs a reply that is not in the store."""
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        models: Mapping[str, Model],
+        seed: int,
+        draws: str,
+        settings: CallSettings,
+        store: Store,
+    ) -> None:
+        self._models = {probe.name: probe.model for probe in settings.probes} | dict(models)
+        self._seed, self._draws, self._settings = seed, draws, settings
+        self._lines: dict[str, Line] = {}
+        self._preparation: asyncio.Task[None] | None = None
+        self.shared = Shared(store)
+        self.keys: set[str] = set()
+        self.reused = 0
+        self.drawn = 0
+
+    async def ask(self, ask: Ask) -> StoredCall:
+        call = build_call(ask, self._models[ask.model], self._seed, self._draws)
+        if ask.task.kind != "probe":
+            self.keys.add(call.key)
+        if stored := self.shared.store.get(call.key):
+            self.reused += 1
+            return stored
+        if self._settings.operation.offline:
+            place = ", ".join(f"{name} {value}" for name, value in ask.identity.items())
+            raise NotStoredError(f"{place}, model {ask.model} ({self.shared.store.path(call.key)})")
+        if ask.task.kind != "probe":
+            self._preparation = self._preparation or asyncio.create_task(self._prepare())
+            await self._preparation
+        stored = await self._line(ask.model).draw(call)
+        self.drawn += 1
+        return stored
+
+    async def close(self) -> None:
+        self.shared.stopping = True
+        await asyncio.gather(*self.shared.in_flight, return_exceptions=True)
+        for line in self._lines.values():
+            await line.backend.close()
+
+    async def _prepare(self) -> None:
+        operation = self._settings.operation
+        if operation.budget is not None:
+            prices = {
+                model.model: price_of(model, operation.access[name])
+                for name, model in self._models.items()
+            }
+            self.shared.budget = Budget(operation.budget, self.shared.store, prices)
+        for probe in self._settings.probes:
+            await self.ask(Ask(probe.name, PROBE, {"probe": 1}, Task("probe"), probe.temperature))
+
+    def _line(self, name: str) -> Line:
+        if name not in self._lines:
+            access = self._settings.operation.access[name]
+            self._lines[name] = Line(name, self._models[name], access, self.shared)
+        return self._lines[name]

@@ -1,0 +1,112 @@
+"""The call store: one immutable, self-checking JSON file for each call."""
+
+import errno
+import fcntl
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from retold.calls.records import StoredCall
+from retold.errors import Problem, RetoldError
+from retold.files import draft_for, readable_json, write_atomically, write_durably
+
+FORMAT = 1
+MIN_FREE_BYTES = 32 * 2**20
+NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
+DECODER = msgspec.json.Decoder(StoredCall)
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def path(self, key: str) -> Path:
+        return self.root / key[:2] / f"{key}.json"
+
+    def keys(self) -> Iterator[str]:
+        return (path.stem for path in sorted(self.root.glob("??/[!.]*.json")))
+
+    def spares(self) -> Iterator[StoredCall]:
+        """Replies that lost a race to be stored. They were paid for, and are never used."""
+        return (_decode(path.read_bytes(), path) for path in sorted(self.root.glob("spare/*.json")))
+
+    def __iter__(self) -> Iterator[StoredCall]:
+        return (stored for key in self.keys() if (stored := self.get(key)))
+
+    def get(self, key: str) -> StoredCall | None:
+        path = self.path(key)
+        try:
+            stored = _decode(path.read_bytes(), path)
+        except FileNotFoundError:
+            return None
+        if stored.key != key:
+            raise _damaged(path, "it holds another call's reply")
+        return stored
+
+    def put(self, stored: StoredCall) -> StoredCall:
+        """Returns the version in use, which is another process's if that was stored first."""
+        path, content = self.path(stored.key), _encode(stored)
+        with draft_for(path) as draft:
+            write_durably(draft, content)
+            if self._publish(draft, path):
+                return stored
+        name = f"{stored.key}-{hashlib.sha256(content).hexdigest()[:8]}.json"
+        write_atomically(self.root / "spare" / name, content)
+        return _decode(path.read_bytes(), path)
+
+    def require_room(self) -> None:
+        """Called before a reply is paid for, since one that cannot be written is lost."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(self.root).free < MIN_FREE_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root))
+        if not os.access(self.root, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(self.root))
+
+    def _publish(self, draft: Path, path: Path) -> bool:
+        try:
+            # Unlike a rename, a link fails if the name is taken, on NFS too.
+            os.link(draft, path)
+        except FileExistsError:
+            return False
+        except OSError as error:
+            if error.errno not in NO_HARD_LINKS:
+                raise
+            with (self.root / ".lock").open("a") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if path.exists():
+                    return False
+                draft.rename(path)
+        return True
+
+
+def _first_line(rest: bytes) -> bytes:
+    return b'{"sha256": "%s",' % hashlib.sha256(rest).hexdigest().encode()
+
+
+def _encode(stored: StoredCall) -> bytes:
+    """Valid JSON, whose first line holds the SHA-256 of all the other lines."""
+    rest = readable_json(stored).partition(b"\n")[2]
+    return _first_line(rest) + b"\n" + rest
+
+
+def _decode(content: bytes, path: Path) -> StoredCall:
+    # git may have changed the line endings; those inside texts are escaped, and so are safe.
+    first, _, rest = content.replace(b"\r\n", b"\n").partition(b"\n")
+    if first != _first_line(rest):
+        raise _damaged(path, "its checksum does not match")
+    try:
+        version = msgspec.json.decode(content, type=dict[str, msgspec.Raw])["format"]
+        if int(bytes(version)) == FORMAT:
+            return DECODER.decode(content)
+    except (msgspec.DecodeError, KeyError, ValueError) as error:
+        raise _damaged(path, str(error)) from None
+    raise RetoldError(Problem("A later version of retold stored this.", "Upgrade retold.", path))
+
+
+def _damaged(path: Path, why: str) -> RetoldError:
+    fix = "Restore it from a backup. To draw it again, and say so in your paper, move it away."
+    return RetoldError(Problem(f"This stored reply is damaged: {why}.", fix, path))
