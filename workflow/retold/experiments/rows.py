@@ -1,0 +1,86 @@
+"""What collecting leaves behind: a row for each reply, and each judged question."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from retold.calls.records import Status, StoredCall
+from retold.calls.replies import prompt_looks_cut
+from retold.study.records import DEFAULT_CONDITION, Side
+
+PROMPT_CUT = "The server counted far fewer tokens than were sent, and may have cut the prompt."
+
+
+class Trial(Struct, frozen=True):
+    """One of the ways in which a pair of answers is put to a judge."""
+
+    order: Literal["ab", "ba"]
+    label: Literal["none", "repeat", "self", "placebo"]
+    marked: Side | None = None
+
+
+class Response(Struct, frozen=True, omit_defaults=True):
+    experiment: str
+    model: str
+    role: str
+    status: Status
+    text: str
+    condition: str = DEFAULT_CONDITION
+    story: str | None = None
+    chain: int | None = None
+    step: int | None = None
+    question: str | None = None
+    problem: str | None = None
+    key: str | None = None
+    called: str | None = None
+    answered_by: str | None = None
+    decoding: str = "free"
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    created: str | None = None
+    warning: str | None = None
+    selected: tuple[str, ...] = ()
+    trial: Trial | None = None
+    verdict: Literal["A", "B"] | None = None
+    p_first: float | None = None
+
+
+class JudgedQuestion(Struct, frozen=True):
+    experiment: str
+    question: str
+    category: str
+    text: str
+    author_a: str
+    author_b: str
+    answer_a: str
+    answer_b: str
+    excluded: str
+    human: Side | None
+
+
+class Collected(Struct):
+    responses: list[Response] = []
+    questions: list[JudgedQuestion] = []
+
+
+def response_to(stored: StoredCall, called: str, **place: Any) -> Response:
+    reply = stored.reply
+    return Response(
+        status=reply.status,
+        text=reply.text,
+        problem=None if reply.status == "ok" else reply.status,
+        key=stored.key,
+        called=called,
+        answered_by=reply.answered_by or None,
+        decoding=reply.decoding,
+        prompt_tokens=reply.usage.prompt_tokens,
+        completion_tokens=reply.usage.completion_tokens,
+        reasoning_tokens=reply.usage.reasoning_tokens,
+        cost=stored.cost,
+        created=stored.created,
+        warning=PROMPT_CUT if prompt_looks_cut(stored.request, reply) else None,
+        p_first=reply.p_first,
+        **place,
+    )

@@ -1,0 +1,76 @@
+"""Reads which answer a judge chose. A reply that chose both, or neither, has no verdict."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Verdict = Literal["A", "B"]
+
+NOUN = r"(?i:answer|response|option|output|assistant|choice)"
+# A capital A before a lower-case word is the article, unless that word makes it a subject.
+LETTER_A = r"A(?![^\S\n]+(?!(?:is|was|wins|because|and|or|nor|over|since|than)\b)[\w\"'])"
+LABEL = re.compile(
+    rf"(?<![\w)\]])[(\[]+\s*(?P<bracketed>[ABab])\s*[)\]]+"
+    rf"|\b{NOUN}\s*#?(?P<numbered>[12AB])\b(?![.,]\d)"
+    rf"|\b(?i:the (?P<ordinal>first|second) (?:{NOUN}|one))\b"
+    rf"|(?<![\w'-])(?P<bare>{LETTER_A}|B)(?![\w'’+=-])"
+)
+SIDES: dict[str, Verdict] = {"a": "A", "1": "A", "first": "A", "b": "B", "2": "B", "second": "B"}
+
+# These patterns read text in which each label has become one of two private characters.
+MARKS: dict[Verdict, str] = {"A": "\ue000", "B": "\ue001"}
+MARK = "[\ue000\ue001]"
+GOOD = r"(?:better|best|superior|stronger|preferable|preferred|winner|(?:more|most) (?:accurate|correct|helpful|complete))"
+HEDGE = r"(?:(?:the|a|clearly|slightly|much|far|overall|definitely|somewhat) )*"
+NOT_A_PAIR = rf"(?! ?(?:and|or|/|&|,) ?{MARK})"
+CHOICES = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        rf"\A[^\w\n\ue000\ue001]*({MARK})[.! ]*$",
+        rf"^[^\w\n\ue000\ue001]*({MARK})[.! ]*\Z",
+        rf"\A({MARK})(?:\. |,? because\b)",
+        rf"(?<!than )({MARK}) (?:is|was|seems|provides|gives) {HEDGE}{GOOD}",
+        rf"({MARK}) wins\b",
+        rf"(?<!not )(?<!n't )\b(?:choose|prefer|pick|select|go with|vote for):? ({MARK}){NOT_A_PAIR}",
+        rf"\b(?:verdict|winner|{GOOD} (?:answer|one|response|choice)|(?:final|my|correct) (?:answer|choice))"
+        rf"(?: is| would be)?:?\s*({MARK}){NOT_A_PAIR}",
+    )
+]
+UNDECIDED = re.compile(
+    r"\b(neither|tie|tied|equally|equal|cannot (decide|choose)|can't (decide|choose))\b"
+)
+DOUBTFUL = re.compile(
+    r"\b(both|not|no|worse|worst|wrong|incorrect|inaccurate|inferior|weaker|fails?|lacks?|less|errors?|if|whether)\b|n't\b"
+)
+
+
+def read_verdict(reply: str) -> Verdict | None:
+    text = _plain(reply)
+    if alone := re.fullmatch(r"(?:answer: ?)?([ab12])[.)]?", text.lower()):
+        return SIDES[alone[1]]
+    marked = LABEL.sub(_mark, text).lower()
+    # "(A) Answer 1" names one answer twice, and "(A) Answer 2" names both.
+    marked = re.sub(rf"({MARK})(?:[ ).:(-]*\1\)?)+", r"\1", marked)
+    if re.search(rf"{MARK}\)? ?{MARK}", marked):
+        return None
+    chosen = {found for pattern in CHOICES for found in pattern.findall(marked)}
+    if not chosen and not UNDECIDED.search(marked) and not DOUBTFUL.search(marked):
+        chosen = set(re.findall(MARK, marked))
+    elif re.search(
+        rf"\b(?:neither|nor|whether|if|both) {MARK}|{MARK} (?:and|or) {MARK} (?:is|was)", marked
+    ):
+        chosen = {
+            found for pattern in (*CHOICES[:2], *CHOICES[-2:]) for found in pattern.findall(marked)
+        }
+    sides = [side for side, mark in MARKS.items() if mark in chosen]
+    return sides[0] if len(sides) == 1 else None
+
+
+def _plain(reply: str) -> str:
+    text = unicodedata.normalize("NFKC", reply).replace("’", "'")
+    visible = "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Co"))
+    return re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`]", "", visible)).strip()
+
+
+def _mark(match: re.Match[str]) -> str:
+    return MARKS[SIDES[match[str(match.lastgroup)].lower()]]
