@@ -51,7 +51,6 @@ OBSERVED: dict[str, dict[str, Column]] = {
         "answered_by": Column("category", "The model that the provider says answered"),
         "decoding": DECODING,
         **USAGE,
-        "created": Column("str", "When the reply was stored (UTC)"),
         "warning": Column("category", "A doubt about the call, such as a prompt that was cut"),
         **SIMULATED,
     },

@@ -1,0 +1,41 @@
+"""Puts the subcommands together, and turns each problem into a plain message."""
+
+from typing import Any
+
+import click
+
+from retold import __version__
+from retold.cli import running, starting
+from retold.errors import RetoldError, from_os_error
+
+
+class PlainErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RetoldError as error:
+            click.echo(error, err=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            click.echo(from_os_error(error), err=True)
+        ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=PlainErrors, name="retold")
+@click.version_option(__version__)
+def main() -> None:
+    """Preregistered behavioural experiments on language models."""
+
+
+for command in (
+    starting.init,
+    starting.import_osf,
+    running.check,
+    running.plan,
+    running.run,
+):
+    main.add_command(command)

@@ -1,0 +1,66 @@
+"""Subcommands that check, cost and run a study."""
+
+import os
+from pathlib import Path
+
+import click
+
+from retold.cli.options import configfile_option, directory_option
+
+
+@click.command()
+@directory_option
+@configfile_option
+def check(directory: Path, config_files: tuple[Path, ...]) -> None:
+    """Validate all inputs, report every problem at once, and warn of weak designs."""
+    from retold.pipeline.admission import admit
+    from retold.pipeline.readiness import missing_on_this_machine
+    from retold.study.weaknesses import weaknesses
+
+    admitted = admit(directory, config_files)
+    for problem in (*weaknesses(admitted.loaded), *missing_on_this_machine(admitted)):
+        click.echo(f"warning: {problem}", err=True)
+    study = admitted.study
+    locked = " It matches its preregistration." if admitted.registration else ""
+    click.echo(
+        f"{study.name} is valid. Experiments: {len(study.experiments)}; stories: "
+        f"{len(study.stories)}; mixed models by {study.analysis.engine}.{locked}"
+    )
+
+
+@click.command()
+@directory_option
+@configfile_option
+def plan(directory: Path, config_files: tuple[Path, ...]) -> None:
+    """Show the calls, tokens and cost still to spend. Spends nothing."""
+    from retold.pipeline.admission import admit
+    from retold.pipeline.forecast import describe_forecast
+
+    click.echo(describe_forecast(admit(directory, config_files), directory))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@directory_option
+@click.option(
+    "--offline", is_flag=True, help="Call no model, and list the replies that are missing."
+)
+@click.argument(
+    "arguments", nargs=-1, type=click.UNPROCESSED, metavar="[STAGE] [-- SNAKEMAKE ARGS]"
+)
+def run(directory: Path, offline: bool, arguments: tuple[str, ...]) -> None:
+    """Run the study up to STAGE: collect, tables or all (the default).
+
+    `download_models` and `fetch_questions` fetch what a run would need from the network.
+    Everything after -- goes to Snakemake, as in `retold run -- --profile slurm`.
+    """
+    from retold.errors import Problem, RetoldError, suggest
+    from retold.pipeline.launch import snakemake_command
+
+    stages = ("collect", "tables", "all", "download_models", "fetch_questions")
+    named = bool(arguments) and not arguments[0].startswith("-")
+    stage, extra = (arguments[0], arguments[1:]) if named else ("all", arguments)
+    if stage not in stages and not stage.startswith("results/"):
+        raise RetoldError(Problem(f"There is no stage '{stage}'.", suggest(stage, stages)))
+    command = snakemake_command(directory, stage, offline, extra)
+    # Snakemake takes this process's place, so it gets signals first hand.
+    os.execv(command[0], command)

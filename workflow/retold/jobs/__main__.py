@@ -1,0 +1,53 @@
+"""`python -m retold.jobs JOB LOG PATH...`, as the rules call it, from the study's folder."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import redirect_stdout, suppress
+from importlib import import_module
+from io import StringIO
+from pathlib import Path
+
+from retold.errors import RetoldError, from_os_error
+from retold.paths import FAILURES, SUPERVISOR_VARIABLE
+
+
+def main(job: str, log: Path, paths: list[Path]) -> int:
+    threading.Thread(target=_stop_when_orphaned, daemon=True).start()
+    said, failure = StringIO(), ""
+    try:
+        with redirect_stdout(said):
+            import_module(f"retold.jobs.{job}").run(*paths)
+    except RetoldError as error:
+        failure = f"{error}\n"
+    except OSError as error:
+        failure = f"{from_os_error(error)}\n"
+    except KeyboardInterrupt:
+        return 130
+    sys.stderr.write(said.getvalue() + failure)
+    # The disk may be full, and the message is on the terminal already.
+    with suppress(OSError):
+        log.write_text(said.getvalue() + failure)
+        if failure:
+            FAILURES.mkdir(parents=True, exist_ok=True)
+            (FAILURES / f"{job}-{log.name}").write_text(failure)
+    return 1 if failure else 0
+
+
+def _stop_when_orphaned() -> None:
+    """If Snakemake is killed outright, its jobs must not go on spending beside the next run."""
+    host, _, pid = os.environ.get(SUPERVISOR_VARIABLE, "").rpartition(":")
+    while host == socket.gethostname():
+        try:
+            os.kill(int(pid), 0)
+        except OSError:
+            os.kill(os.getpid(), signal.SIGTERM)
+            return
+        time.sleep(0.2)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]), [Path(path) for path in sys.argv[3:]]))

@@ -1,0 +1,28 @@
+"""Fits and tests everything in one job, since starting R takes longer than most fits."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from retold.files import read_json, write_atomically
+from retold.paths import DICTIONARY, REFIT_SCRIPT, TABLES
+from retold.statistics.analysis import analyse
+from retold.statistics.columns import ESTIMATED
+from retold.statistics.plan import AnalysisPlan
+from retold.statistics.refit import refit_script
+from retold.tables.columns import OBSERVED
+from retold.tables.files import read_tables, typed, write_csv, write_table
+
+
+def run(study_slice: Path) -> None:
+    plan = read_json(study_slice, AnalysisPlan)
+    names = [name for name in OBSERVED if name not in ("responses", "drift")]
+    for name, table in analyse(read_tables(TABLES, names), plan).items():
+        write_table(typed(table, ESTIMATED[name]), TABLES, name)
+    write_atomically(REFIT_SCRIPT, refit_script(plan).encode())
+    entries = [
+        (table, name, *column)
+        for table, columns in (OBSERVED | ESTIMATED).items()
+        for name, column in columns.items()
+    ]
+    write_csv(pd.DataFrame(entries, columns=["table", "column", "type", "meaning"]), DICTIONARY)

@@ -1,0 +1,22 @@
+"""Draws the figures, and writes the report."""
+
+from pathlib import Path
+
+import pandas as pd
+from msgspec.structs import replace
+
+from retold.files import read_json, readable_json, write_atomically
+from retold.paths import COLLECTION_DATES, FIRST_RUN_EFFECTS, PROVENANCE, RESULTS, TABLES
+from retold.report.build import build_report
+from retold.report.context import ReportContext
+from retold.statistics.columns import ESTIMATED
+from retold.tables.columns import OBSERVED
+from retold.tables.files import read_tables
+
+
+def run(study_slice: Path) -> None:
+    first, last = read_json(COLLECTION_DATES, tuple[str, str])
+    context = replace(read_json(study_slice, ReportContext), first_reply=first, last_reply=last)
+    first_run = pd.read_parquet(FIRST_RUN_EFFECTS) if FIRST_RUN_EFFECTS.exists() else None
+    build_report(read_tables(TABLES, OBSERVED | ESTIMATED), context, RESULTS, first_run)
+    write_atomically(PROVENANCE, readable_json(context))

@@ -1,0 +1,18 @@
+"""A job's slice of the study: all that it may read. A job reruns when its slice changes."""
+
+from msgspec import Struct
+
+from retold.coding.automatic import CoderSetup, Sheet
+from retold.study.records import Price, Study
+
+
+class CodingSlice(Struct, frozen=True):
+    setup: CoderSetup
+    experiments: tuple[str, ...]
+    sheets: dict[str, Sheet]
+
+
+class TablesSlice(Struct, frozen=True):
+    # Without contrasts, hypotheses or analysis settings.
+    study: Study
+    prices: dict[str, Price]

@@ -1,0 +1,60 @@
+"""Every check that stands between a config and its first call. `retold check` runs the same."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from retold.calls.budget import budget_problems
+from retold.coding.automatic import CoderSetup, coder_setup
+from retold.errors import RetoldError
+from retold.pipeline.slicing import called_models
+from retold.preregistration.enforcement import enforce
+from retold.preregistration.software import library_versions
+from retold.report.context import Registration, ReportContext
+from retold.statistics.plan import resolve_engine
+from retold.study.load import LoadedStudy, load_study
+from retold.study.records import Operation, Study
+
+
+@dataclass(frozen=True)
+class Admitted:
+    loaded: LoadedStudy
+    # With its engine resolved, and with what an amendment changed after the data made exploratory.
+    study: Study
+    operation: Operation
+    draws: str
+    registration: Registration | None
+    coder: CoderSetup
+    versions: dict[str, str]
+
+
+def admit(
+    directory: Path,
+    config_files: Sequence[Path] = (),
+    overrides: Mapping[str, Any] | None = None,
+    replaying: ReportContext | None = None,
+) -> Admitted:
+    """`replaying` is the run that is being verified, perhaps with other software than its own."""
+    loaded = load_study(directory, config_files, overrides, confined=replaying is not None)
+    operation = (
+        replace(loaded.operation, offline=True, budget=None) if replaying else loaded.operation
+    )
+    models = {name: loaded.study.models[name] for name in called_models(loaded.study)}
+    if problems := budget_problems(models, operation):
+        raise RetoldError(*(loaded.config.problem(("budget",), p.cause, p.fix) for p in problems))
+    study = with_engine(loaded.study, replaying)
+    study, draws, registration = enforce(directory, study, tolerate_software=replaying is not None)
+    coder = coder_setup(study, draws)
+    if replaying and coder.offline_identity:
+        coder = replace(coder, offline_identity=replaying.offline_coder)
+    return Admitted(loaded, study, operation, draws, registration, coder, library_versions(study))
+
+
+def with_engine(study: Study, replaying: ReportContext | None = None) -> Study:
+    requested = study.analysis.engine
+    if replaying:
+        requested = "auto" if replaying.study.analysis.engine == "lme4" else "statsmodels"
+    return replace(study, analysis=replace(study.analysis, engine=resolve_engine(requested)))

@@ -1,0 +1,174 @@
+"""The one object that the rules read: names, input files and resources for each job."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from retold.errors import RetoldError, from_os_error
+from retold.experiments.batches import plan_batches
+from retold.files import digest, read_json, write_atomically
+from retold.machine import usable_cores
+from retold.paths import (
+    CALL_SETTINGS,
+    FAILURES,
+    FIRST_RUN_EFFECTS,
+    MT_BENCH_QUESTIONS,
+    RUN_STATE,
+    VERIFYING_VARIABLE,
+)
+from retold.pipeline import slicing
+from retold.pipeline.admission import Admitted, admit
+from retold.pipeline.supervision import supervise
+from retold.preregistration.software import source_digest
+from retold.report.context import ReportContext
+from retold.sheets.stored import sheet_files
+from retold.study.weaknesses import weaknesses
+
+SLICES = RUN_STATE / "slices"
+# A job reruns when retold's own code for its stage changes, or a library that it rests on.
+STAGE_CODE = {
+    "collect": ("calls", "experiments"),
+    "code": ("coding",),
+    "tabulate": ("tables", "sheets"),
+    "estimate": ("statistics",),
+    "report": ("report",),
+    "download": (),
+}
+LOCAL_MODELS = "local_models"
+
+
+def open_pipeline(workflow: Any) -> "Pipeline":
+    """Checks the study, or stops Snakemake with a plain message before it builds any job."""
+    try:
+        verifying = os.environ.get(VERIFYING_VARIABLE)
+        replaying = read_json(Path(verifying), ReportContext) if verifying else None
+        files = [Path(os.path.relpath(file)) for file in workflow.overwrite_configfiles]
+        pipeline = Pipeline(admit(Path(), files, workflow.config_settings.config, replaying))
+        if workflow.is_main_process:
+            supervise()
+    except (RetoldError, OSError) as error:
+        print(from_os_error(error) if isinstance(error, OSError) else error, file=sys.stderr)
+        sys.exit(1)
+    # Every output is rebuilt from the store, so a half-written one is always safe to replace.
+    if workflow.dag_settings:
+        workflow.dag_settings.force_incomplete = True
+    for resource, capacity in pipeline.capacities().items():
+        if resource not in workflow.global_resources:
+            workflow.register_resource(resource, capacity)
+    return pipeline
+
+
+class Pipeline:
+    def __init__(self, admitted: Admitted) -> None:
+        self._admitted = admitted
+        study, operation = admitted.study, admitted.operation
+        self.batches = plan_batches(study, admitted.draws, operation.shard_size)
+        self.coded_batches = slicing.coding_slices(study, self.batches, admitted.coder)
+        self.sheets = [str(path) for path in sheet_files(Path())]
+        self.first_run = [str(FIRST_RUN_EFFECTS)] if FIRST_RUN_EFFECTS.exists() else []
+        self._warnings = [problem.cause for problem in weaknesses(admitted.loaded)]
+        self._code = {stage: source_digest(*parts) for stage, parts in STAGE_CODE.items()}
+        self._called = slicing.called_models(study)
+        # A resource's name must be an identifier, which a model's need not be.
+        self._slots = {
+            name: f"model_{number}"
+            for number, name in enumerate(self._called, 1)
+            if study.models[name].hosted
+        }
+        self._slices = self._write_slices()
+
+    def slice(self, stage: str, batch: str = "") -> str:
+        return str(self._slices[stage, batch])
+
+    def questions(self, batch: str) -> list[str]:
+        return [str(MT_BENCH_QUESTIONS)] if self.batches[batch].needs_download else []
+
+    def capacities(self) -> dict[str, int]:
+        """How many jobs may use each model at once. Each takes that share of its limits."""
+        access = self._admitted.operation.access
+        return {LOCAL_MODELS: 1} | {
+            s: access[name].parallel_jobs for name, s in self._slots.items()
+        }
+
+    def claims(self, stage: str) -> dict[str, Any]:
+        """A rule's `resources`: for each capacity, whether a job of this stage takes a place."""
+
+        def claim(resource: str) -> Any:
+            return lambda wildcards: int(resource in self._resources(stage, wildcards.batch))
+
+        return {resource: claim(resource) for resource in self.capacities()}
+
+    def threads(self, stage: str, batch: str) -> int:
+        return min(usable_cores(), 8) if LOCAL_MODELS in self._resources(stage, batch) else 1
+
+    def memory(self, stage: str, batch: str) -> int:
+        return 4000 if LOCAL_MODELS in self._resources(stage, batch) else 1000
+
+    def start(self) -> None:
+        """Called once Snakemake holds the study, so no other run is reading these files."""
+        admitted = self._admitted
+        settings = slicing.call_settings(admitted.study, admitted.operation)
+        write_atomically(CALL_SETTINGS, msgspec.json.encode(settings))
+        shutil.rmtree(FAILURES, ignore_errors=True)
+        # Going back to an earlier config must make a new file, and so rerun its job.
+        for stale in set(SLICES.iterdir()) - set(self._slices.values()):
+            stale.unlink(missing_ok=True)
+        if admitted.operation.offline:
+            os.environ["HF_HUB_OFFLINE"] = "1"
+        for warning in self._warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+        if admitted.study.analysis.engine == "statsmodels":
+            asked = admitted.loaded.study.analysis.engine == "statsmodels"
+            why = "as the config asks" if asked else "since R with lme4 and pymer4 was not found"
+            print(f"The mixed models are fitted by statsmodels, {why}.", file=sys.stderr)
+
+    def explain_failure(self) -> None:
+        """Repeats the cause under Snakemake's own account, where it is the last thing read."""
+        with suppress(OSError):
+            for message in dict.fromkeys(path.read_text() for path in sorted(FAILURES.glob("*"))):
+                sys.stderr.write(f"\n{message}")
+
+    def _resources(self, stage: str, batch: str) -> set[str]:
+        study = self._admitted.study
+        names: Iterable[str] = (
+            self.batches[batch].models if stage == "collect" else study.coder.models
+        )
+        local = any(study.models[name].backend == "local" for name in names)
+        local |= stage == "code" and study.coder.kind == "offline"
+        return {self._slots[n] for n in names if n in self._slots} | (
+            {LOCAL_MODELS} if local else set()
+        )
+
+    def _write_slices(self) -> dict[tuple[str, str], Path]:
+        admitted, study = self._admitted, self._admitted.study
+        local = [study.models[n] for n in self._called if study.models[n].backend == "local"]
+        context = ReportContext(
+            study=slicing.without_recordings(study),
+            versions=admitted.versions,
+            registration=admitted.registration,
+            design_warnings=tuple(self._warnings),
+            offline_coder=admitted.coder.offline_identity,
+        )
+        contents: dict[tuple[str, str], object] = {
+            **{("collect", name): batch for name, batch in self.batches.items()},
+            **{("code", name): coding for name, coding in self.coded_batches.items()},
+            ("tabulate", ""): slicing.tables_slice(study, admitted.operation),
+            ("estimate", ""): slicing.analysis_plan(study),
+            ("report", ""): context,
+            ("download", ""): (local, bool(self.coded_batches) and study.coder.kind == "offline"),
+        }
+        paths = {}
+        for (stage, batch), content in contents.items():
+            versions = admitted.versions if stage == "estimate" else None
+            name = digest([content, self._code[stage], versions])[:20]
+            # Named by content: a file is never rewritten, so only a real change looks new.
+            paths[stage, batch] = path = SLICES / f"{stage}-{name}.json"
+            if not path.exists():
+                write_atomically(path, msgspec.json.encode(content))
+        return paths

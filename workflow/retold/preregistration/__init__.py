@@ -1,0 +1,1 @@
+"""Locks, amendments, archives, and the checks that enforce them."""

@@ -1,0 +1,131 @@
+"""The lock and its hash-chained amendments, as they are stored."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from retold.errors import Problem, RetoldError
+from retold.files import digest, readable_json, write_atomically
+from retold.paths import AMENDMENTS, LOCK, PREREGISTRATION
+from retold.study.records import Study
+
+T = TypeVar("T")
+
+FORMAT = 1
+RESTORE = "Restore it from version control or from your deposit."
+
+
+class Frozen(msgspec.Struct, frozen=True):
+    study: Study
+    software: dict[str, str]
+    # Part of every call's key, so that no earlier reply can pass as this study's. Blank adopts them.
+    draws: str
+    replicates: str | None = None
+
+
+class Lock(msgspec.Struct, frozen=True):
+    format: int
+    # Of `frozen` alone, so the same study has the same digest wherever and whenever it is locked.
+    digest: str
+    locked_at: str
+    frozen: Frozen
+
+
+class Amendment(msgspec.Struct, frozen=True):
+    format: int
+    previous: str
+    time: str
+    reason: str
+    data_existed: bool
+    changes: tuple[str, ...]
+    frozen: Frozen
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    lock: Lock
+    amendments: tuple[Amendment, ...] = ()
+
+    @property
+    def latest(self) -> Lock | Amendment:
+        return self.amendments[-1] if self.amendments else self.lock
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def read_ledger(directory: Path) -> Ledger | None:
+    path = directory / LOCK
+    if not path.exists():
+        text = directory / PREREGISTRATION
+        if (directory / AMENDMENTS).exists() or (
+            text.exists() and LOCK.name.encode() in text.read_bytes()
+        ):
+            raise RetoldError(
+                Problem("This study was locked, and its lock is missing.", RESTORE, path)
+            )
+        return None
+    # Digests are checked on the JSON as written, so that later fields cannot disturb them.
+    written = _parse(path.read_bytes(), path)
+    if written.get("digest") != digest(written.get("frozen")):
+        raise RetoldError(Problem("The lock was edited: its digest does not match.", RESTORE, path))
+    lock = _convert(written, Lock, path)
+    return Ledger(lock, _read_amendments(directory / AMENDMENTS, lock.digest))
+
+
+def write_lock(directory: Path, frozen: Frozen) -> Lock:
+    lock = Lock(FORMAT, digest(frozen), now(), frozen)
+    write_atomically(directory / LOCK, readable_json(lock))
+    return lock
+
+
+def append_amendment(directory: Path, amendment: Amendment) -> Amendment:
+    sealed = msgspec.structs.replace(amendment, digest=digest(amendment))
+    path = directory / AMENDMENTS
+    earlier = path.read_bytes().splitlines() if path.exists() else []
+    write_atomically(path, b"\n".join([*earlier, _line(msgspec.to_builtins(sealed)), b""]))
+    return sealed
+
+
+def _line(entry: dict[str, Any]) -> bytes:
+    return json.dumps(entry).encode()
+
+
+def _read_amendments(path: Path, previous: str) -> tuple[Amendment, ...]:
+    amendments = []
+    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+        written = _parse(line, path, number)
+        if line != _line(written) or written.get("digest") != digest(written | {"digest": ""}):
+            raise RetoldError(Problem("This amendment was edited.", RESTORE, path, number))
+        if written["previous"] != previous:
+            cause = "The chain is broken: this amendment does not follow what stands before it."
+            raise RetoldError(Problem(cause, RESTORE, path, number))
+        amendments.append(_convert(written, Amendment, path))
+        previous = written["digest"]
+    return tuple(amendments)
+
+
+def _parse(content: bytes, path: Path, line: int | None = None) -> dict[str, Any]:
+    try:
+        written = msgspec.json.decode(content, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise RetoldError(
+            Problem("This is damaged: it is not JSON.", RESTORE, path, line)
+        ) from None
+    if written.get("format") != FORMAT:
+        cause = "This has a format that this version of retold does not know."
+        raise RetoldError(Problem(cause, "Upgrade retold, or restore the file.", path, line))
+    return written
+
+
+def _convert(written: dict[str, Any], shape: type[T], path: Path) -> T:
+    try:
+        return msgspec.convert(written, shape)
+    except msgspec.ValidationError as error:
+        raise RetoldError(Problem(f"This is damaged: {error}.", RESTORE, path)) from None

@@ -1,0 +1,1 @@
+"""Figures, exported tables and the HTML report."""

@@ -1,0 +1,45 @@
+"""What every stored call cost, whether or not the study still uses it."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from retold.calls.prices import cost_of
+from retold.calls.records import StoredCall, Usage
+from retold.study.records import Price, Study
+from retold.tables.columns import OBSERVED, USAGE
+from retold.tables.files import typed
+
+TOKENS = list(Usage.__struct_fields__)
+
+
+def spend_table(
+    study: Study,
+    responses: pd.DataFrame,
+    other_calls: Iterable[tuple[str, StoredCall]],
+    prices: Mapping[str, Price],
+) -> pd.DataFrame:
+    """`other_calls` come with their roles. `prices` fills in costs that were unknown when stored."""
+    used = responses[responses["key"].notna()].drop_duplicates("key")
+    names = {name: model.model for name, model in study.models.items()}
+    others = [
+        (call.request.model, role, *(getattr(call.reply.usage, n) for n in TOKENS), call.cost)
+        for role, call in other_calls
+    ]
+    columns = OBSERVED["spend"]
+    calls = pd.concat(
+        typed(part, columns)
+        for part in (
+            used[["role", *USAGE]].assign(model=used["called"].astype("str").map(names)),
+            pd.DataFrame(others, columns=["model", "role", *USAGE]),
+        )
+    )
+    rows = []
+    for (model, role), group in calls.groupby(["model", "role"]):
+        unpriced = group.loc[group["cost"].isna(), TOKENS[:2]]
+        late = 0.0 if unpriced.empty else None
+        if not unpriced.empty and unpriced.notna().all(axis=None):
+            late = cost_of(Usage(*unpriced.sum()), prices.get(str(model)))
+        cost = None if late is None else round(group["cost"].sum() + late, 10)
+        rows.append((model, role, len(group), *group[TOKENS].sum(min_count=1), cost))
+    return typed(pd.DataFrame(rows, columns=list(columns)), columns)

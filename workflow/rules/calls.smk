@@ -1,0 +1,22 @@
+# In: one batch of chains or questions.
+# Out: its replies as rows. The replies themselves go to resources/responses/, which is no rule's
+# output, so Snakemake never deletes one and a rerun pays for nothing twice.
+
+
+rule collect_batch:
+    input:
+        slice=lambda wildcards: pipeline.slice("collect", wildcards.batch),
+        questions=lambda wildcards: pipeline.questions(wildcards.batch),
+    output:
+        collected=COLLECTED,
+    log:
+        "results/logs/collect/{batch}.log",
+    conda:
+        "../envs/environment.yaml"
+    threads: lambda wildcards: pipeline.threads("collect", wildcards.batch)
+    resources:
+        **pipeline.claims("collect"),
+        mem_mb=lambda wildcards: pipeline.memory("collect", wildcards.batch),
+        runtime=720,
+    shell:
+        "{JOB} collect {log:q} {input.slice:q} {output.collected:q}"

@@ -1,0 +1,24 @@
+# In: config/config.yaml (or --configfile and --config), and the files that it names.
+# Out: `pipeline`. Opening it validates the study and enforces its lock, before any job is built.
+#
+# There is no `configfile:` here: Snakemake would merge a preset into the default, not replace it.
+
+import shlex
+import sys
+
+from retold import paths
+from retold.pipeline.pipeline import open_pipeline
+from retold.statistics.columns import ESTIMATED
+from retold.tables.columns import OBSERVED
+
+pipeline = open_pipeline(workflow)
+
+# -P keeps the study's folder off the import path.
+JOB = f"{shlex.quote(sys.executable)} -P -m retold.jobs"
+COLLECTED = "results/work/collected/{batch}.json"
+CODED = "results/work/coded/{batch}.parquet"
+CODING_CALLS = "results/work/coded/{batch}.json"
+
+
+def table_files(names):
+    return expand("results/tables/{name}.{format}", name=names, format=["parquet", "csv"])

@@ -1,0 +1,35 @@
+# In: the network.
+# Out: MT-Bench's questions in resources/, and models in the Hugging Face cache.
+# Both run where Snakemake does, since a cluster's nodes may have no network.
+
+
+rule fetch_questions:
+    localrule: True
+    output:
+        questions=paths.MT_BENCH_QUESTIONS,
+    log:
+        "results/logs/fetch_questions.log",
+    conda:
+        "../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=10,
+    shell:
+        "{JOB} fetch {log:q} {output.questions:q}"
+
+
+rule download_models:
+    localrule: True
+    input:
+        slice=pipeline.slice("download"),
+    log:
+        "results/logs/download_models.log",
+    conda:
+        "../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    shell:
+        "{JOB} download {log:q} {input.slice:q}"

@@ -1,0 +1,22 @@
+# In: the observed tables, the contrasts and the analysis settings.
+# Out: the estimated tables, an R script that refits the mixed models, and the data dictionary.
+
+
+rule estimate:
+    input:
+        slice=pipeline.slice("estimate"),
+        tables=rules.tabulate.output.tables,
+    output:
+        tables=table_files(ESTIMATED),
+        refit=paths.REFIT_SCRIPT,
+        dictionary=paths.DICTIONARY,
+    log:
+        "results/logs/estimate.log",
+    conda:
+        "../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=240,
+    shell:
+        "{JOB} estimate {log:q} {input.slice:q}"

@@ -1,0 +1,23 @@
+# In: every batch's replies and codes, people's sheets, and the tags.
+# Out: the observed tables, as Parquet and CSV.
+
+
+rule tabulate:
+    input:
+        slice=pipeline.slice("tabulate"),
+        collected=expand(COLLECTED, batch=pipeline.batches),
+        coded=expand([CODED, CODING_CALLS], batch=pipeline.coded_batches),
+        sheets=pipeline.sheets,
+    output:
+        tables=table_files(OBSERVED),
+        dates=paths.COLLECTION_DATES,
+    log:
+        "results/logs/tabulate.log",
+    conda:
+        "../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=60,
+    shell:
+        "{JOB} tabulate {log:q} {input.slice:q} {input.collected:q} {input.coded:q}"
