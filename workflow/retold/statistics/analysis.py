@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from retold.statistics import judge_tables
-from retold.statistics.cells import CodedExperiment, coded_experiments
+from retold.statistics.cells import CodedExperiment, coded_experiments, observed_tables
 from retold.statistics.chain_effects import chain_effects, descriptions
 from retold.statistics.coder_bias import coder_bias_rows
 from retold.statistics.columns import ESTIMATED
@@ -18,16 +18,13 @@ from retold.statistics.judge_effects import Judge, judge_categories, judge_effec
 from retold.statistics.moderation import moderations
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.reliability import accuracy_rows, reliability_rows, tally_codes
-from retold.tables.columns import OBSERVED
 
-# The observed tables that are read. One that is not given counts as empty.
-INPUTS = ("conditions", "propositions", "coders", "codes", "retention", "verdicts")
 Rows = dict[str, list[Row]]
 
 
 def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str, pd.DataFrame]:
     """Every table in ESTIMATED, with no rows where there is nothing to estimate."""
-    observed = {name: typed(tables.get(name, []), OBSERVED[name]) for name in INPUTS}
+    observed = observed_tables(tables)
     experiments = coded_experiments(observed, plan)
     people = set(observed["coders"]["coder"][flags(observed["coders"]["human"])])
     chains, judges = chain_rows(experiments, people, plan), judge_rows(observed["verdicts"], plan)

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from retold.statistics.frames import Cell, flags, split
+from retold.statistics.frames import Cell, flags, split, typed
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.sheets import Sheet, sheets_by_coder
 from retold.statistics.sides import Members, members_of, text
 from retold.study.records import Contrast
-from retold.tables.columns import FACTORS
+from retold.tables.columns import FACTORS, OBSERVED
 
 MATCHING = "matching"
+INPUTS = ("conditions", "propositions", "coders", "codes", "retention", "verdicts")
 CODE_COLUMNS = [
     *("story", "chain", "step", "proposition", "coder"),
     *("present", "resolution", "inclusion_probability"),
@@ -45,6 +46,11 @@ class CodedExperiment:
     contrasts: dict[str, Contrast]
     members: dict[str, Members]
     cells: list[CodedCell]
+
+
+def observed_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The tables that the statistics read, in their declared types. An absent one is empty."""
+    return {name: typed(tables.get(name, []), OBSERVED[name]) for name in INPUTS}
 
 
 def coded_experiments(

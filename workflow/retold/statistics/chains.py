@@ -12,10 +12,15 @@ ONE_CHAIN = "At least two chains are needed."
 
 def chain_differences(proportions: pd.DataFrame) -> Floats:
     """Focal minus reference in each chain, averaged over the steps where both were coded."""
-    by_side = proportions.pivot(index=["chain", "step"], columns="side", values="proportion")
-    by_side = by_side.reindex(columns=[FOCAL, REFERENCE])
-    differences = (by_side[FOCAL] - by_side[REFERENCE]).dropna()
-    return differences.groupby("chain").mean().to_numpy(dtype=float)
+    chains, chain = np.unique(proportions["chain"].to_numpy(dtype=int), return_inverse=True)
+    steps, step = np.unique(proportions["step"].to_numpy(dtype=int), return_inverse=True)
+    values, sides = proportions["proportion"].to_numpy(dtype=float), proportions["side"].to_numpy()
+    focal, reference = np.full((2, len(chains), len(steps)), np.nan)
+    for grid, rows in ((focal, sides == FOCAL), (reference, sides == REFERENCE)):
+        grid[chain[rows], step[rows]] = values[rows]
+    gaps = focal - reference
+    differences: Floats = np.nanmean(gaps[~np.isnan(gaps).all(axis=1)], axis=1)
+    return differences
 
 
 def paired_t(differences: Floats, alpha: float) -> Estimate:

@@ -17,8 +17,8 @@ def r_messages() -> Iterator[list[str]]:
     """Collects what R would have printed."""
     messages: list[str] = []
     with (
-        callbacks.obj_in_module(callbacks, "consolewrite_print", messages.append),
-        callbacks.obj_in_module(callbacks, "consolewrite_warnerror", messages.append),
+        callbacks.replace_in_module(callbacks, "consolewrite_print", messages.append),
+        callbacks.replace_in_module(callbacks, "consolewrite_warnerror", messages.append),
         warnings.catch_warnings(action="ignore"),
     ):
         yield messages
@@ -41,6 +41,10 @@ except Exception as error:
         )
     ) from error
 
+# A random effect's SD, in logits.
+LARGEST_SPREAD = 5
+STRAINED = "The outcomes are close to all or nothing, where glmer's approximation is poor."
+
 # R otherwise holds its warnings back, and they would be blamed on a later fit.
 r("options(warn = 1, show.error.messages = FALSE)")
 LOGISTIC = {"family": r("binomial()"), "control": r('lme4::glmerControl(optimizer = "bobyqa")')}
@@ -52,7 +56,8 @@ SUMMARISE = r("""function(fit) {
         as.vector(as.matrix(vcov(fit))),
         if ("df" %in% colnames(table)) table[, "df"] else rep(NaN, nrow(table)),
         lme4::isSingular(fit),
-        sigma(fit)^2 * diag(chol2inv(lme4::getME(fit, "RX")))
+        sigma(fit)^2 * diag(chol2inv(lme4::getME(fit, "RX"))),
+        max(lme4::getME(fit, "theta"))
     )
 }""")
 
@@ -63,15 +68,16 @@ def fit_in_r(formula: str, data: pd.DataFrame, logistic: bool = False) -> MixedF
     with r_messages() as messages:
         try:
             fit = glmer(formula, frame, **LOGISTIC) if logistic else lmer(formula, frame)
-            terms, coefficients, flat, df, singular, least_variance = SUMMARISE(fit)
+            terms, coefficients, flat, df, singular, rough_variance, spread = SUMMARISE(fit)
         except RRuntimeError as error:
             raise FitError(f"lme4 could not fit the model: {one_line([str(error)])}") from error
     said = one_line([message for message in messages if "boundary (singular)" not in message])
     covariance = np.array(flat).reshape(len(terms), -1)
     # Where glmer stalls, its numerical Hessian can give errors far too small to be true.
-    if not (covariance.diagonal() > np.array(least_variance) / 4).all():
+    if not (covariance.diagonal() > np.array(rough_variance) / 100).all():
         raise FitError(f"The fit did not converge, so its errors cannot be trusted. {said}".strip())
-    notes = f"lme4 said: {said}" if said else ""
+    strained = STRAINED if logistic and spread[0] > LARGEST_SPREAD else ""
+    notes = f"{strained} {f'lme4 said: {said}' if said else ''}".strip()
     return MixedFit(
         list(terms), np.array(coefficients), covariance, np.array(df), bool(singular[0]), notes
     )

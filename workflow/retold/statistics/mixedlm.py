@@ -11,6 +11,8 @@ from retold.statistics.mixed import FitError, MixedFit
 
 # A variance below this share of the residual one is taken as zero.
 SINGULAR = 1e-5
+# It warns of a boundary for any variance under 0.01, and its Hessian is not used here.
+IRRELEVANT = ("boundary", "Hessian")
 
 
 def fit_in_statsmodels(data: pd.DataFrame, terms: list[str], groups: list[str]) -> MixedFit:
@@ -51,11 +53,11 @@ def variances(
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
             model = MixedLM(outcome, fixed, np.zeros(len(outcome)), exog_vc=components)
-            fit = model.fit(reml=True, method="powell")
+            fit = model.fit(reml=True, method="nm", maxiter=1000)
         except (np.linalg.LinAlgError, ValueError) as error:
             raise FitError(f"statsmodels could not fit the model: {error}") from error
     if not fit.converged:
         raise FitError("statsmodels did not converge.")
-    # It calls any variance under 0.01 a boundary, which for proportions is nearly all of them.
-    said = " ".join(sorted({str(w.message) for w in caught if "boundary" not in str(w.message)}))
+    messages = {str(warning.message) for warning in caught}
+    said = " ".join(sorted(it for it in messages if not any(word in it for word in IRRELEVANT)))
     return fit.vcomp / fit.scale, float(fit.scale), f"statsmodels said: {said}" if said else ""

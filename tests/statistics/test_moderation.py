@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+from support.observed import chain_tables, codes, one, plan, story, tags
+
+from retold.statistics.analysis import analyse
+
+
+def cell(rng, bias, **columns):
+    """Every cell has the same propositions, with the same appeal."""
+    appeal = np.random.default_rng(0).normal(0, 1.5, 30) + np.repeat([bias, -bias], 15) / 2
+    return codes((rng.random((30, 12, 1)) < expit(appeal)[:, None, None]) * 1.0, **columns)
+
+
+def test_a_difference_is_found_between_prompts_and_not_between_models():
+    rng = np.random.default_rng(1)
+    cells = [
+        cell(rng, bias, model=model, condition=prompt)
+        for model in ("large", "small")
+        for prompt, bias in {"summary": 0, "retell": 0, "funny": 1.5}.items()
+    ]
+    results = analyse(chain_tables(story(tags(15)), *cells), plan())
+    tests = results["moderation"].set_index("factor")
+    assert tests["differs"].to_dict() == {"model": False, "prompt": True}
+    assert (tests["highest"]["prompt"], tests["levels"]["prompt"]) == ("funny", 3)
+    by_cell = results["effects"].query("primary and condition == 'funny'")["estimate"]
+    assert one(results["levels"], level="funny")["estimate"] == pytest.approx(by_cell.mean())
+
+
+def test_levels_are_compared_only_under_settings_that_they_share():
+    rng = np.random.default_rng(1)
+    cells = cell(rng, 0), cell(rng, 0, model="new"), cell(rng, 4, model="new", condition="funny")
+    results = analyse(chain_tables(story(tags(15)), *cells), plan())
+    shared = one(results["effects"], model="new", condition="default", primary=True)
+    assert one(results["levels"], level="new")["estimate"] == pytest.approx(shared["estimate"])
+    assert not one(results["moderation"], factor="model")["differs"]
+
+
+def test_models_with_different_coders_are_not_compared():
+    rng = np.random.default_rng(1)
+    cells = cell(rng, 0, coder="ann"), cell(rng, 4, model="new")
+    tests = analyse(chain_tables(story(tags(15)), *cells), plan())["moderation"]
+    assert tests["status"].tolist() == ["not_estimable"]
+    assert tests["differs"].isna().all()

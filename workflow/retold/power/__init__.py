@@ -1,0 +1,1 @@
+"""Simulated power for a study's design."""

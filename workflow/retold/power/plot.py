@@ -1,0 +1,58 @@
+"""Power curves: a panel for each contrast, and a line for each thing that could be raised."""
+
+from math import ceil
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from retold.power.advice import ENOUGH
+from retold.power.scenario import AS_DESIGNED
+from retold.statistics.frames import split
+
+# Okabe and Ito's colours, with a marker each for print.
+STYLES = {
+    "chains": ("#E69F00", "s"),
+    "propositions": ("#0072B2", "o"),
+    "versions": ("#009E73", "D"),
+    "questions": ("#0072B2", "o"),
+}
+
+
+def power_figure(power: pd.DataFrame) -> Figure:
+    contrasts = [rows for _, rows in split(power, "experiment", "contrast")]
+    columns = min(3, len(contrasts))
+    lines = ceil(len(contrasts) / columns)
+    figure = Figure(figsize=(max(4.4 * columns, 5.5), 3.6 * lines + 0.4), layout="constrained")
+    figure.suptitle(f"Simulated power ({power['runs'].iloc[0]:,} runs a point, 95% intervals)")
+    for number, rows in enumerate(contrasts, 1):
+        draw_panel(figure.add_subplot(lines, columns, number), rows)
+    return figure
+
+
+def draw_panel(axes: Axes, rows: pd.DataFrame) -> None:
+    designed = rows[rows["raised"] == AS_DESIGNED]
+    now = designed.iloc[0]
+    for (raised,), own in split(rows[rows["raised"] != AS_DESIGNED], "raised"):
+        points = pd.concat([designed, own])
+        times = points["times"].to_numpy(dtype=float)
+        colour, marker = STYLES[raised]
+        label = (
+            "counterbalanced versions" if raised == "versions" else f"{raised} (now {now[raised]})"
+        )
+        axes.plot(times, points["power"], color=colour, marker=marker, label=label)
+        axes.fill_between(
+            times, points["power_low"], points["power_high"], color=colour, alpha=0.15, lw=0
+        )
+    axes.plot(1, now["power"], "o", color="black", markersize=9, label="as designed")
+    axes.axhline(ENOUGH, color="grey", linestyle=":", linewidth=1)
+    ticks = sorted(set(rows["times"]))
+    axes.set(xscale="log", ylim=(0, 1.03), xlabel="Times as many as designed", ylabel="Power")
+    axes.set_xticks(ticks, [f"×{times}" for times in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    title = f"{now['experiment']}: {now['contrast']}\ntrue effect {now['effect']:.2f}"
+    axes.set_title(title, fontsize="medium", parse_math=False)
+    axes.legend(frameon=False, fontsize="small")

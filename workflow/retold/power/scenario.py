@@ -1,0 +1,59 @@
+"""One point on a power curve, and the table of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from retold.statistics.estimate import Estimate, Row
+from retold.tables.columns import Column
+
+DEFAULT_EFFECT = 0.15
+AS_DESIGNED = "nothing"
+
+POWER = {
+    "experiment": Column("category", "The experiment's name in the config"),
+    "contrast": Column("category", "The contrast's name"),
+    "method": Column("category", "The test that was run on each simulated data set"),
+    "effect": Column("float64", "The true effect, as a difference of proportions"),
+    "raised": Column("category", "`nothing`, `chains`, `propositions`, `versions` or `questions`"),
+    "times": Column("Int64", "How many times as many as in the design"),
+    "chains": Column("Int64", "Chains for each story"),
+    "propositions": Column("Int64", "Propositions in the contrast, on both sides"),
+    "questions": Column("Int64", "Questions, in a judge experiment"),
+    "runs": Column("Int64", "Simulated data sets"),
+    "power": Column("float64", "The share with p at most alpha, and the true effect's sign"),
+    "power_low": Column("float64", "Lower end of its 95% interval, for that many runs"),
+    "power_high": Column("float64", "Upper end"),
+    "tests": Column("Int64", "Tests in the same Holm family"),
+    "power_holm": Column("float64", "Power at alpha / tests, the strictest that Holm can be"),
+    "assumptions": Column("str", "What the simulation took as true"),
+    "simulated": Column("boolean", "Always true"),
+}
+
+
+@dataclass(frozen=True)
+class Scenario:
+    # The columns that describe it.
+    row: Row
+    # Draws one data set, and tests it.
+    trial: Callable[[np.random.Generator], Estimate]
+    # Roughly the microseconds that a trial takes.
+    cost: float
+
+
+def power_row(scenario: Scenario, runs: int, alpha: float, rng: np.random.Generator) -> Row:
+    trials = [scenario.trial(rng) for _ in range(runs)]
+    p = np.array([it.p for it in trials if it.estimate * scenario.row["effect"] >= 0])
+    found = int((p <= alpha).sum())
+    interval = stats.binomtest(found, runs).proportion_ci(method="wilson")
+    return {
+        **scenario.row,
+        "runs": runs,
+        "power": found / runs,
+        "power_low": interval.low,
+        "power_high": interval.high,
+        "power_holm": (p <= alpha / scenario.row["tests"]).sum() / runs,
+        "simulated": True,
+    }

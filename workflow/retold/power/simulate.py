@@ -1,0 +1,69 @@
+"""Runs the study's own tests on simulated data, for its design and for larger ones."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from retold.errors import Problem, RetoldError, suggest
+from retold.power.chains import chain_scenarios
+from retold.power.judges import judge_scenarios
+from retold.power.scenario import POWER, Scenario, power_row
+from retold.statistics.cells import coded_experiments, observed_tables
+from retold.statistics.estimate import generator
+from retold.statistics.frames import typed
+from retold.statistics.plan import AnalysisPlan
+from retold.study.records import JudgeExperiment, Study
+
+# Unless the runs are given, there are as many as fit in this much estimated work (microseconds).
+BUDGET = 15e6
+FEWEST_RUNS, MOST_RUNS = 100, 2000
+IDENTITY = ("experiment", "contrast", "raised", "times")
+
+
+def simulate_power(
+    study: Study,
+    experiment: str | None = None,
+    effect: float | None = None,
+    pilot: Mapping[str, pd.DataFrame] | None = None,
+    runs: int | None = None,
+) -> pd.DataFrame:
+    """With a pilot's observed tables, `effect` replaces only the pilot's effect."""
+    if effect is not None and not -1 <= effect <= 1:
+        cause = f"An effect is a difference of proportions, from -1 to 1, not {effect:g}."
+        raise RetoldError(Problem(cause, "For 15 percentage points, give 0.15."))
+    if experiment is not None and experiment not in study.experiments:
+        cause = f"The study has no experiment '{experiment}'."
+        raise RetoldError(Problem(cause, suggest(experiment, study.experiments)))
+    tables = None if pilot is None else observed_tables(pilot)
+    names = [experiment] if experiment else list(study.experiments)
+    scenarios = [it for name in names for it in scenarios_of(study, name, effect, tables)]
+    if not scenarios:
+        raise RetoldError(Problem("There is no hypothesis to simulate.", "Add a contrast."))
+    affordable = int(round(BUDGET / sum(scenario.cost for scenario in scenarios), -2))
+    runs = runs or min(max(affordable, FEWEST_RUNS), MOST_RUNS)
+    rows = []
+    for scenario in scenarios:
+        rng = generator(study.seed, "power", *(str(scenario.row[key]) for key in IDENTITY))
+        rows.append(power_row(scenario, runs, study.analysis.alpha, rng))
+    return typed(rows, POWER)
+
+
+def scenarios_of(
+    study: Study, name: str, effect: float | None, pilot: Mapping[str, pd.DataFrame] | None
+) -> Iterable[Scenario]:
+    experiment = study.experiments[name]
+    if isinstance(experiment, JudgeExperiment):
+        if pilot is None:
+            return judge_scenarios(experiment, name, effect, None)
+        verdicts = pilot["verdicts"][pilot["verdicts"]["experiment"] == name]
+        if len(verdicts):
+            return judge_scenarios(experiment, name, effect, verdicts)
+    elif pilot is None:
+        return chain_scenarios(study, name, effect, None)
+    else:
+        own = pilot["conditions"][pilot["conditions"]["experiment"] == name]
+        plan = AnalysisPlan(study.seed, study.analysis, {name: experiment.contrasts})
+        if coded := coded_experiments({**pilot, "conditions": own}, plan):
+            return chain_scenarios(study, name, effect, coded[0])
+    cause = f"The pilot has no results for the experiment '{name}'."
+    raise RetoldError(Problem(cause, "Choose one that it has, with --experiment."))
