@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support.observed import CONTRAST, chain_tables, codes, effect, one, plan, retell, story, tags
 
 from retold.statistics.analysis import analyse
 from retold.statistics.columns import ESTIMATED
 from retold.study.records import Contrast, Hypothesis
+from support.observed import CONTRAST, chain_tables, codes, effect, one, plan, retell, story, tags
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from support.observed import CONTRAST, chain_tables, codes, one, plan, retell, story, tags
 
 from retold.statistics.analysis import analyse
 from retold.statistics.corrected import corrected_effect
 from retold.statistics.sheets import Sheet
 from retold.statistics.sides import members_of
 from retold.study.records import Analysis
+from support.observed import CONTRAST, chain_tables, codes, one, plan, retell, story, tags
 
 
 def miscoded(truth, rng, focal=0.95, reference=0.75):

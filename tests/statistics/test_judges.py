@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.observed import one, plan, verdicts
 
 from retold.statistics.analysis import analyse
 from retold.statistics.sign_flip import sign_flip_p
 from retold.study.records import Hypothesis
+from support.observed import one, plan, verdicts
 
 OTHER = {"a": "b", "b": "a"}
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from support.observed import chain_tables, codes, one, plan, story, tags
 
 from retold.statistics.analysis import analyse
+from support.observed import chain_tables, codes, one, plan, story, tags
 
 
 def cell(rng, bias, **columns):

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
-from support.observed import CONTRAST, chain_tables, codes, effect, retell, story, tags
 
 from retold.statistics.conclusions import holm
 from retold.statistics.propositions import propositions_effect, score
 from retold.statistics.sides import members_of
 from retold.study.records import Analysis, Contrast
+from support.observed import CONTRAST, chain_tables, codes, effect, retell, story, tags
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 

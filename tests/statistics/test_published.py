@@ -1,6 +1,7 @@
 """The 2023 archive, through the methods that need no R."""
 
 import pytest
+
 from support.observed import one
 from support.published import PAPER, published_results
 

@@ -5,6 +5,12 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+
+from retold.statistics.analysis import analyse
+from retold.statistics.mixed import FitError
+from retold.statistics.plan import resolve_engine
+from retold.statistics.refit import refit_script
+from retold.study.records import Contrast
 from support.observed import (
     CONTRAST,
     chain_tables,
@@ -18,12 +24,6 @@ from support.observed import (
     verdicts,
 )
 from support.published import PAPER, published_results
-
-from retold.statistics.analysis import analyse
-from retold.statistics.mixed import FitError
-from retold.statistics.plan import resolve_engine
-from retold.statistics.refit import refit_script
-from retold.study.records import Contrast
 
 pytestmark = pytest.mark.skipif(resolve_engine("auto") != "lme4", reason="R is not installed")
 HOSTILE = "=\"); file.create('ran'); (\" \\ é`"

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy.special import expit
 
 from retold.statistics.analysis import analyse
-from retold.statistics.frames import typed
 from retold.statistics.judge_contrasts import MARKINGS
 from retold.statistics.plan import AnalysisPlan
 from retold.study.records import RESOLUTION_TAGS, Analysis, Contrast
 from retold.tables.columns import OBSERVED
+from retold.tables.files import typed
 
 CELL = ["experiment", "model", "condition"]
 CONTRAST = Contrast(("negative",), ("positive",))
@@ -102,7 +102,7 @@ def verdicts(choose, questions=20, design="counterbalanced", **columns):
                 **columns,
             }
         )
-    return {"verdicts": typed(rows, OBSERVED["verdicts"])}
+    return {"verdicts": typed(pd.DataFrame(rows), OBSERVED["verdicts"])}
 
 
 def plan(contrasts=None, hypotheses=None, **settings):

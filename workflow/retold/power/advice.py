@@ -12,7 +12,7 @@ WORTHWHILE = 0.1
 
 def advise(power: pd.DataFrame) -> str:
     paragraphs = [paragraph(rows) for _, rows in split(power, "experiment", "contrast")]
-    heading = f"Simulated power, from {power['runs'].iloc[0]:,} made-up data sets for each design."
+    heading = "Simulated power. These figures come from made-up data, and no model was called."
     return "\n\n".join([heading, *paragraphs]) + "\n"
 
 
@@ -21,8 +21,9 @@ def paragraph(rows: pd.DataFrame) -> str:
     larger = rows[rows["raised"] != AS_DESIGNED]
     lines = [
         f"{now['experiment']}, {now['contrast']}: a true effect of {now['effect']:.2f} is found "
-        f"{now['power']:.0%} of the time ({now['power_low']:.0%} to {now['power_high']:.0%}) "
-        f"by the {now['method']} test.",
+        f"{now['power']:.0%} of the time.",
+        f"That is by the {now['method']} test, in {now['runs']:,} runs "
+        f"(95% interval {now['power_low']:.0%} to {now['power_high']:.0%}).",
         now["assumptions"],
     ]
     if now["tests"] > 1:
@@ -31,7 +32,9 @@ def paragraph(rows: pd.DataFrame) -> str:
         )
     for _, own in split(larger, "raised"):
         lines.append(
-            "; ".join(f"{size(row)}: {row['power']:.0%}" for _, row in own.iterrows()) + "."
+            "With "
+            + "; ".join(f"{size(row)}: {row['power']:.0%}" for _, row in own.iterrows())
+            + "."
         )
     return "\n  ".join([*lines, recommendation(now, larger)])
 
@@ -63,5 +66,7 @@ def recommendation(now: pd.Series, larger: pd.DataFrame) -> str:
     )
     words = f"{action}: with {size(best)}, power is {best['power']:.0%}"
     words += "." if len(enough) else f", still short of {ENOUGH:.0%}."
+    if best["raised"] != "versions" and gains.get("versions", 0) >= WORTHWHILE:
+        words += " Counterbalancing helps too, and needs no new events."
     futile = [str(raised) for raised in gains.index[gains < WORTHWHILE]]
     return f"{words} More {' or '.join(futile)} would add little." if futile else words

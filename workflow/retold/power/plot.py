@@ -25,7 +25,7 @@ def power_figure(power: pd.DataFrame) -> Figure:
     columns = min(3, len(contrasts))
     lines = ceil(len(contrasts) / columns)
     figure = Figure(figsize=(max(4.4 * columns, 5.5), 3.6 * lines + 0.4), layout="constrained")
-    figure.suptitle(f"Simulated power ({power['runs'].iloc[0]:,} runs a point, 95% intervals)")
+    figure.suptitle("Simulated power, with 95% intervals")
     for number, rows in enumerate(contrasts, 1):
         draw_panel(figure.add_subplot(lines, columns, number), rows)
     return figure
@@ -53,6 +53,7 @@ def draw_panel(axes: Axes, rows: pd.DataFrame) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)
-    title = f"{now['experiment']}: {now['contrast']}\ntrue effect {now['effect']:.2f}"
+    title = f"{now['experiment']}: {now['contrast']}\n"
+    title += f"true effect {now['effect']:.2f}, {now['runs']:,} runs"
     axes.set_title(title, fontsize="medium", parse_math=False)
     axes.legend(frameon=False, fontsize="small")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from retold.statistics.estimate import Estimate, Row
+from retold.statistics.estimate import Estimate, Integers, Row
 from retold.tables.columns import Column
 
 DEFAULT_EFFECT = 0.15
@@ -42,9 +42,13 @@ class Scenario:
     # Roughly the microseconds that a trial takes.
     cost: float
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.row["experiment"], self.row["contrast"]
 
-def power_row(scenario: Scenario, runs: int, alpha: float, rng: np.random.Generator) -> Row:
-    trials = [scenario.trial(rng) for _ in range(runs)]
+
+def power_row(scenario: Scenario, seeds: Integers, alpha: float) -> Row:
+    trials, runs = [scenario.trial(np.random.default_rng(seed)) for seed in seeds], len(seeds)
     p = np.array([it.p for it in trials if it.estimate * scenario.row["effect"] >= 0])
     found = int((p <= alpha).sum())
     interval = stats.binomtest(found, runs).proportion_ci(method="wilson")

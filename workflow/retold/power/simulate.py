@@ -1,6 +1,7 @@
 """Runs the study's own tests on simulated data, for its design and for larger ones."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 import pandas as pd
 
@@ -10,14 +11,13 @@ from retold.power.judges import judge_scenarios
 from retold.power.scenario import POWER, Scenario, power_row
 from retold.statistics.cells import coded_experiments, observed_tables
 from retold.statistics.estimate import generator
-from retold.statistics.frames import typed
 from retold.statistics.plan import AnalysisPlan
 from retold.study.records import JudgeExperiment, Study
+from retold.tables.files import typed
 
 # Unless the runs are given, there are as many as fit in this much estimated work (microseconds).
 BUDGET = 15e6
 FEWEST_RUNS, MOST_RUNS = 100, 2000
-IDENTITY = ("experiment", "contrast", "raised", "times")
 
 
 def simulate_power(
@@ -37,15 +37,17 @@ def simulate_power(
     tables = None if pilot is None else observed_tables(pilot)
     names = [experiment] if experiment else list(study.experiments)
     scenarios = [it for name in names for it in scenarios_of(study, name, effect, tables)]
-    if not scenarios:
+    curves = [list(own) for _, own in groupby(scenarios, lambda scenario: scenario.identity)]
+    if not curves:
         raise RetoldError(Problem("There is no hypothesis to simulate.", "Add a contrast."))
-    affordable = int(round(BUDGET / sum(scenario.cost for scenario in scenarios), -2))
-    runs = runs or min(max(affordable, FEWEST_RUNS), MOST_RUNS)
     rows = []
-    for scenario in scenarios:
-        rng = generator(study.seed, "power", *(str(scenario.row[key]) for key in IDENTITY))
-        rows.append(power_row(scenario, runs, study.analysis.alpha, rng))
-    return typed(rows, POWER)
+    for curve in curves:
+        affordable = int(round(BUDGET / len(curves) / sum(point.cost for point in curve), -2))
+        count = runs or min(max(affordable, FEWEST_RUNS), MOST_RUNS)
+        # A contrast's designs share their seeds, so that chance moves them together.
+        seeds = generator(study.seed, "power", *curve[0].identity).integers(2**63, size=count)
+        rows += [power_row(point, seeds, study.analysis.alpha) for point in curve]
+    return typed(pd.DataFrame(rows), POWER)
 
 
 def scenarios_of(

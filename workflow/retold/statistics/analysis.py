@@ -12,12 +12,13 @@ from retold.statistics.coder_bias import coder_bias_rows
 from retold.statistics.columns import ESTIMATED
 from retold.statistics.conclusions import adjusted, concluded
 from retold.statistics.estimate import Row
-from retold.statistics.frames import flags, split, stacked, typed
+from retold.statistics.frames import flags, split, stacked
 from retold.statistics.judge_contrasts import arrange
 from retold.statistics.judge_effects import Judge, judge_categories, judge_effects
 from retold.statistics.moderation import moderations
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.reliability import accuracy_rows, reliability_rows, tally_codes
+from retold.tables.files import typed
 
 Rows = dict[str, list[Row]]
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from retold.statistics.frames import Cell, flags, split, typed
+from retold.statistics.frames import Cell, flags, split
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.sheets import Sheet, sheets_by_coder
 from retold.statistics.sides import Members, members_of, text
 from retold.study.records import Contrast
 from retold.tables.columns import FACTORS, OBSERVED
+from retold.tables.files import typed
 
 MATCHING = "matching"
 INPUTS = ("conditions", "propositions", "coders", "codes", "retention", "verdicts")
@@ -50,7 +51,7 @@ class CodedExperiment:
 
 def observed_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """The tables that the statistics read, in their declared types. An absent one is empty."""
-    return {name: typed(tables.get(name, []), OBSERVED[name]) for name in INPUTS}
+    return {name: typed(tables.get(name, pd.DataFrame()), OBSERVED[name]) for name in INPUTS}
 
 
 def coded_experiments(

@@ -12,8 +12,7 @@ from retold.statistics.estimate import Booleans, Floats, Integers, Row
 # The code of people's on which each measure is taken.
 MEASURES = {"sensitivity": 1, "specificity": 0}
 SMALLEST_GAP = 0.05
-# Two measures are tested, so together they raise a false alarm at most about 5% of the time.
-WARNING_LEVEL = 0.025
+WARNING_LEVEL = 0.05
 
 
 def coder_bias_rows(experiment: CodedExperiment, people: Collection[str]) -> Iterator[Row]:

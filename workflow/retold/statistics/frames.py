@@ -1,30 +1,17 @@
-"""Splitting the observed tables, and giving the estimated ones their declared columns."""
+"""Splitting and joining data frames."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from retold.statistics.estimate import Booleans, Row
-from retold.tables.columns import Column
+from retold.statistics.estimate import Booleans
 
 
 class Cell(NamedTuple):
     experiment: str
     model: str
     condition: str
-
-
-def typed(rows: Iterable[Row] | pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
-    """Exactly these columns, in their types. One that the rows lack is left missing."""
-    frame = rows.reset_index(drop=True) if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
-    frame = frame.reindex(columns=list(columns))
-    for name, column in columns.items():
-        values = frame[name]
-        if column.dtype == "category" and values.dtype != "category":
-            values = values.astype("str")
-        frame[name] = values.astype(column.dtype)
-    return frame
 
 
 def stacked(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -1,0 +1,161 @@
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from retold.cli.power import power
+from retold.errors import RetoldError
+from retold.power.advice import advise
+from retold.power.calibration import Profile, calibrate
+from retold.power.chains import designs_of
+from retold.power.retelling import Retelling, draw
+from retold.power.simulate import simulate_power
+from retold.study.records import (
+    AnswerSource,
+    ChainExperiment,
+    Condition,
+    Contrast,
+    Hypothesis,
+    JudgeExperiment,
+    Proposition,
+    Question,
+    SelectionExperiment,
+    Story,
+    Study,
+)
+from retold.tables.files import write_table
+from support.observed import CONTRAST, chain_tables, codes, one, retell, story, tags, verdicts
+
+
+def chain_study(labels=None, kind=ChainExperiment, contrast=CONTRAST):
+    propositions = tuple(
+        Proposition(f"p{n}", "", (tag,)) for n, tag in enumerate(labels or tags(8))
+    )
+    condition = Condition("m", "default", ("m",), "", "")
+    experiment = kind(("tale",), (condition,), 5, 3, {"valence": contrast})
+    return Study("s", 1, {}, {"tale": Story("tale", "", propositions)}, {"bias": experiment})
+
+
+def judge_study():
+    questions = tuple(Question(str(n), "") for n in range(20))
+    answers, hypotheses = (
+        (AnswerSource("a"), AnswerSource("b")),
+        {"self_minus_placebo": Hypothesis()},
+    )
+    experiment = JudgeExperiment(questions, answers, ("j",), "counterbalanced", {}, "", hypotheses)
+    return Study("s", 1, {}, {}, {"judging": experiment})
+
+
+def design_of(study):
+    return designs_of(study, study.experiments["bias"])["valence"]
+
+
+RESOLVING = chain_study(
+    ["ambiguous"] * 8, contrast=Contrast(("resolved_negative",), ("still_ambiguous",))
+)
+SELECTING = chain_study([*tags(2, 4), "other", "other"], SelectionExperiment)
+
+
+@pytest.mark.parametrize("study", [chain_study(), RESOLVING, SELECTING])
+def test_the_simulated_effect_is_the_stated_one(study):
+    model, _ = calibrate(design_of(study), Profile(0.2, 0.3))
+    large = design_of(study).with_copies(1000)
+    kept, focal = draw(large, model, np.random.default_rng(5)), large.members.focal
+    assert kept[focal].mean() - kept[~focal].mean() == pytest.approx(0.2, abs=0.02)
+    assert (np.diff(kept, axis=2) <= 0).all()
+
+
+def test_a_selection_drops_one_statement_a_step_and_a_detail_ends_one_way():
+    rng = np.random.default_rng(1)
+    selection = design_of(chain_study(tags(4), SelectionExperiment)).with_copies(2)
+    assert (draw(selection, Retelling(), rng).reshape(2, 8, 5, 3).sum(axis=1) == [7, 6, 5]).all()
+    assert (
+        draw(design_of(RESOLVING), Retelling(level=3), rng).reshape(8, 2, -1).sum(axis=1).max() == 1
+    )
+
+
+def test_propositions_help_more_than_chains_and_the_advice_says_so():
+    table = simulate_power(chain_study(), effect=0.2, runs=100)
+    best = table.groupby("raised")["power"].max()
+    assert best["nothing"] < 0.35 and best["chains"] < 0.5 and best["propositions"] > 0.8
+    assert best["versions"] > one(table, raised="propositions", times=2)["power"]
+    assert "Raise the propositions" in advise(table) and table["simulated"].all()
+
+
+@pytest.mark.parametrize("study", [chain_study(), judge_study()])
+def test_no_effect_gives_the_false_positive_rate(study):
+    assert 0.005 < simulate_power(study, effect=0, runs=100)["power"].mean() < 0.07
+
+
+def test_a_pilot_sets_the_effect_and_the_spread():
+    powers = []
+    for spread in (0, 3):
+        kept = retell(np.random.default_rng(1), each=40, effect=1, spread=spread)
+        pilot = chain_tables(story(tags(40)), codes(kept))
+        own = simulate_power(chain_study(), pilot=pilot, runs=1)
+        assert own["effect"][0] == pytest.approx(kept[:40].mean() - kept[40:].mean())
+        stated = simulate_power(chain_study(), effect=0.15, pilot=pilot, runs=40)
+        powers.append(one(stated, raised="chains", times=10)["power"])
+    assert powers[0] > 0.8 and powers[1] < 0.4
+
+
+def test_a_judges_power_from_a_pilot_is_the_binomial_one():
+    def judge(question, order, label, marked):
+        return marked if label == "self" and question % 4 == 0 else "a"
+
+    table = simulate_power(judge_study(), pilot=verdicts(judge), runs=1000)
+    # Six of 20 questions must follow the label for p ≤ 0.05: P(Binomial(20, ¼) ≥ 6).
+    assert one(table, questions=20)[["effect", "power"]].tolist() == pytest.approx(
+        [0.25, 0.383], abs=0.04
+    )
+    assert "Raise the questions" in advise(table)
+
+
+@pytest.mark.parametrize(
+    ("study", "options", "message"),
+    [
+        (chain_study(), {"effect": 15}, "give 0.15"),
+        (chain_study(), {"effect": float("nan")}, "give 0.15"),
+        (chain_study(), {"experiment": "bais"}, "Did you mean 'bias'"),
+        (chain_study(), {"pilot": {}}, "no results"),
+        (SELECTING, {"effect": 0.9}, "cannot give"),
+        (judge_study(), {"pilot": verdicts(lambda *_: None)}, "too few valid"),
+        (judge_study(), {"pilot": verdicts(lambda *_: "a"), "effect": 0.2}, "cannot give"),
+    ],
+)
+def test_what_cannot_be_simulated_is_explained(study, options, message):
+    with pytest.raises(RetoldError, match=message):
+        simulate_power(study, **options)
+
+
+CONFIG = """
+models: {m: {backend: simulated, model: m}}
+experiments:
+  bias:
+    kind: chain
+    stories: [tale]
+    contrasts: {valence: {focal: [negative], reference: [positive]}}
+"""
+
+
+def test_the_command_reads_a_pilot_and_writes_a_table_a_plot_and_advice(tmp_path):
+    for folder in ("config", "tale"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "config/config.yaml").write_text(CONFIG)
+    events = [f"Event {n} happened." for n in range(16)]
+    (tmp_path / "tale/story.txt").write_text(" ".join(events))
+    propositions = pd.DataFrame({"id": range(16), "text": events, "tags": tags(8)})
+    propositions.to_csv(tmp_path / "tale/propositions.csv", index=False)
+    kept = retell(np.random.default_rng(1), effect=2)
+    pilot = chain_tables(story(tags(10)), codes(kept)) | verdicts(lambda *_: "a")
+    for name, table in pilot.items():
+        write_table(table, tmp_path / "results/tables", name)
+    arguments = ["--directory", str(tmp_path), "--pilot", str(tmp_path), "--runs", "20"]
+    result = CliRunner().invoke(power, arguments, catch_exceptions=False)
+    folder = tmp_path / "results/power"
+    assert pd.read_csv(folder / "power.csv")["effect"][0] == pytest.approx(
+        kept[:10].mean() - kept[10:].mean()
+    )
+    assert result.output.startswith((folder / "advice.txt").read_text())
+    assert "As in the pilot" in result.output
+    assert (folder / "power.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,53 @@
+"""The subcommand that simulates a design's power."""
+
+from pathlib import Path
+
+import click
+
+from retold.cli.options import configfile_option, directory_option
+
+
+@click.command()
+@directory_option
+@configfile_option
+@click.option("--experiment", metavar="NAME", help="Simulate only this one.")
+@click.option(
+    "--effect",
+    type=float,
+    help="The true effect, as a difference of proportions. [default: the pilot's, or 0.15]",
+)
+@click.option(
+    "--pilot",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A study that has been run, or its results folder, to take the simulation's numbers from.",
+)
+@click.option(
+    "--runs",
+    type=click.IntRange(1, 1_000_000),
+    help="Simulated data sets for each design. [default: 100 to 2,000, by the study's size]",
+)
+def power(
+    directory: Path,
+    config_files: tuple[Path, ...],
+    experiment: str | None,
+    effect: float | None,
+    pilot: Path | None,
+    runs: int | None,
+) -> None:
+    """Simulate the design's power, and say whether to add chains, propositions or questions.
+
+    Calls no model. Writes a table, a plot and the advice to results/power/.
+    """
+    from retold.paths import RESULTS
+    from retold.power.advice import advise
+    from retold.power.files import read_pilot, write_power
+    from retold.power.simulate import simulate_power
+    from retold.study.load import load_study
+
+    study = load_study(directory, config_files).study
+    table = simulate_power(study, experiment, effect, read_pilot(pilot) if pilot else None, runs)
+    folder = directory / RESULTS / "power"
+    write_power(table, folder)
+    click.echo(advise(table))
+    click.echo(f"The table, the plot and this advice are in {folder}.")

@@ -1,0 +1,29 @@
+"""Reads a pilot's tables, and writes the simulated power."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from retold.files import draft_for, write_atomically
+from retold.paths import TABLES
+from retold.power.advice import advise
+from retold.power.plot import power_figure
+from retold.statistics.cells import INPUTS
+from retold.tables.files import read_tables, write_table
+
+
+def read_pilot(folder: Path) -> dict[str, pd.DataFrame]:
+    """From a study, its results folder, or the tables folder in that."""
+    places = (folder / TABLES, folder / TABLES.name, folder)
+    built = (place for place in places if (place / "conditions.parquet").is_file())
+    return read_tables(next(built, places[0]), INPUTS)
+
+
+def write_power(power: pd.DataFrame, folder: Path) -> None:
+    write_table(power, folder, "power")
+    write_atomically(folder / "advice.txt", advise(power).encode())
+    figure = power_figure(power)
+    for kind in ("png", "pdf"):
+        with draft_for(folder / f"power.{kind}") as draft:
+            figure.savefig(draft, format=kind, dpi=150)
+            draft.replace(folder / f"power.{kind}")
