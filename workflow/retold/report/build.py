@@ -5,7 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from retold.files import write_atomically
 from retold.report.context import ReportContext
+from retold.report.exports import export_files
+from retold.report.figures.gallery import draw_figures
+from retold.report.methods import methods_paragraph
+from retold.report.page import render_page
+from retold.report.run import Run
+from retold.report.tabular.effects import effect_tables
+from retold.report.tabular.judges import judge_tables
+from retold.report.tabular.quality import quality_tables
+
+# These are long, and seldom belong in a manuscript.
+PAGE_ONLY = ("reliability-by-tag", "judge-categories", "judge-excluded", "models")
 
 
 def build_report(
@@ -14,6 +26,26 @@ def build_report(
     results: Path,
     first_run: pd.DataFrame | None = None,
 ) -> None:
-    for folder in ("figures", "exports"):
-        (results / folder).mkdir(exist_ok=True)
-    (results / "report.html").write_text(tables["effects"].to_html())
+    """`first_run` is the effects table of the study that this one replicates."""
+    run = Run(tables, context, first_run)
+    shown = [
+        it for it in (*effect_tables(run), *judge_tables(run), *quality_tables(run)) if it.rows
+    ]
+    figures, methods = draw_figures(run), methods_paragraph(tables, context)
+    images = {
+        f"{picture.name}.{suffix}": content
+        for pictures in figures.values()
+        for picture in pictures
+        for suffix, content in (("png", picture.png), ("svg", picture.svg))
+    }
+    exported = [table for table in shown if table.name not in PAGE_ONLY]
+    write_folder(results / "figures", images)
+    write_folder(results / "exports", export_files(exported, methods, run.simulated))
+    page = render_page(run, shown, figures, methods)
+    write_atomically(results / "report.html", page.encode(errors="replace"))
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)

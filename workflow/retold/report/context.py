@@ -39,3 +39,5 @@ class ReportContext(Struct, frozen=True):
     # When the first and last replies in use were stored (UTC); blank if none was.
     first_reply: str = ""
     last_reply: str = ""
+    # The SHA-256 of each file in results/tables/, for `retold verify`.
+    table_digests: dict[str, str] = {}

@@ -1,0 +1,146 @@
+"""Whatever could undermine a finding. These stand at the top of the report."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from retold.report import wording as w
+from retold.report.run import Cell, Run, cell_of, records
+from retold.tables.replies import reply_warnings
+
+MANY_EXCLUDED = 0.05
+WEAK_KAPPA = 0.6
+DECODING = {
+    "constrained": (
+        "Constrained decoding",
+        "replies could only take a valid form, so they do not show what the model would have "
+        "written freely.",
+    ),
+    "probabilities": (
+        "Verdicts from probabilities",
+        "verdicts were read from the judge's next-token probabilities, not from a written reply.",
+    ),
+}
+
+
+class Caution(NamedTuple):
+    title: str
+    text: str
+    # The id of the section that has the details.
+    section: str
+
+
+def cautions(run: Run) -> list[Caution]:
+    sources = (from_registration, from_coding, from_exclusions, from_replies, from_analysis)
+    return [caution for source in sources for caution in source(run)]
+
+
+def from_registration(run: Run) -> Iterator[Caution]:
+    if not (registration := run.context.registration):
+        return
+    if registration.adopted:
+        text = (
+            "Replies drawn before the lock were adopted, so the plan was not fixed blind to them."
+        )
+        yield Caution("Data came first", text, "preregistration")
+    if late := sum(amendment.data_existed for amendment in registration.amendments):
+        text = f"The plan had {w.counted(late, 'amendment')} when data already existed."
+        yield Caution("Amended after data", text, "preregistration")
+    if registration.deviations:
+        yield Caution("Deviations", "; ".join(registration.deviations), "preregistration")
+
+
+def automatic_stories(run: Run) -> list[tuple[str, str]]:
+    """Each coder that is no person and decides a hypothesis, with each story that it decides."""
+    machines = {r["coder"] for r in run.rows("coders", human=False) if r["source"] != "matching"}
+    pairs = (
+        (row["coder"], story)
+        for row in run.primary
+        if row["coder"] in machines and row["experiment"] in run.chains
+        for story in run.chains[row["experiment"]].stories
+    )
+    return list(dict.fromkeys(pairs))
+
+
+def unchecked_stories(run: Run) -> dict[str, list[str]]:
+    checked = {(row["coder"], row["story"]) for row in run.rows("accuracy")}
+    unchecked: dict[str, list[str]] = {}
+    for coder, story in automatic_stories(run):
+        if (coder, story) not in checked:
+            unchecked.setdefault(coder, []).append(story)
+    return unchecked
+
+
+def from_coding(run: Run) -> Iterator[Caution]:
+    for coder, stories in unchecked_stories(run).items():
+        text = (
+            f"The {coder} coder is unchecked on these stories: {w.listed(stories, 8)}. If it misses "
+            "one kind of content more than another, it can fake or hide an effect. Have people "
+            "code a sample, with “retold sheets export”."
+        )
+        yield Caution("Coder unchecked", text, "coding")
+    for row in run.rows("coder_bias"):
+        if row["warning"]:
+            yield Caution("Uneven coder", f"{row['experiment']}: {row['warning']}", "coding")
+    people, deciding = {r["coder"] for r in run.rows("coders", human=True)}, automatic_stories(run)
+    weak = [
+        f"{row['story']} (κ {w.number(row['kappa'])})"
+        for row in run.rows("reliability", tag="all")
+        for coder, other in ((row["coder_a"], row["coder_b"]), (row["coder_b"], row["coder_a"]))
+        if (coder, row["story"]) in deciding and other in people
+        if row["kappa"] is not None and row["kappa"] < WEAK_KAPPA
+    ]
+    if weak:
+        text = f"The automatic coder agrees poorly with people on {w.listed(weak, 8)}."
+        yield Caution("Weak agreement", text, "coding")
+
+
+def losses(run: Run) -> Iterator[tuple[str, int, int, str]]:
+    """Where, how many were lost, out of how many, and of what."""
+    ended = run.rows("exclusions", unit="later step")
+    for table, kept, noun in (("responses", "valid", "replies"), ("codes", "present", "codes")):
+        frame = run.tables[table]
+        lost = ~frame[kept].fillna(False) if table == "responses" else frame[kept].isna()
+        by = [frame[name] for name in Cell._fields]
+        sums = lost.groupby(by, observed=True).agg(["sum", "size"]).reset_index()
+        for row in records(sums):
+            cell = cell_of(row)
+            later = sum(r["count"] for r in ended if cell_of(r) == cell and table == "responses")
+            yield f"{cell.experiment} ({cell.label})", row["sum"] + later, row["size"] + later, noun
+    for name in run.judging:
+        asked = run.rows("questions", experiment=name)
+        yield name, sum(bool(row["excluded"]) for row in asked), len(asked), "questions"
+
+
+def from_exclusions(run: Run) -> Iterator[Caution]:
+    heavy = [
+        f"{lost:,} of {total:,} {noun} in {where}"
+        for where, lost, total, noun in losses(run)
+        if lost and lost >= MANY_EXCLUDED * total
+    ]
+    if heavy:
+        text = f"Missing from the analysis: {w.listed(heavy, 8)}. What is left may not be typical."
+        yield Caution("Many exclusions", text, "exclusions")
+
+
+def from_replies(run: Run) -> Iterator[Caution]:
+    responses = run.tables["responses"]
+    for warning in reply_warnings(responses):
+        yield Caution("Doubtful replies", warning, "provenance")
+    for decoding, (title, text) in DECODING.items():
+        if (
+            names := responses.loc[responses["decoding"] == decoding, "experiment"]
+            .unique()
+            .tolist()
+        ):
+            yield Caution(title, f"In {w.listed(names)}, {text}", "provenance")
+
+
+def from_analysis(run: Run) -> Iterator[Caution]:
+    if run.rows("effects", engine="statsmodels"):
+        text = (
+            "statsmodels stood in for lme4. The paper's estimate is the same, but its degrees of "
+            "freedom and p-value can differ, and the mixed logistic models need lme4."
+        )
+        yield Caution("Not lme4", text, "estimates")
+    for warning in run.context.design_warnings:
+        yield Caution("Design", warning, "provenance")

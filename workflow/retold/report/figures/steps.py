@@ -1,0 +1,104 @@
+"""Grids of panels that follow a mean and its SD along the steps of a chain."""
+
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from retold.report.figures.canvas import GREY, LINE, Canvas, Pen, Picture, fitted, pages
+from retold.report.run import Row
+
+WIDTH, PLOT_HEIGHT, LEFT, BELOW = 3.0, 1.75, 0.62, 0.6
+ROWS_A_FIGURE = 6
+# With more steps than this, bars would merge, so the SD is a band.
+STEPS_WITH_BARS = 12
+
+
+class Series(NamedTuple):
+    label: str
+    pen: Pen
+    # Each has a step, mean and sd.
+    points: Sequence[Row]
+
+
+class Panel(NamedTuple):
+    title: str
+    subtitle: str
+    series: Sequence[Series]
+    axis: str = "Proportion kept"
+    keyed: bool = True
+
+
+class StepPlot(NamedTuple):
+    name: str
+    caption: str
+    rows: Sequence[Sequence[Panel]]
+
+
+def step_pictures(plot: StepPlot, mark: str) -> Iterator[Picture]:
+    for name, rows in pages(plot.name, plot.rows, ROWS_A_FIGURE):
+        yield draw(rows, mark).picture(name, plot.caption)
+
+
+def key_lines(panel: Panel, width: float) -> list[tuple[Pen, str]]:
+    characters = int((width - LEFT) * 16)
+    return [(s.pen, fitted(s.label, characters, 2)) for s in panel.series if panel.keyed]
+
+
+def height_of(keys: list[tuple[Pen, str]]) -> float:
+    return sum(LINE + 0.125 * label.count("\n") for _, label in keys)
+
+
+def draw(rows: Sequence[Sequence[Panel]], mark: str) -> Canvas:
+    columns = max(map(len, rows))
+    width = WIDTH if columns > 1 else 4.6
+    heads = [0.52 + max(height_of(key_lines(panel, width)) for panel in row) for row in rows]
+    canvas = Canvas(columns * width + 0.1, sum(heads) + len(rows) * (PLOT_HEIGHT + BELOW), mark)
+    letters, top = iter(ascii_uppercase), 0.0
+    for row, head in zip(rows, heads, strict=True):
+        for column, panel in enumerate(row):
+            left, characters = column * width + LEFT, int((width - LEFT) * 13.5)
+            canvas.text(left - 0.45, top + 0.09, next(letters), weight="bold", size=11)
+            canvas.text(left, top + 0.12, fitted(panel.title, characters), weight="bold", size=8)
+            subtitle = fitted(panel.subtitle, int(characters * 1.4))
+            canvas.text(left, top + 0.28, subtitle, color=GREY, size=7)
+            keys = key_lines(panel, width)
+            for number, key in enumerate(keys):
+                canvas.key(left, top + 0.46 + height_of(keys[:number]), *key)
+            draw_panel(canvas.axes(left, top + head, width - LEFT - 0.1, PLOT_HEIGHT), panel)
+        top += head + PLOT_HEIGHT + BELOW
+    return canvas
+
+
+def draw_panel(axes: Axes, panel: Panel) -> None:
+    last = max((point["step"] for series in panel.series for point in series.points), default=1)
+    highest = 1.0
+    for number, series in enumerate(panel.series):
+        step, mean, sd = (
+            np.array([point[name] for point in series.points], dtype=float)
+            for name in ("step", "mean", "sd")
+        )
+        highest = max(highest, np.nanmax(mean, initial=0))
+        style = series.pen.style() | {"linewidth": 1.4}
+        if last > STEPS_WITH_BARS:
+            axes.fill_between(step, mean - sd, mean + sd, color=series.pen.colour, alpha=0.15, lw=0)
+            axes.plot(step, mean, markevery=max(1, last // 8), **style)
+            continue
+        # A small sideways shift keeps one series' bars from hiding another's.
+        step += (number - (len(panel.series) - 1) / 2) * min(0.05, 0.3 / len(panel.series))
+        axes.vlines(step, mean - sd, mean + sd, color=series.pen.colour, linewidth=1)
+        axes.plot(step, mean, **style)
+    if not any(point["mean"] is not None for series in panel.series for point in series.points):
+        axes.text(0.5, 0.5, "No data", ha="center", color=GREY, transform=axes.transAxes)
+    axes.set(xlim=(0.6, last + 0.4), xlabel="Step", ylabel=panel.axis)
+    axes.set_ylim(-0.03 * highest, highest * (1.03 if highest == 1 else 1.15))
+    if last <= 6:
+        axes.set_xticks(range(1, last + 1))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    if highest == 1:
+        axes.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
+    axes.grid(axis="y")

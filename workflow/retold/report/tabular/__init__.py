@@ -1,0 +1,1 @@
+"""The tables that the page shows and the exports hold, as text."""

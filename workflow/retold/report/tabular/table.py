@@ -1,0 +1,52 @@
+"""A table of finished text, which the page, LaTeX, Word and Markdown all render alike."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from retold.report import wording as w
+from retold.report.run import Row
+
+Columns = Mapping[str, Callable[[Row], str]]
+STATUS = {"singular": "singular fit", "not_estimable": "not estimable"}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    header: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    notes: list[str]
+
+
+def tabulate(
+    name: str, title: str, rows: Iterable[Row], labels: Columns, values: Columns, *notes: str
+) -> Table:
+    """`labels` are the columns on the left, and `values` the numbers.
+
+    Rows with a `status` get a last column for it, and their notes become numbered footnotes.
+    """
+    rows = list(rows)
+    cells = [[column(row) for column in (*labels.values(), *values.values())] for row in rows]
+    header, numeric = [*labels, *values], [False] * len(labels) + [True] * len(values)
+    footnotes: dict[str, str] = {}
+    if any(row.get("note") or row.get("status", "ok") != "ok" for row in rows):
+        header, numeric = [*header, "Status"], [*numeric, False]
+        for line, row in zip(cells, rows, strict=True):
+            mark = row["note"] and footnotes.setdefault(row["note"], f"[{len(footnotes) + 1}]")
+            line.append(f"{STATUS.get(row['status'], row['status'])} {mark or ''}".strip())
+    explained = [f"{mark} {note}" for note, mark in footnotes.items()]
+    return Table(name, title, header, numeric, cells, [*filter(None, notes), *explained])
+
+
+def text(column: str) -> Callable[[Row], str]:
+    return lambda row: row[column] or w.MISSING
+
+
+def shown(column: str, format: Callable[..., str]) -> Callable[[Row], str]:
+    return lambda row: format(row[column])
+
+
+def units(row: Row) -> str:
+    return w.MISSING if row["n"] is None else f"{row['n']:,} {row['unit']}"

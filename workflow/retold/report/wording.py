@@ -1,0 +1,108 @@
+"""How numbers and names are written, everywhere in the report."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import isfinite
+
+from retold.report.run import Row
+from retold.study.records import Contrast
+
+MISSING = "–"
+UNKNOWN = "unknown"
+# XML, and so SVG and Word, cannot hold these.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def number(value: float | None, digits: int = 2, sign: str = "") -> str:
+    if value is None or not isfinite(value):
+        return MISSING
+    rounded = round(value, digits) or 0.0
+    return f"{rounded:{sign if rounded else ''}.{digits}f}".replace("-", "−")
+
+
+def points(value: float | None, sign: str = "+") -> str:
+    """A difference of proportions, in percentage points."""
+    return MISSING if value is None else number(100 * value, 1, sign)
+
+
+def percent(value: float | None, digits: int = 1) -> str:
+    return MISSING if value is None else f"{number(100 * value, digits)}%"
+
+
+def count(value: int | None, missing: str = MISSING) -> str:
+    return missing if value is None else f"{value:,}"
+
+
+def dollars(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return "under $0.01" if 0 < value < 0.01 else f"${value:,.2f}"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    if p < 0.0001:
+        return "< 0.0001"
+    return f"{p:.2f}" if p >= 0.1 else f"{p:.4f}"
+
+
+def p_equals(p: float | None) -> str:
+    shown = p_value(p)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def on_scale(row: Row, column: str = "estimate", sign: str = "+") -> str:
+    logit = row.get("scale") == "logit"
+    return number(row[column], 2, sign) if logit else points(row[column], sign)
+
+
+def interval(row: Row, low: str = "ci_low", high: str = "ci_high") -> str:
+    if row[low] is None or row[high] is None:
+        return MISSING
+    return f"{on_scale(row, low)} to {on_scale(row, high)}"
+
+
+def estimate_with_interval(row: Row) -> str:
+    if row["estimate"] is None or row["ci_low"] is None:
+        return "skipped" if row["status"] == "skipped" else "not estimable"
+    return f"{on_scale(row)} ({interval(row)})"
+
+
+def counted(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 1000) -> str:
+    items = list(dict.fromkeys(names))
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def titled(name: str) -> str:
+    words = spaced(name)
+    return words[:1].upper() + words[1:]
+
+
+def moment(time: str) -> str:
+    return f"{time[:10]} {time[11:16]} UTC" if time else MISSING
+
+
+def printable(text: str) -> str:
+    return " ".join(UNPRINTABLE.sub("\ufffd", text).split())
+
+
+def side_name(tags: Sequence[str], contrast: Contrast) -> str:
+    """A word that all of the side's tags share and no other side has; failing that, the tags."""
+    sides = (contrast.focal, contrast.reference, *contrast.alongside)
+    elsewhere = {w for side in sides for tag in side if tag not in tags for w in tag.split("_")}
+    words = [tag.split("_") for tag in tags]
+    shared = [w for w in words[0] if w not in elsewhere and all(w in other for other in words)]
+    if len(tags) > 2 and shared:
+        return " ".join(shared)
+    return listed(map(spaced, tags), most=4 if len(tags) == 4 else 3)
