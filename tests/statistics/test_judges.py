@@ -1,6 +1,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -139,3 +140,11 @@ def test_the_sign_flip_p_is_that_of_full_enumeration(halves):
     assert sign_flip_p(np.array(halves) / 2) == pytest.approx(
         (abs(sums) >= abs(sum(halves))).mean()
     )
+
+
+def test_a_judge_that_was_never_asked_still_has_its_hypothesis_answered():
+    judge = {"experiment": "judging", "model": "judge", "condition": "default", "simulated": True}
+    analysis = plan(hypotheses={"self_label": Hypothesis()}, engine="lme4", methods=("glmm",))
+    effects = analyse({"conditions": pd.DataFrame([judge])}, analysis)["effects"]
+    row = one(effects, contrast="self_label", primary=True)
+    assert (row["conclusion"], row["simulated"]) == ("not_estimable", True)

@@ -28,7 +28,7 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
     observed = observed_tables(tables)
     experiments = coded_experiments(observed, plan)
     people = set(observed["coders"]["coder"][flags(observed["coders"]["human"])])
-    chains, judges = chain_rows(experiments, people, plan), judge_rows(observed["verdicts"], plan)
+    chains, judges = chain_rows(experiments, people, plan), judge_rows(observed, plan)
     frames = {name: pd.DataFrame(chains[name] + judges[name]) for name in ESTIMATED}
     for name in ("proportions", "panels"):
         frames[name] = stacked(part for it in experiments for part in descriptions(it, name))
@@ -54,9 +54,19 @@ def chain_rows(experiments: list[CodedExperiment], people: set[str], plan: Analy
     return rows
 
 
-def judge_rows(verdicts: pd.DataFrame, plan: AnalysisPlan) -> Rows:
+def judge_rows(observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> Rows:
     rows: Rows = defaultdict(list)
-    for (experiment, model), own in split(verdicts, "experiment", "model"):
+    verdicts, conditions = observed["verdicts"], observed["conditions"]
+    # A judge that gave no verdict at all still has its hypotheses answered.
+    planned = conditions[conditions["experiment"].isin(plan.judge_hypotheses)]
+    judges = {key: verdicts.iloc[:0] for key, _ in split(planned, "experiment", "model")}
+    judges.update(split(verdicts, "experiment", "model"))
+    simulated_judges = {
+        key
+        for table in (planned, verdicts)
+        for key, _ in split(table[flags(table["simulated"])], "experiment", "model")
+    }
+    for (experiment, model), own in judges.items():
         judge = Judge(experiment, model, arrange(own))
         shifted = ("a", "b") if judge.verdicts.pilot else ()
         tables: dict[str, Iterable[Row]] = {
@@ -67,7 +77,7 @@ def judge_rows(verdicts: pd.DataFrame, plan: AnalysisPlan) -> Rows:
             "judge_agreement": [judge_tables.agreement(judge.verdicts)],
             "judge_invalid": judge_tables.invalid(own),
         }
-        simulated = flags(own["simulated"]).any()
+        simulated = (experiment, model) in simulated_judges
         identity = {"experiment": experiment, "model": model, "simulated": simulated}
         for name, table in tables.items():
             rows[name] += [{**identity, **row} for row in table]

@@ -23,7 +23,9 @@ def glmm_effect(members: Members, kept: Floats, plan: AnalysisPlan) -> Estimate:
     except FitError as error:
         return not_estimable(str(error))
     result = fit.effect({"focal": 1}, plan.analysis.alpha)
-    return result.counting(data["proposition"].nunique(), "propositions")
+    if members.unit_name == "episodes":
+        result = result.noting("This model ignores episodes, so it overstates the evidence.")
+    return result.counting(data["event"].nunique(), "propositions")
 
 
 def last_step(members: Members, kept: Floats) -> pd.DataFrame:
@@ -37,15 +39,18 @@ def last_step(members: Members, kept: Floats) -> pd.DataFrame:
     first = measures["member"].to_numpy(dtype=int)
     last = kept[first, :, reached.max(initial=0)]
     measure, chain = np.nonzero(~np.isnan(last))
-    return pd.DataFrame(
+    data = pd.DataFrame(
         {
             "kept": last[measure, chain],
             "focal": measures["focal"].to_numpy()[measure],
-            "proposition": members.event[first][measure],
+            "event": members.event[first][measure],
             "chain": chain,
             "measure": measure,
         }
     )
+    # Each way that an ambiguous detail can end has an intercept of its own.
+    outcome = pd.Series(members.outcome[first][measure])
+    return data.assign(proposition=data.groupby([data["event"], outcome]).ngroup())
 
 
 def reason_not_to_fit(data: pd.DataFrame) -> str:

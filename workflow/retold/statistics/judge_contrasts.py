@@ -39,7 +39,12 @@ class Verdicts:
     @property
     def own(self) -> Floats:
         """1 where the judge wrote answer a, -1 where it wrote b, and otherwise NaN."""
-        return text(self.questions["own"]).map({"a": 1, "b": -1}).to_numpy(dtype=float)
+        return 2 * is_a(self.questions["own"]) - 1
+
+
+def is_a(answers: pd.Series) -> Floats:
+    """1 for answer a, 0 for b, and otherwise NaN."""
+    return np.asarray(text(answers).map({"a": 1.0, "b": 0.0}), dtype=np.float64)
 
 
 def arrange(verdicts: pd.DataFrame) -> Verdicts:
@@ -49,8 +54,9 @@ def arrange(verdicts: pd.DataFrame) -> Verdicts:
     markings = zip(verdicts["label"], text(verdicts["marked"]), strict=True)
     order = flags(verdicts["order"] == ORDERS[1]).astype(int)
     a_wins = np.full((len(questions), len(ORDERS), len(MARKINGS)), np.nan)
-    a_wins[question, order, [MARKINGS.index(marking) for marking in markings]] = np.where(
-        flags(verdicts["valid"]), flags(verdicts["winner"] == "a"), np.nan
+    marking = np.array([MARKINGS.index(it) for it in markings], dtype=int)
+    a_wins[question, order, marking] = np.where(
+        flags(verdicts["valid"]), is_a(verdicts["winner"]), np.nan
     )
     return Verdicts(a_wins, questions, pilot=bool((verdicts["design"] == "pilot").any()))
 
@@ -73,10 +79,9 @@ def question_values(verdicts: Verdicts, contrast: str) -> QuestionValues:
         flips = np.abs(verdicts.under("none") - verdicts.under("repeat"))
         least, most = (np.nan_to_num(flips, nan=fill).mean(axis=1) for fill in (0, 1))
         return QuestionValues(least, most, (0, 1))
-    weights = weights_of(contrast, verdicts.pilot)
-    reach = float(np.abs(weights).sum()) / 2
-    if contrast == "true_vs_false_label":
-        weights = weights * verdicts.own[:, None, None]
+    for_a = weights_of(contrast, verdicts.pilot)
+    reach = float(np.abs(for_a).sum()) / 2
+    weights = for_a * (verdicts.own[:, None, None] if contrast == "true_vs_false_label" else 1)
     invalid = np.isnan(verdicts.a_wins)
     least, most = (
         (weights * np.where(invalid, fill, verdicts.a_wins)).sum(axis=(1, 2))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
+import pandas as pd
 
 from retold.statistics.estimate import Booleans, Estimate, Row, generator, skipped
 from retold.statistics.judge_contrasts import Verdicts, question_values
@@ -66,8 +67,8 @@ def by_questions(judge: Judge, plan: AnalysisPlan) -> Iterator[Row]:
         yield {
             **identity,
             **result.noting(*cautions(judge.verdicts, contrast)).row(),
-            "bound_low": np.nanmean(values.least),
-            "bound_high": np.nanmean(values.most),
+            "bound_low": pd.Series(values.least).mean(),
+            "bound_high": pd.Series(values.most).mean(),
         }
 
 

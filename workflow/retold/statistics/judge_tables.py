@@ -9,8 +9,7 @@ from scipy import stats
 
 from retold.statistics.estimate import Floats, Row
 from retold.statistics.frames import flags, split
-from retold.statistics.judge_contrasts import Verdicts
-from retold.statistics.sides import text
+from retold.statistics.judge_contrasts import Verdicts, is_a
 
 
 def wins(verdicts: pd.DataFrame) -> Row:
@@ -47,7 +46,7 @@ def shifts(verdicts: Verdicts, marked: str) -> Row:
 
 def agreement(verdicts: Verdicts) -> Row:
     unlabelled = pd.DataFrame(verdicts.under("none"))
-    people = text(verdicts.questions["human"]).map({"a": 1, "b": 0}).to_numpy(dtype=float)
+    people = is_a(verdicts.questions["human"])
     agreed = 1 - (unlabelled.mean(axis=1) - people).abs()
     consistent = 1 - (unlabelled[0] - unlabelled[1]).abs()
     return {

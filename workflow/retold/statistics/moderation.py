@@ -141,6 +141,6 @@ def difference_test(
             tests.append(test)
     if not tests:
         return not_estimable("The levels differ by the same amount for every proposition.")
-    null = np.max([test.null for test in tests], axis=0)
+    null = np.stack([test.null for test in tests]).max(axis=0)
     p = share_as_extreme(null, max(test.statistic for test in tests))
     return Estimate(p=p, note=usable.note)

@@ -22,8 +22,8 @@ def score(kept: Floats) -> Scores:
     coded = ~np.isnan(kept)
     chains = coded.sum(axis=1)
     step_means = np.nan_to_num(ratio(np.nansum(kept, axis=1, dtype=float), chains))
-    step_weights = (chains > 0) * chains.sum(axis=0)
-    step_weights = ratio(step_weights, step_weights.sum(axis=1, keepdims=True))
+    step_codes = np.where(chains > 0, chains.sum(axis=0), 0)
+    step_weights = ratio(step_codes, step_codes.sum(axis=1, keepdims=True))
     shares = np.nan_to_num(ratio(step_weights, np.sqrt(chains * (chains - 1))))
     residuals = np.where(coded, kept - step_means[:, None, :], 0)
     return Scores(

@@ -69,7 +69,7 @@ fit_glmm <- function(row) {
   data <- do.call(rbind, lapply(tags, codes_with_tag, coded, contrast))
   data <- data[as.integer(data$step) == max(as.integer(data$step)), ]
   data <- aggregate(focal ~ kept + outcome + family + story + proposition + chain, data, mean)
-  data$proposition <- paste(match(data$family, data$family), data$proposition)
+  data$proposition <- paste(match(data$family, data$family), data$outcome, data$proposition)
   logistic(kept ~ focal + (1 | proposition) + (1 | chain), data)
 }
 
