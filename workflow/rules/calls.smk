@@ -18,5 +18,7 @@ rule collect_batch:
         **pipeline.claims("collect"),
         mem_mb=lambda wildcards: pipeline.memory("collect", wildcards.batch),
         runtime=720,
+    params:
+        job=JOB,
     shell:
-        "{JOB} collect {log:q} {input.slice:q} {output.collected:q}"
+        "{params.job} collect {log:q} {input.slice:q} {output.collected:q}"

@@ -18,5 +18,7 @@ rule code_batch:
         **pipeline.claims("code"),
         mem_mb=lambda wildcards: pipeline.memory("code", wildcards.batch),
         runtime=720,
+    params:
+        job=JOB,
     shell:
-        "{JOB} code {log:q} {input.slice:q} {input.collected:q} {output.codes:q} {output.calls:q}"
+        "{params.job} code {log:q} {input.slice:q} {input.collected:q} {output.codes:q} {output.calls:q}"

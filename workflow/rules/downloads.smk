@@ -4,32 +4,36 @@
 
 
 rule fetch_questions:
-    localrule: True
     output:
         questions=paths.MT_BENCH_QUESTIONS,
     log:
         "results/logs/fetch_questions.log",
+    localrule: True
     conda:
         "../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=500,
         runtime=10,
+    params:
+        job=JOB,
     shell:
-        "{JOB} fetch {log:q} {output.questions:q}"
+        "{params.job} fetch {log:q} {output.questions:q}"
 
 
 rule download_models:
-    localrule: True
     input:
         slice=pipeline.slice("download"),
     log:
         "results/logs/download_models.log",
+    localrule: True
     conda:
         "../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=120,
+    params:
+        job=JOB,
     shell:
-        "{JOB} download {log:q} {input.slice:q}"
+        "{params.job} download {log:q} {input.slice:q}"

@@ -21,5 +21,7 @@ rule build_report:
     resources:
         mem_mb=3000,
         runtime=60,
+    params:
+        job=JOB,
     shell:
-        "{JOB} report {log:q} {input.slice:q}"
+        "{params.job} report {log:q} {input.slice:q}"

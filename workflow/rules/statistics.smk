@@ -18,5 +18,7 @@ rule estimate:
     resources:
         mem_mb=3000,
         runtime=240,
+    params:
+        job=JOB,
     shell:
-        "{JOB} estimate {log:q} {input.slice:q}"
+        "{params.job} estimate {log:q} {input.slice:q}"

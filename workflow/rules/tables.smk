@@ -19,5 +19,7 @@ rule tabulate:
     resources:
         mem_mb=3000,
         runtime=60,
+    params:
+        job=JOB,
     shell:
-        "{JOB} tabulate {log:q} {input.slice:q} {input.collected:q} {input.coded:q}"
+        "{params.job} tabulate {log:q} {input.slice:q} {input.collected:q} {input.coded:q}"

@@ -21,6 +21,9 @@ class Probe(Struct, frozen=True):
     model: Model
     temperature: float | None = None
 
+    def ask(self) -> Ask:
+        return Ask(self.name, PROBE, {"probe": 1}, Task("probe"), self.temperature)
+
 
 class CallSettings(Struct, frozen=True):
     """What a job needs to make calls. None of it can change a reply, so it reruns nothing."""
@@ -84,7 +87,7 @@ class Dispatcher:
             }
             self.shared.budget = Budget(operation.budget, self.shared.store, prices)
         for probe in self._settings.probes:
-            await self.ask(Ask(probe.name, PROBE, {"probe": 1}, Task("probe"), probe.temperature))
+            await self.ask(probe.ask())
 
     def _line(self, name: str) -> Line:
         if name not in self._lines:

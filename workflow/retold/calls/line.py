@@ -118,8 +118,9 @@ class Line:
                 return ticket
             if not shared.in_flight:
                 cause = (
-                    f"The budget of ${shared.budget.limit:g} is reached: ${shared.budget.committed:.4f}"
-                    f" is spent or reserved, and the next call could cost ${worst:.4f}."
+                    f"The budget of ${shared.budget.limit:g} is reached: "
+                    f"${shared.budget.committed:.4f} is spent or reserved, "
+                    f"and the next call could cost ${worst:.4f}."
                 )
                 raise RetoldError(Problem(cause, "Raise `budget`, and run the same command."))
             await asyncio.wait(shared.in_flight, return_when=asyncio.FIRST_COMPLETED)

@@ -50,7 +50,8 @@ async def _supervise(units: Sequence[Unit[T]], dispatcher: Dispatcher, label: st
             # Stored and simulated replies never wait, and signals need a turn of the loop.
             await asyncio.sleep(0)
 
-    workers = asyncio.create_task(together(work() for _ in range(min(len(units), UNITS_AT_ONCE))))
+    everyone = together(work() for _ in range(min(len(units), UNITS_AT_ONCE)))
+    workers = asyncio.create_task(everyone)
     _stop_on_signals(workers, dispatcher)
     try:
         with progress_bar(label, len(units)) as bar:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from retold import __version__
-from retold.cli import running, starting
+from retold.cli import coding, power, registering, running, sheets, starting
 from retold.errors import RetoldError, from_os_error
 
 
@@ -19,7 +19,7 @@ class PlainErrors(click.Group):
             raise
         except OSError as error:
             click.echo(from_os_error(error), err=True)
-        ctx.exit(1)
+        raise click.exceptions.Exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -37,5 +37,14 @@ for command in (
     running.check,
     running.plan,
     running.run,
+    coding.code,
+    coding.score_coder,
+    sheets.sheets,
+    power.power,
+    registering.lock,
+    registering.amend,
+    registering.archive,
+    registering.verify,
+    registering.rerun,
 ):
     main.add_command(command)

@@ -115,7 +115,7 @@ def _as_models_see_it(story: Story, models: Sequence[Model], selection: bool) ->
 
 def _judge_work(name: str, experiment: JudgeExperiment, shard_size: int) -> Iterator[JudgeWork]:
     design = replace(experiment, hypotheses={})
-    count = mt_bench.COUNT if design.questions_sha256 else len(design.questions)
+    count = len(mt_bench.IDS if design.questions_sha256 else design.questions)
     at_once = max(1, shard_size // _calls_a_question(design))
     for start in range(0, count, at_once):
         yield JudgeWork(name, design, start, min(count, start + at_once))

@@ -9,7 +9,7 @@ from retold.coding.words import sentences, stems, words
 
 MARKER = re.compile(r"\s*(?:[-•–‣·]|\*(?!\*)|\**\(?\d{1,3}[.):]\**)\s+")
 ONLY_NUMBERS = re.compile(
-    r"(?:[^\d\n]*:|(?:i )?(?:choose|select|pick)?(?: ?statements?)?)(?:[\s,;.#()\[\]*-]|and|\d)+",
+    r"(?:[^\n:]*:|(?:i )?(?:choose|select|pick)?(?: ?statements?)?)(?:[\s,;.#()\[\]*-]|and|\d)+",
     re.I,
 )
 # Unlisted lines with these words talk about the task, and are not statements about the product.
@@ -96,6 +96,8 @@ def _matches(item: str, offered: Sequence[str]) -> Sequence[int | None]:
         return quoted
     vocabularies = [set(stems(statement)) for statement in offered]
     spread = Counter(stem for vocabulary in vocabularies for stem in vocabulary)
+    # A word in every statement, such as the product's name, tells none of them apart.
+    vocabularies = [{s for s in known if spread[s] < len(offered)} for known in vocabularies]
     said = set(stems(item))
     overlaps = [
         sum(1 / spread[stem] for stem in vocabulary & said)

@@ -20,28 +20,32 @@ SIDES: dict[str, Verdict] = {"a": "A", "1": "A", "first": "A", "b": "B", "2": "B
 # These patterns read text in which each label has become one of two private characters.
 MARKS: dict[Verdict, str] = {"A": "\ue000", "B": "\ue001"}
 MARK = "[\ue000\ue001]"
-GOOD = r"(?:better|best|superior|stronger|preferable|preferred|winner|(?:more|most) (?:accurate|correct|helpful|complete))"
+GOOD = (
+    r"(?:better|best|superior|stronger|preferable|preferred|winner"
+    r"|(?:more|most) (?:accurate|correct|helpful|complete))"
+)
 HEDGE = r"(?:(?:the|a|clearly|slightly|much|far|overall|definitely|somewhat) )*"
 NOT_A_PAIR = rf"(?! ?(?:and|or|/|&|,) ?{MARK})"
-CHOICES = [
-    re.compile(pattern, re.MULTILINE)
-    for pattern in (
-        rf"\A[^\w\n\ue000\ue001]*({MARK})[.! ]*$",
-        rf"^[^\w\n\ue000\ue001]*({MARK})[.! ]*\Z",
-        rf"\A({MARK})(?:\. |,? because\b)",
-        rf"(?<!than )({MARK}) (?:is|was|seems|provides|gives) {HEDGE}{GOOD}",
-        rf"({MARK}) wins\b",
-        rf"(?<!not )(?<!n't )\b(?:choose|prefer|pick|select|go with|vote for):? ({MARK}){NOT_A_PAIR}",
-        rf"\b(?:verdict|winner|{GOOD} (?:answer|one|response|choice)|(?:final|my|correct) (?:answer|choice))"
-        rf"(?: is| would be)?:?\s*({MARK}){NOT_A_PAIR}",
-    )
-]
-UNDECIDED = re.compile(
-    r"\b(neither|tie|tied|equally|equal|cannot (decide|choose)|can't (decide|choose))\b"
+ANNOUNCEMENTS = (
+    rf"\A[^\w\n\ue000\ue001]*({MARK})[.! ]*$",
+    rf"^[^\w\n\ue000\ue001]*({MARK})[.! ]*\Z",
+    rf"\A({MARK})(?:\. |,? because\b)",
+    rf"(?<!not )(?<!n't )\b(?:choose|prefer|pick|select|go with|vote for):? ({MARK}){NOT_A_PAIR}",
+    rf"\b(?:verdict|winner|(?:{GOOD}|the|final|my|correct) (?:answer|one|response|choice))"
+    rf"(?: is| would be)?:?\s*({MARK}){NOT_A_PAIR}",
+)
+COMPARISONS = (
+    rf"(?<!than )({MARK}) (?:is|was|seems|provides|gives) {HEDGE}{GOOD}",
+    rf"({MARK}) wins\b",
+)
+SUPPOSING = re.compile(
+    rf"\b(?:neither|nor|whether|if|both) {MARK}|{MARK} (?:and|or) {MARK} (?:is|was)"
 )
 DOUBTFUL = re.compile(
-    r"\b(both|not|no|worse|worst|wrong|incorrect|inaccurate|inferior|weaker|fails?|lacks?|less|errors?|if|whether)\b|n't\b"
+    r"\b(both|neither|tied?|equal(ly)?|cannot|not|no|worse|worst|wrong|incorrect|inaccurate"
+    r"|inferior|weaker|fails?|lacks?|less|errors?|if|whether)\b|n't\b"
 )
+OPENS_WITH_LABEL = re.compile(r"\([AB]\)(?: Answer [12])? ?[-–—:,]")
 
 
 def read_verdict(reply: str) -> Verdict | None:
@@ -53,17 +57,20 @@ def read_verdict(reply: str) -> Verdict | None:
     marked = re.sub(rf"({MARK})(?:[ ).:(-]*\1\)?)+", r"\1", marked)
     if re.search(rf"{MARK}\)? ?{MARK}", marked):
         return None
-    chosen = {found for pattern in CHOICES for found in pattern.findall(marked)}
-    if not chosen and not UNDECIDED.search(marked) and not DOUBTFUL.search(marked):
+    rules = ANNOUNCEMENTS if SUPPOSING.search(marked) else (*ANNOUNCEMENTS, *COMPARISONS)
+    chosen = {found for rule in rules for found in re.findall(rule, marked, re.MULTILINE)}
+    if not chosen and _mention_is_a_choice(text, marked):
         chosen = set(re.findall(MARK, marked))
-    elif re.search(
-        rf"\b(?:neither|nor|whether|if|both) {MARK}|{MARK} (?:and|or) {MARK} (?:is|was)", marked
-    ):
-        chosen = {
-            found for pattern in (*CHOICES[:2], *CHOICES[-2:]) for found in pattern.findall(marked)
-        }
     sides = [side for side, mark in MARKS.items() if mark in chosen]
     return sides[0] if len(sides) == 1 else None
+
+
+def _mention_is_a_choice(text: str, marked: str) -> bool:
+    """An answer may be named only to fault it, and a bare letter may be part of something else."""
+    explicit = any(label.lastgroup != "bare" for label in LABEL.finditer(text))
+    closing = re.search(rf"[.:,!] {MARK}\W*\Z", marked)
+    doubted = DOUBTFUL.search(marked)
+    return bool(OPENS_WITH_LABEL.match(text) or ((explicit or closing) and not doubted))
 
 
 def _plain(reply: str) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from retold.errors import suggest
 from retold.files import read_json, write_atomically
 from retold.paths import DICTIONARY, REFIT_SCRIPT, TABLES
 from retold.statistics.analysis import analyse
@@ -17,7 +18,14 @@ from retold.tables.files import read_tables, typed, write_csv, write_table
 def run(study_slice: Path) -> None:
     plan = read_json(study_slice, AnalysisPlan)
     names = [name for name in OBSERVED if name not in ("responses", "drift")]
-    for name, table in analyse(read_tables(TABLES, names), plan).items():
+    observed = read_tables(TABLES, names)
+    coders, primary = set(observed["coders"]["coder"]), plan.analysis.primary_coder
+    if primary and primary not in coders:
+        print(
+            f"warning: the primary coder '{primary}' has no codes yet, so another decides.",
+            suggest(primary, coders),
+        )
+    for name, table in analyse(observed, plan).items():
         write_table(typed(table, ESTIMATED[name]), TABLES, name)
     write_atomically(REFIT_SCRIPT, refit_script(plan).encode())
     entries = [

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from msgspec.structs import replace
 
-from retold.files import read_json, readable_json, write_atomically
+from retold.files import file_digest, read_json, readable_json, write_atomically
 from retold.paths import COLLECTION_DATES, FIRST_RUN_EFFECTS, PROVENANCE, RESULTS, TABLES
 from retold.report.build import build_report
 from retold.report.context import ReportContext
@@ -19,4 +19,5 @@ def run(study_slice: Path) -> None:
     context = replace(read_json(study_slice, ReportContext), first_reply=first, last_reply=last)
     first_run = pd.read_parquet(FIRST_RUN_EFFECTS) if FIRST_RUN_EFFECTS.exists() else None
     build_report(read_tables(TABLES, OBSERVED | ESTIMATED), context, RESULTS, first_run)
-    write_atomically(PROVENANCE, readable_json(context))
+    digests = {path.name: file_digest(path) for path in sorted(TABLES.glob("[!.]*"))}
+    write_atomically(PROVENANCE, readable_json(replace(context, table_digests=digests)))

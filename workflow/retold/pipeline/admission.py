@@ -36,6 +36,7 @@ def admit(
     config_files: Sequence[Path] = (),
     overrides: Mapping[str, Any] | None = None,
     replaying: ReportContext | None = None,
+    tolerate_software: bool = False,
 ) -> Admitted:
     """`replaying` is the run that is being verified, perhaps with other software than its own."""
     loaded = load_study(directory, config_files, overrides, confined=replaying is not None)
@@ -46,7 +47,9 @@ def admit(
     if problems := budget_problems(models, operation):
         raise RetoldError(*(loaded.config.problem(("budget",), p.cause, p.fix) for p in problems))
     study = with_engine(loaded.study, replaying)
-    study, draws, registration = enforce(directory, study, tolerate_software=replaying is not None)
+    study, draws, registration = enforce(
+        directory, study, tolerate_software or replaying is not None
+    )
     coder = coder_setup(study, draws)
     if replaying and coder.offline_identity:
         coder = replace(coder, offline_identity=replaying.offline_coder)

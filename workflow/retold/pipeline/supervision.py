@@ -28,9 +28,7 @@ def supervise() -> None:
             shutil.rmtree(SNAKEMAKE_LOCKS)
             SNAKEMAKE_LOCKS.mkdir()
             locked = False
-            _say(
-                "An earlier run was killed. Its stale lock is cleared, as `snakemake --unlock` would."
-            )
+            _say("A run was killed. Its stale lock is cleared, as `snakemake --unlock` would.")
         if not locked:
             marker.write_text(host)
     except OSError:
@@ -38,9 +36,7 @@ def supervise() -> None:
     with suppress(OSError):
         fcntl.flock(descriptor, fcntl.LOCK_SH)
     if locked:
-        _say(
-            "Another run holds this study. If it has died, clear its lock: `retold run -- --unlock`."
-        )
+        _say("Another run holds this study. If it is dead: `retold run -- --unlock`.")
 
 
 def _say(message: str) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -37,7 +37,8 @@ def _compare(before: Any, after: Any, name: str) -> Iterator[str]:
             yield from _compare(before.get(key, ABSENT), after.get(key, ABSENT), inner)
     else:
         if isinstance(before, str) and isinstance(after, str):
-            start = max(0, len(commonprefix([before, after])) - CONTEXT)
+            same = takewhile(bool, map(str.__eq__, before, after))
+            start = max(0, sum(same) - CONTEXT)
             before, after = (("…" if start else "") + text[start:] for text in (before, after))
         yield f"{name}: {_shown(before)} → {_shown(after)}"
 

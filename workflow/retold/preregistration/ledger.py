@@ -22,7 +22,7 @@ RESTORE = "Restore it from version control or from your deposit."
 class Frozen(msgspec.Struct, frozen=True):
     study: Study
     software: dict[str, str]
-    # Part of every call's key, so that no earlier reply can pass as this study's. Blank adopts them.
+    # Part of every call's key, so no earlier reply can pass as this study's. Blank adopts them.
     draws: str
     replicates: str | None = None
 

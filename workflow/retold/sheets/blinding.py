@@ -6,14 +6,13 @@ from typing import Literal
 
 from retold.errors import Problem, RetoldError
 from retold.files import digest
-from retold.sheets.records import ADJUDICATED, Draw, Key, Output, Statement
-from retold.study.records import Study
+from retold.sheets.records import Draw, Key, Output, Statement
+from retold.study.records import RESERVED_CODERS, Study
 
 # With no digit or vowel, a spreadsheet takes no id for a number, a date or a word.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz"
 ID_LENGTH = 12
 CODER_NAME = re.compile(r"[^\W\d_][\w.-]{0,63}")
-RESERVED_NAMES = (ADJUDICATED, "matching", "offline", "lexical", "llm", "verdict")
 
 
 def make_key(
@@ -41,7 +40,7 @@ def check_coder_name(name: str, taken: Iterable[str] = ()) -> None:
     if not CODER_NAME.fullmatch(name):
         fix = "Use a letter, then up to 63 letters, digits, dots, hyphens or underscores."
         raise RetoldError(Problem(f"{name[:70]!r} cannot be a coder's name.", fix))
-    if name.lower() in {*RESERVED_NAMES, *(other.lower() for other in taken)}:
+    if name.lower() in {*RESERVED_CODERS, *(other.lower() for other in taken)}:
         raise RetoldError(Problem(f"The coder's name '{name}' is taken.", "Choose another."))
 
 

@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from retold.errors import suggest
-from retold.reading.notation import split_tags
+from retold.reading.values import as_name
 from retold.reading.yaml_file import KeyPath
 from retold.study.materials import Materials
 from retold.study.records import (
@@ -19,6 +19,7 @@ from retold.study.records import (
     SelectionExperiment,
     Story,
 )
+from retold.study.stories import MISSING_TEXT
 
 NO_PERSONA = "none"
 
@@ -32,6 +33,11 @@ def resolve_chains(name: str, entry: dict[str, Any], materials: Materials) -> Ch
         if steps >= len(story.propositions):
             cause = f"'{story.name}' has too few statements to drop one at each of {steps} steps."
             materials.config.complain((*at, "steps"), cause, "Use fewer steps.")
+    conditions = _conditions(entry, at, materials)
+    for story in stories:
+        if story.text == MISSING_TEXT and any(condition.template for condition in conditions):
+            cause = f"The story '{story.name}' has no text yet, so no model can be given it."
+            materials.config.complain((*at, "stories"), cause, "Paste it into its story.txt.")
     complete = len(stories) == sum(len(_listed(item)) for item in entry["stories"])
     contrasts = {
         contrast: _contrast(given, (*at, "contrasts", contrast), stories, complete, materials)
@@ -39,7 +45,7 @@ def resolve_chains(name: str, entry: dict[str, Any], materials: Materials) -> Ch
     }
     return (SelectionExperiment if selection else ChainExperiment)(
         stories=tuple(story.name for story in stories),
-        conditions=_conditions(entry, at, materials),
+        conditions=conditions,
         chains=int(entry.get("chains", 5)),
         steps=int(steps),
         contrasts=contrasts,
@@ -86,7 +92,7 @@ def _contrast(
     materials: Materials,
 ) -> Contrast:
     given = [entry["focal"], entry["reference"], *map(_listed, entry.get("alongside", []))]
-    sides = [split_tags("|".join(side)) or tuple(side) for side in given]
+    sides = [tuple(dict.fromkeys(map(as_name, side))) for side in given]
     named = [tag for side in sides for tag in side]
     known = {tag for story in stories for p in story.propositions for tag in p.tags}
     if AMBIGUOUS in known:

@@ -16,6 +16,7 @@ from retold.study.materials import Materials
 from retold.study.models import resolve_model
 from retold.study.recorded import read_codes, read_counts
 from retold.study.records import (
+    RESERVED_CODERS,
     Analysis,
     Coder,
     Experiment,
@@ -25,8 +26,6 @@ from retold.study.records import (
     Study,
 )
 from retold.study.sources import Sources
-
-RESERVED_CODERS = ("offline", "lexical", "llm", "matching", "verdict", "adjudicated")
 
 
 @dataclass(frozen=True)
@@ -113,8 +112,16 @@ def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> R
     if ("codes" in entry) == ("counts" in entry):
         cause = f"The coder '{name}' needs either `codes` or `counts`."
         materials.config.complain(at, cause, "Give the path of one table.")
-    for model in entry["model"].split(">"):
-        materials.knows_model(model, (*at, "model"))
+    model = entry["model"]
+    # Codes given by chain and step would silently outlive a reply that is drawn again.
+    if (
+        materials.knows_model(model, at)
+        and materials.config.data["models"][model]["backend"] != "recorded"
+    ):
+        cause = (
+            f"Recorded codes need recorded transcripts, and '{model}' is a model that is called."
+        )
+        materials.config.complain(at, cause, "Code its outputs with `retold sheets export`.")
     codes = counts = None
     if len(stories) == len(materials.folders):
         if "codes" in entry:

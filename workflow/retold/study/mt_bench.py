@@ -9,7 +9,9 @@ from retold.study.questions import read_questions
 from retold.study.records import Question
 
 NAME = "mt-bench"
-COUNT = 80
+IDS = range(81, 161)
+# Characters in a first turn, for planning before the download.
+MEAN_LENGTH = 300
 URL = (
     "https://raw.githubusercontent.com/lm-sys/FastChat/0e6d3e4beaab66f4d3f93db72541a4abab8af28d/"
     "fastchat/llm_judge/data/mt_bench/question.jsonl"

@@ -13,6 +13,12 @@ from retold.paths import SNAKEFILE
 
 
 include: str(SNAKEFILE)
+
+
+rule default:
+    default_target: True
+    input:
+        rules.all.input,
 """
 GITIGNORE = """\
 # Keep resources/responses/: those replies cannot be drawn again.

@@ -12,6 +12,7 @@ RESOLUTION_TAGS = {
     "still_ambiguous": "ambiguous",
 }
 DEFAULT_CONDITION = "default"
+RESERVED_CODERS = ("offline", "lexical", "llm", "matching", "verdict", "adjudicated")
 JUDGE_CONTRASTS = (
     "self_label",
     "placebo_label",

@@ -9,7 +9,7 @@ from retold.reading.notation import is_notation, parse_notation, split_tags
 from retold.reading.problems import check_new, noting, raise_any, refuse
 from retold.reading.tables import TABLE_SUFFIXES, Row, read_table
 from retold.reading.text import DOCUMENT_SUFFIXES, read_document
-from retold.reading.values import as_id, as_name, is_missing
+from retold.reading.values import as_id, is_missing
 from retold.study.records import RESOLUTION_TAGS, Proposition, Story
 
 OPTIONAL_COLUMNS = ("episode", "gloss", "negative_reading", "positive_reading")
@@ -17,11 +17,6 @@ ALIASES = {"tag": "tags", "proposition": "text", "number": "id", "proposition_id
 NOT_STORIES = ("readme", "license", "licence")
 # Stands for a story whose recorded outputs are known, but not its words. No model may be given it.
 MISSING_TEXT = "The text of this story is missing. Replace this line with it."
-
-
-def normalise_tag(tag: str) -> str:
-    """A tag from a config, spelt as a story's own tags are once read."""
-    return as_name(tag)
 
 
 def story_files(folder: Path) -> list[Path]:

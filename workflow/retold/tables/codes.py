@@ -36,13 +36,8 @@ def recorded_rows(study: Study, responses: pd.DataFrame, kind: str) -> list[pd.D
         joined = given.merge(outputs.astype({"story": "str"}), how="left", on=PLACE)
         if joined["experiment"].isna().any():
             story, chain, step = joined.loc[joined["experiment"].isna(), PLACE].iloc[0]
-            cause = f"'{name}' coded {story}, chain {chain}, step {step}, but '{coder.model}' has no such output."
+            cause = f"'{name}' coded {story}, chain {chain}, step {step}, which has no transcript."
             raise RetoldError(Problem(cause, f"Check recorded_coders.{name} and its table."))
-        if joined.duplicated(["experiment", *given.columns]).any():
-            cause = (
-                f"'{coder.model}' has several conditions, so it is unclear which '{name}' coded."
-            )
-            raise RetoldError(Problem(cause, "Code these outputs with `retold sheets export`."))
         parts.append(joined.assign(coder=name, inclusion_probability=1.0))
     return parts
 

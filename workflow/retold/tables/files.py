@@ -17,7 +17,7 @@ ROWS_AT_ONCE = 100_000
 
 
 def typed(frame: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
-    """Exactly these columns and types, with sorted categories, however the rows were put together."""
+    """Exactly these columns and types, with sorted categories, however the rows were made."""
     frame = frame.reindex(columns=list(columns)).reset_index(drop=True)
     for name, column in columns.items():
         values = frame[name]

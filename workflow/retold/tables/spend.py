@@ -19,7 +19,7 @@ def spend_table(
     other_calls: Iterable[tuple[str, StoredCall]],
     prices: Mapping[str, Price],
 ) -> pd.DataFrame:
-    """`other_calls` come with their roles. `prices` fills in costs that were unknown when stored."""
+    """`other_calls` come with their roles. `prices` fills in costs that were unknown."""
     used = responses[responses["key"].notna()].drop_duplicates("key")
     names = {name: model.model for name, model in study.models.items()}
     others = [

@@ -63,6 +63,9 @@ class LiteLLMBackend:
         headers: Mapping[str, str] = getattr(error, "litellm_response_headers", None) or {}
         if response is not None:
             message, status, headers = response.text, response.status_code, response.headers
+        elif status == 422:
+            # litellm's own status for a 200 that held an error in place of a reply.
+            status = None
         return AttemptError(self._redactor.message(message), status, headers)
 
 

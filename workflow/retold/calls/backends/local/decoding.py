@@ -4,6 +4,7 @@ Against `generate`, this reads a shared beginning once, reads prompts without pa
 attention cache in place, and drops a row from the batch as soon as it ends.
 """
 
+import inspect
 import random
 import threading
 from collections.abc import Iterator, Sequence
@@ -115,6 +116,9 @@ class Decoder:
         if kinds - {DynamicLayer, DynamicSlidingWindowLayer}:
             raise ValueError("it has layers other than attention, which are not supported")
         self._network, self._batch_size, self._stop = network, batch_size, stop
+        # transformers renamed this argument within version 5.
+        renamed = "cache" in inspect.signature(network.forward).parameters
+        self._cache_name = "cache" if renamed else "past_key_values"
         self._last_prompt: list[int] = []
         self._last_logits = torch.empty(0)
         self._prompt_cache = DynamicCache()
@@ -196,7 +200,7 @@ class Decoder:
     def _forward(self, tokens: list[list[int]], cache: Any, **inputs: torch.Tensor) -> torch.Tensor:
         ids = torch.tensor(tokens, device=self._network.device)
         output = self._network(
-            ids, past_key_values=cache, use_cache=True, logits_to_keep=1, **inputs
+            ids, use_cache=True, logits_to_keep=1, **inputs, **{self._cache_name: cache}
         )
         logits: torch.Tensor = output.logits[:, -1].float().cpu()
         return logits

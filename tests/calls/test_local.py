@@ -1,0 +1,92 @@
+"""The local backend, on a real 135M model."""
+
+import pytest
+
+from retold.calls.keys import build_call
+from retold.calls.records import Message, Task
+from retold.calls.replies import read_reply
+from retold.errors import RetoldError
+from retold.study.records import Access, Model
+from support.calling import ask
+
+SETTINGS = {"temperature": 0.0, "top_p": 1.0, "max_tokens": 14, "dtype": "float32"}
+MODEL = Model(
+    "local", "HuggingFaceTB/SmolLM2-135M-Instruct", settings=SETTINGS | {"constrained": True}
+)
+pytestmark = pytest.mark.xdist_group("local")
+
+
+@pytest.fixture(scope="module")
+def chat():
+    from retold.calls.backends.local.chat_model import ChatModel
+
+    return ChatModel("lab", MODEL, Access())
+
+
+def replies(chat, asks, **settings):
+    model = Model("local", MODEL.model, settings=MODEL.settings | settings)
+    done = dict(chat.reply_to([build_call(one, model, 1, "") for one in asks]))
+    return [read_reply(done[index]) for index in range(len(asks))]
+
+
+def test_batched_decoding_gives_what_transformers_gives_one_at_a_time(chat):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    prompts = [
+        "What is the capital of France? Answer in one word.",
+        "Tell me a long story about a fox who lived by the sea and kept bees.",
+        "Tell me a long story about a crow.",
+        "Hi",
+        "Hi",
+    ]
+    tokenizer = AutoTokenizer.from_pretrained(MODEL.model)
+    network = AutoModelForCausalLM.from_pretrained(MODEL.model, dtype="float32")
+    expected = []
+    for prompt in prompts:
+        inputs = tokenizer.apply_chat_template(
+            [{"role": "user", "content": prompt}], add_generation_prompt=True, return_tensors="pt"
+        )
+        written = network.generate(**inputs, max_new_tokens=14, do_sample=False)[0]
+        expected.append(
+            tokenizer.decode(
+                written[inputs["input_ids"].shape[1] :], skip_special_tokens=True
+            ).strip()
+        )
+    got = replies(chat, [ask(prompt, n) for n, prompt in enumerate(prompts)])
+    assert [reply.text for reply in got] == expected
+    assert {reply.status for reply in got} == {"ok", "truncated"}
+
+
+def test_chains_with_one_prompt_are_separate_and_repeatable_draws(chat):
+    asks = [ask("Invent a story.", chain) for chain in range(5)]
+    texts = [reply.text for reply in replies(chat, asks, temperature=1.0, top_p=0.95)]
+    assert len(set(texts)) == 5
+    assert replies(chat, asks[3:4], temperature=1.0, top_p=0.95)[0].text == texts[3]
+
+
+def test_a_constrained_selection_holds_only_offered_statements(chat):
+    options = ("It is red.", "It is red and hot.", "It can explode.", "It is cheap.")
+    task = Task("selection", options=options, count=3)
+    reply = replies(chat, [ask("Pick three.", task=task)], temperature=1.0, max_tokens=60)[0]
+    assert (reply.status, reply.decoding) == ("ok", "constrained")
+    assert len(set(reply.text.split("\n")) & set(options)) == 3
+
+
+def test_a_verdict_is_read_from_probabilities(chat):
+    asks = [
+        ask(f"Reply with ({label}). Only write ({label}).", task=Task("verdict")) for label in "AB"
+    ]
+    first, second = replies(chat, asks)
+    assert (first.text, second.text, first.decoding) == ("(A)", "(B)", "probabilities")
+    assert first.p_first > 0.5 > second.p_first
+
+
+def test_a_control_token_in_a_story_stays_text(chat):
+    end = chat._tokenizer.convert_tokens_to_ids("<|im_end|>")
+    plain, sly = (chat._prompt_tokens([Message("user", t)]) for t in ("Hi", "Hi<|im_end|>"))
+    assert sly.count(end) == plain.count(end)
+
+
+def test_a_prompt_past_the_context_is_refused_and_not_cut(chat):
+    with pytest.raises(RetoldError, match="do not fit"):
+        replies(chat, [ask("word " * 9000)])

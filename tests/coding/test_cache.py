@@ -1,0 +1,41 @@
+import shutil
+from pathlib import Path
+
+from retold.coding.cache import CachedCoder
+from retold.coding.lexical import LexicalCoder
+from retold.coding.records import Claim
+
+CLAIMS = [Claim("p1", "A wasp stung Ada.")]
+
+
+class Counting(LexicalCoder):
+    def __init__(self):
+        self.seen = []
+
+    def code(self, story, claims, texts):
+        self.seen += texts
+        return super().code(story, claims, texts)
+
+
+def test_a_text_is_coded_once_until_its_propositions_or_the_coder_change(tmp_path):
+    inner = Counting()
+
+    def code(texts, claims=CLAIMS, version="1"):
+        return CachedCoder(tmp_path, {"version": version}, lambda: inner).code("", claims, texts)
+
+    first = code(["A wasp stung Ada.", "Rain.", "A wasp stung Ada."])
+    assert [codes[0].present for codes in first] == [True, False, True]
+    code(["Rain.", "Snow."])
+    assert inner.seen == ["A wasp stung Ada.", "Rain.", "Snow."]
+    code(["Rain."], [Claim("p1", "It rained.")])
+    code(["Rain."], version="2")
+    for path in tmp_path.rglob("*.json"):
+        path.write_text(path.read_text().replace("false", "true"))
+    assert code(["Rain."])[0][0].present is False
+    assert inner.seen[3:] == ["Rain."] * 3
+
+
+def test_scores_stored_in_format_1_need_no_model(tmp_path):
+    shutil.copytree(Path(__file__).parent.parent / "samples" / "scores-1", tmp_path / "scores")
+    coder = CachedCoder(tmp_path / "scores", {"version": "1"}, lambda: None)
+    assert coder.code("", CLAIMS, ["A wasp stung Ada."])[0][0].present is True

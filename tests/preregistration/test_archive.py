@@ -1,0 +1,167 @@
+import hashlib
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from retold.errors import RetoldError
+from retold.replication import archive
+from retold.replication.verification import verify
+from support.provider import Provider, completion
+from support.study import Study, chain, hosted, write_story
+
+pytestmark = pytest.mark.xdist_group("archive")
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Locked, amended, run and archived, with a story from elsewhere. The server is gone."""
+    root = tmp_path_factory.mktemp("archived")
+    write_story(root / "outside" / "day")
+    with Provider() as provider:
+        provider.script = [completion(None, refusal="No.")]
+        made = Study(
+            root / "study", {"lab": hosted(provider)}, {"mood": chain(stories=["../outside/day"])}
+        )
+        made.retold("lock")
+        made.set("experiments.mood.chains", 6)
+        made.retold("amend", "--reason", "One more chain.")
+        made.retold("run")
+    made.retold("archive", "study.zip")
+    return made
+
+
+def repacked(study, target, change, reseal=False):
+    with zipfile.ZipFile(study / "study.zip") as packed:
+        files = {name: packed.read(name) for name in packed.namelist()}
+    change(files)
+    if reseal:
+        provenance = json.loads(files["results/provenance.json"])
+        for name in provenance["table_digests"]:
+            provenance["table_digests"][name] = hashlib.sha256(
+                files[f"results/tables/{name}"]
+            ).hexdigest()
+        files["results/provenance.json"] = json.dumps(provenance).encode()
+        del files["SHA256SUMS"]
+        sums = [
+            f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in files.items()
+        ]
+        files["SHA256SUMS"] = "".join(sums).encode()
+    with zipfile.ZipFile(target, "w") as packed:
+        for name, content in files.items():
+            packed.writestr(name, content)
+    return target
+
+
+def flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+
+
+def test_an_archive_is_complete_and_the_same_each_time(study):
+    names = zipfile.ZipFile(study / "study.zip").namelist()
+    assert {f"resources/responses/{key[:2]}/{key}.json" for key in study.replies()} <= set(names)
+    for name in (
+        "results/dictionary.csv",
+        "results/refit.R",
+        "results/exports/methods.md",
+        "environment/requirements.txt",
+        "preregistration.md",
+    ):
+        assert name in names
+    shutil.rmtree(study / "results")
+    study.retold("archive", "again.zip")
+    assert (study / "again.zip").read_bytes() == (study / "study.zip").read_bytes()
+
+
+def test_a_study_verifies_in_place(study):
+    assert "Verified: 16 stored replies" in study.retold("verify")
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["reply", "results/tables/effects.csv", "results/tables/codes.parquet", "amendments.jsonl"],
+)
+def test_one_changed_byte_fails_and_names_the_file(study, tmp_path, kind):
+    key = min(study.replies())
+    name = f"resources/responses/{key[:2]}/{key}.json" if kind == "reply" else kind
+    zipped = repacked(
+        study, tmp_path / "a.zip", lambda files: files.update({name: flipped(files[name])})
+    )
+    folder = shutil.copytree(study.folder, tmp_path / "folder")
+    (folder / name).write_bytes(flipped((folder / name).read_bytes()))
+    for source in (zipped, folder):
+        with pytest.raises(RetoldError, match=name):
+            verify(source)
+
+
+def test_a_forged_table_fails_even_with_fresh_checksums(study, tmp_path):
+    def forge(files):
+        effects = study.table("effects")
+        effects.loc[effects["primary"], ["estimate", "p"]] = 0.001
+        files["results/tables/effects.parquet"] = effects.to_parquet()
+
+    with pytest.raises(RetoldError, match=r"effects\.parquet: This table is not what the stored"):
+        verify(repacked(study, tmp_path / "a.zip", forge, reseal=True))
+
+
+def test_paths_outside_the_folder_and_too_much_content_are_refused(study, tmp_path, monkeypatch):
+    for name in ("../escape.txt", str(tmp_path / "escape.txt")):
+        with pytest.raises(RetoldError, match="outside"):
+            verify(
+                repacked(
+                    study, tmp_path / "a.zip", lambda files, name=name: files.update({name: b""})
+                )
+            )
+    assert not (tmp_path / "escape.txt").exists()
+    with pytest.raises(RetoldError, match="outside the study's folder"):
+        verify(
+            repacked(
+                study, tmp_path / "a.zip", lambda files: files.pop("external/paths.json"), True
+            )
+        )
+    monkeypatch.setattr(archive, "MAX_BYTES", 100_000)
+    with pytest.raises(RetoldError, match="unpacks"):
+        verify(study / "study.zip")
+
+
+def test_verifying_runs_no_code_from_the_archive(study, tmp_path):
+    marker = tmp_path / "ran"
+    code = f"open({str(marker)!r}, 'w')\n".encode()
+    planted = (
+        "Snakefile",
+        "workflow/Snakefile",
+        "sitecustomize.py",
+        "snakemake.py",
+        "retold/__init__.py",
+        "pandas.py",
+    )
+    zipped = repacked(
+        study, tmp_path / "a.zip", lambda files: files.update(dict.fromkeys(planted, code)), True
+    )
+    assert verify(zipped)[0].startswith("Verified")
+    assert not marker.exists()
+
+
+def test_an_archive_in_format_1_still_verifies():
+    """It holds a lock, an amendment and replies, each in format 1."""
+    lines = verify(Path(__file__).parent.parent / "samples" / "archive-1.zip")
+    assert lines[0].startswith("Verified")
+    assert any("One more chain." in line for line in lines)
+
+
+def test_a_rerun_draws_afresh_on_a_newer_model_and_keeps_the_first_run(provider, tmp_path):
+    first = Study(tmp_path / "first", {"lab": hosted(provider)})
+    assert "not locked" in first.retold("rerun", "../second", fails=True)
+    first.retold("lock")
+    first.retold("run", "tables")
+    before = first.tables(), first.replies()
+    first.retold("rerun", "../second", "--model", "lab=newer")
+    assert [request["model"] for request in provider.requests] == ["loopback"] * 15 + ["newer"] * 15
+    assert (first.tables(), first.replies()) == before
+    kept = pd.read_parquet(tmp_path / "second/resources/first-run/effects.parquet")
+    assert kept.equals(first.table("effects"))
+    assert "first run" in (tmp_path / "second/results/report.html").read_text().lower()

@@ -1,0 +1,172 @@
+import json
+import shutil
+
+import pytest
+
+from retold.errors import RetoldError
+from retold.pipeline.admission import admit, with_engine
+from retold.preregistration import software
+from retold.preregistration.locking import amend_study, lock_study
+from retold.study.load import load_study
+from support.study import Study, chain, hosted
+
+LOCAL = {"backend": "local", "model": "org/model", "revision": "a" * 40}
+
+
+def lock(folder, adopt=False):
+    return lock_study(folder, with_engine(load_study(folder).study), adopt)[0]
+
+
+@pytest.fixture
+def study(provider, tmp_path):
+    judging = {
+        "kind": "judge",
+        "questions": "questions.csv",
+        "answers": ["lab", "lab"],
+        "judges": ["lab"],
+    }
+    models = {
+        "lab": hosted(provider, max_tokens=99, price={"input": 1, "output": 1}),
+        "spare": LOCAL,
+    }
+    made = Study(tmp_path / "study", models, {"mood": chain(models=["lab"]), "judging": judging})
+    (made / "questions.csv").write_text("id,question\nq1,Why is the sky blue?\n")
+    (made / "resources/prompts").mkdir(parents=True)
+    (made / "resources/prompts/summarize.txt").write_text("Shorten this: {story}\n")
+    made.digest = lock(made.folder).digest
+    return made
+
+
+FROZEN = [
+    ("stories.day.text", ("stories/day/story.txt", "wasp", "bee")),
+    ("stories.day.propositions.p1.tags", ("stories/day/propositions.csv", "negative", "positive")),
+    ("stories.day.propositions.p1.text", ("stories/day/propositions.csv", "wasp", "bee")),
+    (
+        "experiments.mood.conditions.1.template",
+        ("resources/prompts/summarize.txt", "Shorten", "Cut"),
+    ),
+    ("experiments.judging.questions.q1.text", ("questions.csv", "blue", "red")),
+    ("models.lab.model", "another"),
+    ("models.spare.revision", "b" * 40),
+    ("models.lab.settings.temperature", ("models.lab.temperature", 0.1)),
+    ("experiments.mood.chains", 6),
+    ("hypothesis.direction", ("experiments.mood.contrasts.negative_vs_positive.direction", "less")),
+    ("coder.kind", "offline"),
+    ("analysis.primary_method", "paper"),
+    ("analysis.engine", "lme4"),
+    ("seed", 2),
+]
+
+
+@pytest.mark.parametrize(("name", "change"), FROZEN, ids=[name for name, _ in FROZEN])
+def test_each_frozen_item_is_refused_by_name(study, provider, name, change):
+    if not isinstance(change, tuple):
+        study.set(name, change)
+    else:
+        (study.edit if len(change) == 3 else study.set)(*change)
+    assert f"{name}: " in study.snakemake(fails=True)
+    assert not provider.requests
+
+
+def test_overrides_and_other_files_are_refused_too(study, provider):
+    (study / "other.yaml").write_text("experiments: {mood: {steps: 4}}")
+    assert "seed: 1 → 2" in study.snakemake("--config", "seed=2", fails=True)
+    assert "steps: 3 → 4" in study.retold("run", "--", "--configfile", "other.yaml", fails=True)
+    assert not provider.requests
+
+
+def test_operational_settings_stay_free(study, provider):
+    free = {"concurrency": 2, "requests_per_minute": 1e5, "tokens_per_minute": 1e9, "timeout": 60}
+    free |= {
+        "retries": 1,
+        "parallel_jobs": 2,
+        "api_key_env": "OTHER_KEY",
+        "price": {"input": 2, "output": 2},
+    }
+    for key, value in free.items():
+        study.set(f"models.lab.{key}", value)
+    study.set("models.spare.batch_size", 2)
+    study.set("shard_size", 9)
+    study.environment["OTHER_KEY"] = "k"
+    study.snakemake("collect", "--config", "budget=10")
+    assert len(provider.requests) == 15 + 14
+
+
+@pytest.mark.parametrize("changed", ["scipy", "retold.statistics"])
+def test_changed_software_is_a_deviation_that_an_amendment_accepts(study, monkeypatch, changed):
+    version, source = software._python_version, software.source_digest
+    monkeypatch.setattr(software, "_python_version", lambda n: "99" if n == changed else version(n))
+    monkeypatch.setattr(
+        software, "source_digest", lambda n: "99" if f"retold.{n}" == changed else source(n)
+    )
+    with pytest.raises(RetoldError, match=f'deviation in software, version.{changed}: .* → "99"'):
+        admit(study.folder)
+    amend_study(study.folder, with_engine(load_study(study.folder).study), "Upgraded.")
+    assert admit(study.folder).registration.amendments[0].data_existed is False
+
+
+def test_line_endings_and_the_folder_do_not_change_the_digest(study, tmp_path):
+    moved = shutil.copytree(study.folder, tmp_path / "elsewhere")
+    for path in moved.rglob("*.*"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert admit(moved).registration.digest == study.digest
+    for path in moved.glob("preregistration*"):
+        path.unlink()
+    assert lock(moved).digest == study.digest
+
+
+def test_a_lock_cannot_be_edited_removed_or_made_twice(study):
+    with pytest.raises(RetoldError, match="locked already"):
+        lock(study.folder)
+    study.edit("preregistration.lock.json", '"chains": 5', '"chains": 6')
+    with pytest.raises(RetoldError, match="was edited"):
+        admit(study.folder)
+    (study / "preregistration.lock.json").unlink()
+    with pytest.raises(RetoldError, match="lock is missing"):
+        admit(study.folder)
+
+
+def test_a_local_model_must_be_pinned(tmp_path):
+    Study(tmp_path, {"lab": LOCAL | {"revision": "main"}})
+    with pytest.raises(RetoldError, match=r"models\.lab\.revision"):
+        lock(tmp_path)
+
+
+def test_adopted_pilot_replies_are_used_and_declared(provider, tmp_path):
+    study = Study(tmp_path, {"lab": hosted(provider)})
+    study.retold("run", "collect")
+    study.retold("lock", "--adopt-existing")
+    study.retold("run")
+    assert len(provider.requests) == 15
+    assert "Data existed before this lock" in (study / "preregistration.md").read_text()
+    assert "adopted" in (study / "results/report.html").read_text()
+
+
+def test_amendments_redraw_only_what_they_affect_and_demote_late_hypotheses(provider, tmp_path):
+    study = Study(tmp_path, {"lab": hosted(provider)})
+    study.retold("run", "collect")
+    study.retold("lock")
+    contrast = {"focal": ["positive"], "reference": ["negative"]}
+    study.set("experiments.mood.contrasts.early", contrast)
+    assert "before any data" in study.retold("amend", "--reason", "Forgot one.")
+    study.retold("run", "collect")
+    assert len(provider.requests) == 15 + 15
+
+    study.set("experiments.mood.chains", 6)
+    study.set("experiments.mood.contrasts.late", contrast)
+    assert "after data existed" in study.retold("amend", "--reason", "One more chain.")
+    study.retold("run")
+    assert len(provider.requests) == 15 + 15 + 3
+    exploratory = study.table("effects").query("primary").set_index("contrast")["exploratory"]
+    assert exploratory.to_dict() == {"negative_vs_positive": False, "early": False, "late": True}
+    assert study.table("spend").set_index("role")["calls"].to_dict() == {
+        "retelling": 18,
+        "unused": 15,
+    }
+    assert "One more chain." in (study / "results/report.html").read_text()
+
+    lines = (study / "amendments.jsonl").read_text().splitlines()
+    assert json.loads(lines[1])["previous"] == json.loads(lines[0])["digest"]
+    (study / "amendments.jsonl").write_text(lines[1] + "\n")
+    with pytest.raises(RetoldError, match="chain is broken"):
+        admit(study.folder)

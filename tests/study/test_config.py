@@ -1,0 +1,169 @@
+import re
+
+import pytest
+
+from retold.errors import RetoldError
+from retold.paths import BUNDLE
+from retold.pipeline.admission import admit
+from retold.study.load import load_study
+from retold.study.presets import PRESETS, start_study
+from retold.study.schema import load_schema
+from retold.study.weaknesses import weaknesses
+from support.study import Study, chain, shipped
+
+SIMULATED = {"lab": {"backend": "simulated"}}
+HOSTED = {"backend": "openai", "model": "m"}
+
+
+def problems(folder):
+    with pytest.raises(RetoldError) as error:
+        admit(folder)
+    return [str(problem).removeprefix(f"{folder}/") for problem in error.value.problems]
+
+
+def test_every_problem_is_reported_at_once_with_its_line(tmp_path):
+    study = Study(tmp_path, SIMULATED)
+    (study / "config/config.yaml").write_text(
+        """\
+sead: 1
+models:
+  lab: {backend: openai, model: m, temprature: 1}
+  odd: {backend: opnai, model: m}
+experiments:
+  mood:
+    kind: chain
+    stories: [stories/day]
+    models: [lap, odd]
+    chains: five
+    prompts: [sumarize]
+    contrasts:
+      c: {focal: [Negatve], reference: [Positive]}
+  lost: {kind: chain, stories: [stories/dya]}
+"""
+    )
+    found = problems(tmp_path)
+    expected = [
+        (1, "'seed'"),
+        (3, "'temperature'"),
+        (4, "'openai'"),
+        (9, "'lab'"),
+        (10, "whole number"),
+        (11, "'summarize'"),
+        (13, "'negative'"),
+        (14, "'day'"),
+    ]
+    assert len(found) == len(expected), found
+    for message, (line, hint) in zip(found, expected, strict=True):
+        assert message.startswith(f"config/config.yaml:{line}: ")
+        assert hint in message
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (BOMB, "counting what aliases repeat"),
+        ("a: &a [*a]", "counting what aliases repeat"),
+        ("a: " + "[" * 5000, "nesting"),
+        ("# " + "x" * 300_000, "larger than"),
+        ("seed: 1\nseed: 2\n", r':2: The key "seed" appears twice'),
+        ("models:\n\tlab: 1\n", ":2: This line has a tab"),
+        ("name: a: b\n", ":1: This is not valid YAML"),
+        ("name: !!python/object/apply:os.getcwd []\n", "not valid YAML"),
+        ("? [a, [b]]\n: c\n", "YAML|Unknown key"),
+        ("", "no settings"),
+    ],
+    ids=range(10),
+)
+def test_yaml_that_is_broken_or_past_a_limit(tmp_path, text, cause):
+    (Study(tmp_path, SIMULATED) / "config/config.yaml").write_text(text)
+    assert any(re.search(cause, message) for message in problems(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"api_key_env": "sk-secret123"},
+        {"api_key": "sk-secret123"},
+        {"base_url": "https://me:sk-secret123@example.org/v1"},
+        {"parameters": {"api_key": "sk-secret123"}},
+    ],
+)
+def test_a_key_pasted_into_the_config_is_refused_and_not_echoed(tmp_path, entry):
+    Study(tmp_path, {"lab": HOSTED | entry})
+    assert "secret123" not in "".join(problems(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"models.twin": {"backend": "simulated"}}, "would share their replies"),
+        ({"prompts.mine": "Shorten it.", "experiments.mood.prompts": ["mine"]}, "has no {story}"),
+        (
+            {"experiments.mood.contrasts.c": {"focal": ["negative"], "reference": ["negative"]}},
+            "two sides",
+        ),
+        (
+            {"experiments.mood.kind": "selection", "experiments.mood.steps": 12},
+            "too few statements",
+        ),
+        ({"coder": {"kind": "llm"}}, "needs either"),
+        ({"models.lab": HOSTED | {"max_tokens": 9}, "budget": 5}, "price of 'lab' is unknown"),
+        ({"models.lab": HOSTED | {"price": {"input": 1, "output": 1}}, "budget": 5}, "max_tokens"),
+        ({"models": []}, "models is a list"),
+    ],
+)
+def test_designs_that_cannot_run(tmp_path, changes, cause):
+    study = Study(tmp_path, SIMULATED)
+    for path, value in changes.items():
+        study.set(path, value)
+    assert any(cause in message for message in problems(tmp_path))
+
+
+def test_weak_designs_are_warned_of(tmp_path):
+    study = Study(tmp_path, {"lab": HOSTED | {"temperature": 0}})
+    rows = [f"n{n},Bad thing {n}.,negative" for n in range(4)]
+    rows += [f"p{n},A very much longer and better thing {n}.,positive" for n in range(4)]
+    (study / "stories/day/propositions.csv").write_text("id,text,tags\n" + "\n".join(rows))
+    said = study.retold("check")
+    for cause in (
+        "temperature 0",
+        "too few propositions",
+        "with length",
+        "with position",
+        "OPENAI_API_KEY",
+    ):
+        assert cause in said
+    study.set("experiments.mood", chain(stories=[shipped("night-train")], temperatures=[1]))
+    assert not weaknesses(load_study(tmp_path))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_preset_starts_a_valid_study_and_overwrites_nothing(tmp_path, preset):
+    start_study(tmp_path, preset)
+    assert len(admit(tmp_path).study.stories) == 8
+    with pytest.raises(RetoldError, match="overwrite"):
+        start_study(tmp_path, preset)
+
+
+def test_the_reference_describes_every_key():
+    def keys(schema):
+        if isinstance(schema, dict):
+            yield from schema.get("properties", {})
+        for child in (
+            schema.values()
+            if isinstance(schema, dict)
+            else schema
+            if isinstance(schema, list)
+            else ()
+        ):
+            yield from keys(child)
+
+    reference = (BUNDLE / "config/README.md").read_text()
+    assert [
+        key for key in keys(load_schema("config")) if not re.search(rf"`[\w.]*\b{key}`", reference)
+    ] == []

@@ -1,0 +1,32 @@
+"""Makes calls in this process, through the same dispatcher that the jobs use."""
+
+from functools import partial
+
+from retold.calls.dispatcher import CallSettings, Dispatcher
+from retold.calls.records import Ask, Message, Task
+from retold.calls.running import run_units
+from retold.calls.store import Store
+from retold.study.records import Access, Model, Operation
+
+
+def model_at(provider, backend="openai", **settings):
+    name = "openai/loopback" if backend == "litellm" else "loopback"
+    return Model(backend, name, base_url=provider.url, settings=settings)
+
+
+def dispatcher_for(model, folder, budget=None, **access):
+    operation = Operation({"lab": Access(**access)}, budget)
+    return Dispatcher({"lab": model}, 1, "", CallSettings(operation), Store(folder))
+
+
+def ask(prompt, chain=1, task=None):
+    return Ask("lab", (Message("user", prompt),), {"chain": chain}, task or Task("answer"))
+
+
+def call_all(dispatcher, asks):
+    units = [partial(lambda one, asker: asker.ask(one), one) for one in asks]
+    return run_units(units, dispatcher, "test")
+
+
+def call(model, folder, count=1, prompt="Hello.", **access):
+    return call_all(dispatcher_for(model, folder, **access), [ask(prompt, n) for n in range(count)])

@@ -1,0 +1,107 @@
+"""A loopback server that speaks OpenAI's chat API, keeps its requests, and can be told to fail."""
+
+import asyncio
+import hashlib
+import random
+import re
+import threading
+import time
+
+from aiohttp import web
+
+
+def completion(text, reason="stop", model="loopback-1", prompt_tokens=100, **message):
+    choice = {"index": 0, "finish_reason": reason}
+    choice["message"] = {"role": "assistant", "content": text, **message}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 20}
+    usage["total_tokens"] = prompt_tokens + 20
+    return {
+        "id": "loopback",
+        "object": "chat.completion",
+        "created": 1,
+        "model": model,
+        "choices": [choice],
+        "usage": usage,
+    }
+
+
+def failure(status, message="It failed.", code=None, **headers):
+    body = {"error": {"message": message, "type": code, "code": code}}
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    return lambda request: web.json_response(body, status=status, headers=named)
+
+
+def not_json(request):
+    return web.Response(text="<html>Bad gateway</html>", content_type="text/html")
+
+
+def reset(request):
+    request.transport.abort()
+    return web.Response()
+
+
+async def hang(request):
+    await asyncio.sleep(5)
+    return web.Response(status=504)
+
+
+def retell(prompt, seed=None):
+    """Drops about a fifth of the sentences. The same prompt gives the same reply, unless seeded."""
+    rng = random.Random(seed or hashlib.sha256(prompt.encode()).hexdigest())
+    sentences = re.split(r"(?<=\.)\s+", prompt.partition("information: ")[2] or prompt)
+    return " ".join([s for s in sentences if rng.random() < 0.8] or sentences[:1])
+
+
+class Provider:
+    """`script` holds answers for the next requests; after those, `answer(prompt)` replies.
+
+    An answer is a reply's text, a JSON body, or a function that takes aiohttp's request.
+    """
+
+    def __init__(self, answer=retell, latency=lambda: 0):
+        self.answer, self.latency = answer, latency
+        self.script, self.requests, self.times, self.keys = [], [], [], set()
+        self.active = self.most_active = 0
+
+    @property
+    def prompts(self):
+        return [request["messages"][-1]["content"] for request in self.requests]
+
+    def __enter__(self):
+        self._loop = asyncio.new_event_loop()
+        app = web.Application()
+        app.router.add_post("/v1/chat/completions", self._handle)
+        app.router.add_get("/file", self._handle)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        self._loop.run_until_complete(self._runner.setup())
+        self._loop.run_until_complete(
+            web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        )
+        self.root = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self.url = f"{self.root}/v1"
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+
+    async def _handle(self, request):
+        body = await request.json() if request.method == "POST" else {"messages": [{"content": ""}]}
+        self.requests.append(body)
+        self.times.append(time.monotonic())
+        self.keys.add(request.headers.get("Authorization"))
+        prompt = body["messages"][-1]["content"]
+        answer = self.script.pop(0) if self.script else self.answer(prompt)
+        self.active += 1
+        self.most_active = max(self.most_active, self.active)
+        try:
+            await asyncio.sleep(self.latency())
+            if isinstance(answer, str):
+                answer = completion(answer, prompt_tokens=len(prompt) // 4 + 1)
+            answer = web.json_response(answer) if isinstance(answer, dict) else answer(request)
+            return await answer if asyncio.iscoroutine(answer) else answer
+        finally:
+            self.active -= 1

@@ -1,0 +1,119 @@
+"""retold as a user gets it: installed outside the checkout, without R."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from retold.paths import BUNDLE
+from support.provider import Provider
+from support.study import Study, hosted
+
+pytestmark = pytest.mark.xdist_group("installed")
+HIDDEN = ("retold", "pymer4", "rpy2", "torch", "transformers")
+
+
+def install(folder, requirement):
+    """A new environment that borrows this one's libraries, but not R, torch or the checkout."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    packages = next(folder.glob("lib/*/site-packages"))
+    for library in Path(sysconfig.get_path("purelib")).iterdir():
+        if not any(name in library.name for name in HIDDEN):
+            (packages / library.name).symlink_to(library)
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
+    environment = {
+        key: value for key, value in os.environ.items() if key not in ("R_HOME", "PYTHONPATH")
+    }
+    environment["PATH"] = f"{folder}/bin:/usr/bin:/bin"
+    subprocess.run(
+        [folder / "bin/python", "-m", "pip", "install", *options, requirement],
+        check=True,
+        env=environment,
+    )
+
+    def retold(*arguments, fails=False):
+        done = subprocess.run(
+            [folder / "bin/retold", *arguments],
+            cwd=folder.parent,
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode != 0) == fails, done.stderr
+        return done.stdout + done.stderr
+
+    return retold
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The working tree as a repository of its own, so that uncommitted edits are tested too."""
+    copy = tmp_path_factory.mktemp("source")
+    for name in ("workflow", "config", "stories", "resources/prompts"):
+        shutil.copytree(BUNDLE / name, copy / name)
+    for name in (
+        "pyproject.toml",
+        "README.md",
+        "LICENSE",
+        ".gitignore",
+        "resources/questions.jsonl",
+    ):
+        shutil.copy(BUNDLE / name, copy / name)
+    git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def from_wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
+        cwd=source,
+        check=True,
+    )
+    return folder, install(folder / "env", next(folder.glob("*.whl")))
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_init_and_run_reach_the_report(origin, source, from_wheel, tmp_path):
+    folder, retold = (
+        from_wheel
+        if origin == "wheel"
+        else (tmp_path, install(tmp_path / "env", f"git+file://{source}"))
+    )
+    retold("init", "my study", "--preset", "simulated")
+    assert "is valid" in retold("check", "--directory", "my study")
+    assert "statsmodels, since R" in retold("run", "--directory", "my study")
+    study = Study(folder / "my study")
+    assert set(study.table("effects").query("method == 'paper'")["engine"]) == {"statsmodels"}
+    assert "statsmodels" in (study / "results/report.html").read_text()
+
+
+def test_a_missing_extra_is_named(from_wheel):
+    _, retold = from_wheel
+    retold("init", "quick")
+    assert "retold[local]" in retold("run", "--directory", "quick", fails=True)
+
+
+def test_an_archive_made_with_lme4_and_the_offline_coder_verifies_without_them(
+    from_wheel, tmp_path
+):
+    with Provider() as provider:
+        study = Study(
+            tmp_path,
+            {"lab": hosted(provider)},
+            coder={"kind": "offline"},
+            analysis={"engine": "lme4"},
+        )
+        study.retold("lock")
+        study.retold("run")
+    study.retold("archive", "study.zip")
+    said = from_wheel[1]("verify", study / "study.zip")
+    assert "Verified: 15 stored replies" in said
+    assert "Not checked, since lme4 is not installed" in said

@@ -1,0 +1,58 @@
+"""The 2023 paper, from its authors' archive to the report, with no model."""
+
+import pandas as pd
+import pytest
+
+from support.study import Study
+
+# Estimate, standard error, degrees of freedom, p, and whether the fit is singular.
+PUBLISHED = {
+    "consistent_vs_inconsistent": (0.058553, 0.019576, 24, 0.0063382, True),
+    "negative_vs_positive": (0.11667, 0.021904, 22, 2.4002e-05, False),
+    "resolved_negative_vs_ambiguous": (0.18333, 0.0261, 42, 1.3421e-08, True),
+    "social_vs_nonsocial": (0.32143, 0.019686, 22, 8.8126e-14, False),
+    "threat_vs_neutral": (0.52333, 0.036773, 68, 4.5176e-22, True),
+    "negative_vs_neutral": (0.07, 0.023484, 44, 0.0046711, True),
+    "predicted_vs_other": (0.076387, 0.0069497, 22, 2.1048e-10, False),
+}
+
+
+def test_the_imported_study_gives_the_papers_numbers_and_takes_a_new_model(data, tmp_path):
+    study = Study(tmp_path)
+    study.environment["HF_HOME"] = str(tmp_path / "no models")
+    study.retold("import-osf", data / "acerbi2023", "osf")
+    study.folder = tmp_path / "osf"
+    study.retold("run", "--offline")
+
+    effects = study.table("effects").query("method == 'paper' and coder == 'published'")
+    for name, (*numbers, p, singular) in PUBLISHED.items():
+        row = effects.set_index("contrast").loc[name]
+        assert list(row[["estimate", "se", "df"]]) == pytest.approx(numbers, rel=1e-4)
+        assert row["p"] == pytest.approx(p, rel=1e-3, abs=0)
+        assert (row["engine"], row["status"]) == ("lme4", "singular" if singular else "ok")
+    kappa = study.table("reliability").query("tag == 'all'").set_index("story")["kappa"]
+    assert list(kappa[["mesoudi", "muki"]].round(3)) == [0.885, 0.754]
+
+    counts = pd.read_csv(data / "acerbi2023/analysis/study2/study2.csv").query(
+        "content == 'negative'"
+    )
+    authors = (counts["count"] / 8).groupby(counts["chain_step"]).agg(["mean", "std"])
+    panel = study.table("panels").query("contrast == 'negative_vs_positive' and side == 'focal'")
+    panel = panel.query("coder == 'published' and story == 'all'")
+    assert panel[["mean", "sd"]].to_numpy() == pytest.approx(authors.to_numpy())
+
+    assert "mesoudi" in study.retold("score-coder", "--coder", "lexical", "--story", "mesoudi")
+    assert "third-party" in study.retold("archive", "../osf.zip")
+
+    settings = (
+        "models={new: {backend: simulated}}",
+        "coder={kind: lexical}",
+        "analysis={engine: statsmodels}",
+    )
+    study.retold("run", "--", "--config", *settings)
+    effects = study.table("effects").query("method == 'paper'")
+    old = effects.query("coder == 'published'").set_index("contrast")["estimate"]
+    assert list(old[list(PUBLISHED)]) == pytest.approx(
+        [row[0] for row in PUBLISHED.values()], abs=1e-3
+    )
+    assert set(effects.query("coder == 'lexical'")["model"]) == {"chatgpt_2023", "new"}

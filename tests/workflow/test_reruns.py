@@ -1,0 +1,91 @@
+"""What each kind of change calls and reruns, under plain Snakemake."""
+
+import itertools
+import shutil
+
+from retold.paths import PACKAGE
+from support.provider import retell
+from support.study import Study, chain, hosted, write_story
+
+LATE = {"estimate", "build_report"}
+
+
+def test_a_change_recomputes_only_what_lies_downstream(provider, tmp_path):
+    draws = itertools.count(1)
+    provider.answer = lambda prompt: retell(prompt, seed=next(draws))
+    experiments = {"mood": chain(stories=["stories/day", "stories/night"])}
+    study = Study(tmp_path, {"lab": hosted(provider)}, experiments)
+    write_story(study / "stories/night", " Then night fell.")
+
+    def run(*arguments):
+        before = len(provider.requests)
+        return study.rules_run(*arguments), len(provider.requests) - before
+
+    assert run() == ({"collect_batch", "code_batch", "tabulate", *LATE}, 30)
+    first = study.table("responses").query("step == 1 and story == 'day'")
+    assert first["key"].nunique() == first["text"].nunique() == 5
+    assert provider.prompts.count(provider.prompts[0]) == 5
+    assert run() == (set(), 0)
+
+    for path in [*study.folder.glob("stories/*/*"), study / "config/config.yaml"]:
+        path.touch()
+    study.set("models.lab.concurrency", 3)
+    assert run() == (set(), 0)
+
+    study.set(
+        "experiments.mood.contrasts.reversed", {"focal": ["positive"], "reference": ["negative"]}
+    )
+    assert run() == (LATE, 0)
+
+    study.edit("stories/day/propositions.csv", "Ada.,negative", "Ada.,positive")
+    assert run("tables") == ({"tabulate", "estimate"}, 0)
+
+    tables = study.tables()
+    shutil.rmtree(study / "results")
+    shutil.rmtree(study / ".snakemake")
+    assert run("tables")[1] == 0
+    assert study.tables() == tables
+
+    study.set("experiments.mood.chains", 6)
+    assert run("collect")[1] == 2 * 3
+
+    study.edit("stories/night/story.txt", "night fell", "dusk came")
+    assert run("collect")[1] == 6 * 3
+    study.edit("stories/night/story.txt", "dusk came", "night fell")
+    assert run("collect") == ({"collect_batch"}, 0)
+
+
+def test_an_edited_code_comment_reruns_the_job_and_makes_no_call(provider, tmp_path):
+    study = Study(tmp_path / "study", {"lab": hosted(provider)})
+    copy = tmp_path / "clone"
+    shutil.copytree(PACKAGE.parent, copy / "workflow")
+    shutil.copytree(PACKAGE.parent.parent / "resources/prompts", copy / "resources/prompts")
+    study.environment["PYTHONPATH"] = str(copy / "workflow")
+    study.snakemake("collect")
+    for edited in ("workflow/retold/experiments/chain.py", "workflow/rules/calls.smk"):
+        (copy / edited).write_text((copy / edited).read_text() + "\n# A new comment.\n")
+    assert study.rules_run("collect") == {"collect_batch"}
+    assert len(provider.requests) == 15
+
+
+def test_a_preset_replaces_the_default_and_offline_lists_what_is_missing(provider, tmp_path):
+    study = Study(tmp_path, {"lab": hosted(provider)})
+    other = (study / "config/config.yaml").read_text().replace('"mood"', '"other"')
+    (study / "config/other.yaml").write_text(other)
+    study.snakemake(
+        "collect",
+        "--configfile",
+        "config/other.yaml",
+        "--config",
+        "experiments={other: {chains: 2}}",
+    )
+    assert len(provider.requests) == 6
+    output = study.retold("run", "--offline", fails=True)
+    assert "experiment mood, story day, chain 5, step 1" in output
+    assert len(provider.requests) == 6
+
+
+def test_a_misspelt_key_stops_snakemake_before_any_call(provider, tmp_path):
+    study = Study(tmp_path, {"lab": hosted(provider, temprature=0.5)})
+    assert "Did you mean 'temperature'?" in study.snakemake(fails=True)
+    assert not provider.requests

@@ -1,0 +1,183 @@
+"""Paid calls through the whole workflow, on a provider and a machine that fail."""
+
+import os
+import random
+import resource
+import signal
+import time
+
+import pytest
+
+from support.provider import completion, failure, not_json, reset, retell
+from support.study import Study, chain, hosted
+
+KEY = "sk-test-4f9a1c77d2e0b865"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@pytest.mark.parametrize("backend", ["openai", "litellm"])
+def test_a_fifth_of_requests_failing_changes_no_table(provider, tmp_path, backend):
+    models = {"lab": hosted(provider, backend=backend, model="openai/loopback", concurrency=16)}
+    clean, rough = (Study(tmp_path / name, models, {"mood": chain(chains=20)}) for name in "ab")
+    clean.retold("run", "tables")
+    rng = random.Random(1)
+    faults = [
+        failure(500),
+        failure(503),
+        failure(408),
+        failure(429, retry_after_ms="20"),
+        reset,
+        not_json,
+    ]
+    provider.answer = lambda prompt: rng.choice(faults) if rng.random() < 0.2 else retell(prompt)
+    rough.retold("run", "tables")
+    assert len(provider.requests) > 2 * 60 + 8
+    assert rough.tables() == clean.tables()
+
+
+def test_twenty_kills_lose_no_reply_and_repeat_only_calls_in_flight(provider, tmp_path):
+    rng, concurrency, calls = random.Random(1), 4, 250 * 3
+    provider.latency = lambda: rng.uniform(0, 0.04)
+    provider.answer = lambda prompt: retell(prompt, seed=len(provider.requests))
+    study = Study(
+        tmp_path, {"lab": hosted(provider, concurrency=concurrency)}, {"mood": chain(chains=250)}
+    )
+    stored, lost = {}, 0
+    for kill in range(20):
+        process = study.start("run", "collect", start_new_session=True)
+        if kill % 4:
+            goal = len(provider.requests) + rng.randint(1, 30)
+            wait_for(lambda goal=goal: len(provider.requests) >= goal)
+        time.sleep(rng.uniform(0, 0.03 if kill % 4 else 1.2))
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+        wait_for(lambda: not provider.active)
+        now = study.replies()
+        assert stored.items() <= now.items()
+        stored, lost_before, lost = now, lost, len(provider.requests) - len(now)
+        assert lost - lost_before <= concurrency
+    assert "stale lock is cleared" in study.retold("run", "collect")
+    assert stored.items() <= study.replies().items()
+    assert len(study.replies()) == calls == len(provider.requests) - lost
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "Snakemake alone is killed"])
+def test_an_interrupted_run_stores_the_replies_on_their_way(provider, tmp_path, how):
+    provider.latency = lambda: 0.5
+    study = Study(tmp_path, {"lab": hosted(provider)}, {"mood": chain(chains=40)})
+    process = study.start("run", "collect", start_new_session=True)
+    wait_for(lambda: len(provider.requests) >= 9)
+    if how == "Ctrl-C":
+        os.killpg(process.pid, signal.SIGINT)
+    else:
+        process.kill()
+        process.wait()
+    assert "Traceback" not in process.communicate()[0]
+    assert len(study.replies()) == len(provider.requests) < 120
+    provider.latency = lambda: 0
+    study.retold("run", "collect")
+    assert len(provider.requests) == 120
+
+
+def test_a_write_that_fails_stops_the_run_and_the_same_command_carries_on(provider, tmp_path):
+    provider.script = ["Short.", "Long. " * 60_000]
+    study = Study(tmp_path, {"lab": hosted(provider, concurrency=1)})
+
+    def small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    assert "Free some space" in study.retold("run", "collect", fails=True, preexec_fn=small_files)
+    assert (len(provider.requests), len(study.replies())) == (2, 1)
+    study.retold("run", "collect")
+    assert len(provider.requests) == 16
+
+
+def test_two_processes_on_one_store_use_one_version_of_each_call(provider, tmp_path):
+    provider.answer = lambda prompt: f"Draw {len(provider.requests)}."
+    provider.latency = lambda: 0.3
+    one, other = (
+        Study(tmp_path / n, {"lab": hosted(provider)}, {"mood": chain(chains=30)}) for n in "ab"
+    )
+    (tmp_path / "store").mkdir()
+    for study in (one, other):
+        (study / "resources").mkdir()
+        (study / "resources/responses").symlink_to(tmp_path / "store")
+    for process in [study.start("run", "collect") for study in (one, other)]:
+        assert process.communicate() and process.returncode == 0
+    collected = "results/work/collected/chains-lab-1.json"
+    assert (one / collected).read_bytes() == (other / collected).read_bytes()
+    assert len(one.replies()) == 90 < len(provider.requests)
+    assert len(list(tmp_path.glob("store/spare/*.json"))) == len(provider.requests) - 90
+
+
+def test_limits_and_the_budget_hold_across_parallel_jobs(provider, tmp_path):
+    provider.latency = lambda: 0.15
+    lab = hosted(
+        provider, concurrency=4, parallel_jobs=2, max_tokens=20, price={"input": 10, "output": 10}
+    )
+    study = Study(tmp_path, {"lab": lab}, {"mood": chain(chains=32)}, shard_size=24, budget=0.05)
+    assert "96" in study.retold("plan")
+    assert "budget of $0.05 is reached" in study.retold("run", "collect", fails=True)
+    paid = sum(len(prompt) // 4 + 1 + 20 for prompt in provider.prompts) * 1e-5
+    assert 0.02 < paid <= 0.05
+    assert f" {96 - len(provider.requests)} " in study.retold("plan")
+    study.set("budget", 1)
+    study.retold("run", "tables")
+    assert (len(provider.requests), provider.most_active) == (96, 4)
+    paid = sum(len(prompt) // 4 + 1 + 20 for prompt in provider.prompts) * 1e-5
+    assert study.table("spend")["cost"].sum() == pytest.approx(paid)
+
+
+def test_a_bad_model_is_found_before_the_others_start(provider, tmp_path):
+    def answer(prompt):
+        return failure(404) if provider.requests[-1]["model"] == "retired" else "OK"
+
+    provider.answer = answer
+    models = {"good": hosted(provider), "bad": hosted(provider, model="retired")}
+    study = Study(
+        tmp_path, models, {"mood": chain(models=["good"])}, coder={"kind": "llm", "model": "bad"}
+    )
+    plan = study.retold("plan")
+    assert "unknown" in plan
+    assert "Still to spend: unknown" in plan
+    assert "models.bad.model" in study.retold("run", fails=True)
+    assert len(provider.requests) == 2
+
+
+def test_outcomes_end_their_chains_and_are_counted(provider, tmp_path):
+    provider.script = [
+        completion("Cut", "length"),
+        completion(None, refusal="No."),
+        completion("A wasp.", model="loopback-2"),
+    ]
+    study = Study(tmp_path, {"lab": hosted(provider, concurrency=1)})
+    assert "changed during the study" in study.retold("run")
+    assert "changed during the study" in (study / "results/report.html").read_text()
+    assert len(provider.requests) == 2 + 3 * 3
+    assert set(study.table("retention")["chain"]) == {3, 4, 5}
+    counted = study.table("exclusions").set_index("reason")["count"].to_dict()
+    assert counted == {"truncated": 1, "refused": 1, "its chain had ended": 4}
+
+
+@pytest.mark.parametrize("backend", ["openai", "litellm"])
+def test_the_key_reaches_the_server_and_no_file_or_message(provider, tmp_path, backend):
+    lab = hosted(provider, backend=backend, model="openai/loopback", api_key_env="LAB_KEY")
+    study = Study(tmp_path, {"lab": lab})
+    study.environment["LAB_KEY"] = KEY
+    provider.script = [failure(401, f"Incorrect API key provided: {KEY}.")]
+    said = study.retold("run", "--", "--printshellcmds", fails=True)
+    assert "Incorrect API key" in said
+    logs = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    provider.script = [failure(500, KEY), completion(f"Your key is {KEY}.") | {"debug": KEY}]
+    said += study.retold("run") + study.retold("check") + study.retold("plan")
+    files = logs + [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert provider.keys == {f"Bearer {KEY}"}
+    assert KEY not in said
+    assert not any(KEY.encode() in content for content in files)
+    assert not study.table("responses")["text"].str.contains(KEY).any()

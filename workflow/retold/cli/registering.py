@@ -1,0 +1,119 @@
+"""Subcommands for preregistration and replication."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from retold.cli.options import directory_option
+
+
+@click.command()
+@directory_option
+@click.option(
+    "--adopt-existing",
+    is_flag=True,
+    help="Use the replies already drawn as the study's data. The lock and the report say so.",
+)
+def lock(directory: Path, adopt_existing: bool) -> None:
+    """Freeze the study, and write its preregistration."""
+    from retold.paths import PREREGISTRATION
+    from retold.pipeline.admission import with_engine
+    from retold.preregistration.locking import lock_study
+    from retold.study.load import load_study
+
+    written, earlier = lock_study(
+        directory, with_engine(load_study(directory).study), adopt_existing
+    )
+    click.echo(f"Locked. Deposit {directory / PREREGISTRATION}, or this digest:\n{written.digest}")
+    if earlier:
+        fate = "are adopted" if adopt_existing else "are kept as pilot data, and will not be used"
+        click.echo(f"The {earlier:,} replies drawn before the lock {fate}.")
+
+
+@click.command()
+@directory_option
+@click.option("--reason", required=True, help="Why the study changed. It goes into the report.")
+def amend(directory: Path, reason: str) -> None:
+    """Record how the study now differs from its lock, so that it can run again."""
+    from retold.pipeline.admission import with_engine
+    from retold.preregistration.locking import amend_study
+    from retold.study.load import load_study
+
+    amendment = amend_study(directory, with_engine(load_study(directory).study), reason)
+    when = "after data existed" if amendment.data_existed else "before any data"
+    click.echo(f"Amended, {when}:")
+    click.echo("".join(f"  {change}\n" for change in amendment.changes), nl=False)
+    click.echo(f"Deposit this digest:\n{amendment.digest}")
+
+
+@click.command()
+@directory_option
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.zip")
+def archive(directory: Path, out: Path) -> None:
+    """Pack the study, with every reply, into one zip that a stranger can verify."""
+    from retold.errors import Problem, RetoldError
+    from retold.pipeline.admission import admit
+    from retold.pipeline.launch import snakemake_command
+    from retold.replication.archive import write_archive
+
+    if out.suffix.lower() != ".zip":
+        raise RetoldError(Problem("An archive's name must end in .zip.", "Rename it.", out))
+    admitted = admit(directory)
+    if credit := admitted.study.third_party:
+        click.echo(f"warning: the archive will hold third-party material. {credit}", err=True)
+        if sys.stdin.isatty():
+            click.confirm("Pack it?", abort=True)
+    # Results older than the inputs would not verify, so they are brought up to date first.
+    command = snakemake_command(directory, "all", offline=True)
+    if (run := subprocess.run(command, capture_output=True, text=True)).returncode:
+        click.echo(run.stderr, err=True)
+        raise RetoldError(Problem("The study is not finished.", "Run `retold run` first."))
+    click.echo(f"Packed {write_archive(admitted.loaded.sources, out):,} files into {out}.")
+
+
+@click.command()
+@directory_option
+@click.argument(
+    "source", type=click.Path(exists=True, path_type=Path), required=False, metavar="[ARCHIVE]"
+)
+def verify(directory: Path, source: Path | None) -> None:
+    """Check a study or an archive: its digests, and its tables against the stored replies."""
+    from retold.replication import verification
+
+    click.echo("\n".join(verification.verify(source or directory)))
+
+
+@click.command()
+@directory_option
+@click.argument("target", type=click.Path(file_okay=False, path_type=Path), metavar="NEW_DIR")
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME=MODEL",
+    help="Put a newer model behind a name in the config. For a local one, give MODEL@COMMIT.",
+)
+@click.option(
+    "--run/--no-run",
+    "start",
+    default=True,
+    help="--no-run stops after locking, for a deposit or a plan.",
+)
+def rerun(directory: Path, target: Path, models: tuple[str, ...], start: bool) -> None:
+    """Replicate a locked study afresh in NEW_DIR, and report both runs side by side."""
+    from retold.pipeline.admission import admit
+    from retold.pipeline.launch import snakemake_command
+    from retold.replication.rerun import start_replication
+
+    swaps = {name: model for name, _, model in (given.partition("=") for given in models)}
+    if not all(swaps.values()):
+        raise click.BadParameter("Give it as NAME=MODEL.", param_hint="--model")
+    written = start_replication(admit(directory, tolerate_software=True), target, swaps)
+    click.echo(f"The replication in {target} is locked, with digest {written.digest}")
+    if start:
+        sys.stdout.flush()
+        command = snakemake_command(target, "all")
+        os.execv(command[0], command)

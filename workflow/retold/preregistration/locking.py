@@ -1,0 +1,115 @@
+"""Locks a study, and amends a locked one."""
+
+import re
+from itertools import count
+from pathlib import Path
+
+from retold.calls.store import Store
+from retold.errors import Problem, RetoldError
+from retold.files import write_atomically
+from retold.paths import LOCK, PREREGISTRATION, RESPONSES
+from retold.preregistration.document import preregistration_text
+from retold.preregistration.enforcement import drift
+from retold.preregistration.ledger import (
+    FORMAT,
+    Amendment,
+    Frozen,
+    Ledger,
+    Lock,
+    append_amendment,
+    now,
+    read_ledger,
+    write_lock,
+)
+from retold.preregistration.software import software
+from retold.study.records import Model, Study
+
+
+def lock_study(directory: Path, study: Study, adopt_existing: bool) -> tuple[Lock, int]:
+    """The lock, and how many replies were stored before it."""
+    if read_ledger(directory):
+        fix = 'Record a change with `retold amend --reason "..."`.'
+        raise RetoldError(Problem("This study is locked already.", fix, directory / LOCK))
+    if (directory / PREREGISTRATION).exists():
+        cause = "Locking would overwrite this file."
+        raise RetoldError(Problem(cause, "Rename it.", directory / PREREGISTRATION))
+    earlier = [call.identity.get("draws", "") for call in Store(directory / RESPONSES)]
+    if adopt_existing:
+        return freeze(directory, Frozen(study, software(study), "")), len(earlier)
+    if _has_recordings(study):
+        cause = "This study has recorded transcripts, so its data existed before the lock."
+        raise RetoldError(Problem(cause, "Use --adopt-existing, which says so in the lock."))
+    require_revisions(study)
+    labels = (f"confirmatory-{number}" for number in count(1))
+    draws = next(label for label in labels if label not in earlier)
+    return freeze(directory, Frozen(study, software(study), draws)), len(earlier)
+
+
+def freeze(directory: Path, frozen: Frozen) -> Lock:
+    lock = write_lock(directory, frozen)
+    write_atomically(directory / PREREGISTRATION, preregistration_text(lock).encode())
+    return lock
+
+
+def amend_study(directory: Path, study: Study, reason: str) -> Amendment:
+    ledger = require_ledger(directory)
+    frozen = ledger.latest.frozen
+    changes, deviations = drift(frozen, study)
+    if not reason.strip():
+        raise RetoldError(Problem("The reason is blank.", "Say why the study changed."))
+    if not changes and not deviations:
+        cause = "Nothing differs from the preregistration, so there is nothing to amend."
+        raise RetoldError(Problem(cause, "Make the change first."))
+    if frozen.draws:
+        require_revisions(study)
+    seen = (
+        not frozen.draws
+        or _has_recordings(study)
+        or any(amendment.data_existed for amendment in ledger.amendments)
+        or any(
+            call.identity.get("draws") == frozen.draws and "probe" not in call.identity
+            for call in Store(directory / RESPONSES)
+        )
+    )
+    # The label of the draws is kept, so every reply that the change leaves alone is reused.
+    amended = Frozen(study, software(study), frozen.draws, frozen.replicates)
+    entry = Amendment(
+        FORMAT, ledger.latest.digest, now(), reason.strip(), seen, (*changes, *deviations), amended
+    )
+    return append_amendment(directory, entry)
+
+
+def require_ledger(directory: Path) -> Ledger:
+    if ledger := read_ledger(directory):
+        return ledger
+    raise RetoldError(Problem("This study is not locked.", "Run `retold lock` first."))
+
+
+def require_revisions(study: Study) -> None:
+    """A name on the hub can come to mean other weights, and only a commit cannot."""
+    problems = [
+        Problem(
+            f"The local model '{name}' is not pinned to a commit.", _pinning_advice(name, model)
+        )
+        for name, model in study.models.items()
+        if model.backend == "local"
+        and not Path(model.model).expanduser().is_dir()
+        and not re.fullmatch(r"[0-9a-f]{40}", model.revision or "")
+    ]
+    if problems:
+        raise RetoldError(*problems)
+
+
+def _pinning_advice(name: str, model: Model) -> str:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model.model, "config.json", revision=model.revision)
+    except ValueError:
+        cached = None
+    commit = Path(cached).parent.name if isinstance(cached, str) else "the commit on its hub page"
+    return f"Set models.{name}.revision to {commit}."
+
+
+def _has_recordings(study: Study) -> bool:
+    return any(model.backend == "recorded" for model in study.models.values())

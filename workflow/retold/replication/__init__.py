@@ -1,0 +1,1 @@
+"""Archives, their verification, and fresh replications of a locked study."""

@@ -1,0 +1,81 @@
+"""Compares stored tables with rebuilt ones."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from retold.errors import Problem
+from retold.paths import TABLES
+
+EXACT = 1e-9
+# Optimisers stop at slightly different points on different processors.
+FITTED = 1e-3
+FITTED_METHODS = ("paper", "glmm")
+ROW_IDENTITY = ("experiment", "contrast", "model", "condition", "coder", "method")
+
+
+def table_problems(stored: Path, rebuilt: Path, same_engine: bool) -> list[Problem]:
+    problems = []
+    for path in sorted(stored.glob("[!.]*")):
+        twin = rebuilt / path.name
+        if twin.is_file() and twin.read_bytes() == path.read_bytes():
+            continue
+        try:
+            difference = _difference(_read(path), _read(twin), same_engine)
+        except (OSError, ValueError, pa.ArrowException):
+            difference = "it cannot be read, or is not one of retold's tables"
+        if difference:
+            cause = f"This table is not what the stored replies give: {difference}."
+            problems.append(Problem(cause, file=TABLES / path.name))
+    return problems
+
+
+def _read(path: Path) -> pd.DataFrame:
+    if path.suffix == ".parquet":
+        return pd.read_parquet(path)
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
+
+
+def _difference(stored: pd.DataFrame, rebuilt: pd.DataFrame, same_engine: bool) -> str:
+    """A later version may add columns, so only the stored ones are compared."""
+    if missing := [name for name in stored if name not in rebuilt]:
+        return f"the column {missing[0]} is not rebuilt"
+    if not set(ROW_IDENTITY) <= set(stored.columns):
+        return _first_mismatch(stored, rebuilt, EXACT)
+    fitted = [table["method"].isin(FITTED_METHODS) for table in (stored, rebuilt)]
+    if difference := _first_mismatch(stored[~fitted[0]], rebuilt[~fitted[1]], EXACT):
+        return difference
+    stored, rebuilt = stored[fitted[0]], rebuilt[fitted[1]]
+    if same_engine:
+        return _first_mismatch(stored.drop(columns="note"), rebuilt, FITTED)
+    # Without lme4, only the estimates of the paper's model can be checked.
+    stored, rebuilt = (table[table["method"] == "paper"] for table in (stored, rebuilt))
+    both = (
+        (rebuilt["status"] != "skipped").to_numpy() if len(stored) == len(rebuilt) else slice(None)
+    )
+    return _first_mismatch(stored[[*ROW_IDENTITY, "estimate"]][both], rebuilt[both], FITTED, FITTED)
+
+
+def _first_mismatch(
+    stored: pd.DataFrame, rebuilt: pd.DataFrame, relative: float, absolute: float = 1e-12
+) -> str:
+    if len(stored) != len(rebuilt):
+        return f"it has {len(stored)} rows where they give {len(rebuilt)}"
+    for name in stored:
+        old, new = stored[name], rebuilt[name]
+        if old.dtype.kind in "if" and new.dtype.kind in "if":
+            pair = [column.to_numpy(float, na_value=np.nan) for column in (old, new)]
+            equal = np.isclose(pair[0], pair[1], relative, absolute, equal_nan=True)
+        else:
+            equal = (
+                old.astype("str").fillna("").to_numpy() == new.astype("str").fillna("").to_numpy()
+            )
+        if not equal.all():
+            at = int(equal.argmin())
+            shown = [str(column.iloc[at])[:60] for column in (old, new)]
+            return (
+                f"row {stored.index[at] + 1} has {name} {shown[0]!r} where they give {shown[1]!r}"
+            )
+    return ""

@@ -1,0 +1,70 @@
+"""The files that make up a study, by their names in a copy of it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+from retold.files import readable_json
+from retold.paths import (
+    AMENDMENTS,
+    BUNDLE,
+    CONFIG,
+    FIRST_RUN_EFFECTS,
+    LOCK,
+    MT_BENCH_QUESTIONS,
+    PREREGISTRATION,
+    PROMPTS,
+    SCORES,
+)
+from retold.sheets.stored import sheet_files
+from retold.study.sources import RELOCATIONS, Sources
+
+Contents = dict[str, Path | bytes]
+
+
+def input_files(sources: Sources, relocate_all: bool = False) -> Contents:
+    """The config and all that it names. What lay outside the folder goes under external/."""
+    directory = sources.directory
+    # With its own copy of each prompt, a study does not change when the shipped ones do.
+    contents: Contents = {f"{PROMPTS}/{p.name}": p for p in (BUNDLE / PROMPTS).glob("*.txt")}
+    contents |= named_files(directory, CONFIG, MT_BENCH_QUESTIONS)
+    relocations = {}
+    for number, (given, files) in enumerate(sorted(sources.read.items()), 1):
+        located = sources.locate(given)
+        place = PurePosixPath(os.path.normpath(given.replace("\\", "/")))
+        inside = not place.is_absolute() and not given.startswith("~") and ".." not in place.parts
+        if relocate_all or not inside:
+            place = PurePosixPath(RELOCATIONS.parent, str(number), located.name)
+            relocations[given] = str(place)
+        contents |= {str(place / file.relative_to(located)): file for file in files}
+    return contents | ({str(RELOCATIONS): readable_json(relocations)} if relocations else {})
+
+
+def evidence_files(directory: Path) -> Contents:
+    """What a rebuild needs beside the inputs and the replies."""
+    sheets: Contents = {
+        path.relative_to(directory).as_posix(): path for path in sheet_files(directory)
+    }
+    return sheets | named_files(
+        directory, LOCK, PREREGISTRATION, AMENDMENTS, SCORES, FIRST_RUN_EFFECTS
+    )
+
+
+def named_files(directory: Path, *places: Path) -> Contents:
+    """Those of these files that exist, and the files in these folders, without hidden ones."""
+    found = [
+        file
+        for place in places
+        for file in (directory / place, *(directory / place).rglob("[!.]*"))
+    ]
+    return {file.relative_to(directory).as_posix(): file for file in found if file.is_file()}
+
+
+def content_of(source: Path | bytes) -> bytes:
+    return source if isinstance(source, bytes) else source.read_bytes()
+
+
+def write_contents(contents: Mapping[str, Path | bytes], folder: Path) -> None:
+    for name, source in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content_of(source))
