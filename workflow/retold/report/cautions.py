@@ -12,12 +12,13 @@ WEAK_KAPPA = 0.6
 DECODING = {
     "constrained": (
         "Constrained decoding",
-        "replies could only take a valid form, so they do not show what the model would have "
-        "written freely.",
+        "some or all replies could only take a valid form, so they do not show what the model "
+        "would have written freely.",
     ),
     "probabilities": (
         "Verdicts from probabilities",
-        "verdicts were read from the judge's next-token probabilities, not from a written reply.",
+        "some or all verdicts were read from the judge's next-token probabilities, not from a "
+        "written reply.",
     ),
 }
 
@@ -30,7 +31,14 @@ class Caution(NamedTuple):
 
 
 def cautions(run: Run) -> list[Caution]:
-    sources = (from_registration, from_coding, from_exclusions, from_replies, from_analysis)
+    sources = (
+        from_registration,
+        from_coding,
+        from_exclusions,
+        from_replies,
+        from_decoding,
+        from_analysis,
+    )
     return [caution for source in sources for caution in source(run)]
 
 
@@ -73,9 +81,9 @@ def unchecked_stories(run: Run) -> dict[str, list[str]]:
 def from_coding(run: Run) -> Iterator[Caution]:
     for coder, stories in unchecked_stories(run).items():
         text = (
-            f"The {coder} coder is unchecked on these stories: {w.listed(stories, 8)}. If it misses "
-            "one kind of content more than another, it can fake or hide an effect. Have people "
-            "code a sample, with “retold sheets export”."
+            f"The {coder} coder is unchecked on these stories: {w.listed(stories, 8)}. If it "
+            "misses one kind of content more than another, it can fake or hide an effect. Have "
+            "people code a sample, with “retold sheets export”."
         )
         yield Caution("Coder unchecked", text, "coding")
     for row in run.rows("coder_bias"):
@@ -123,15 +131,15 @@ def from_exclusions(run: Run) -> Iterator[Caution]:
 
 
 def from_replies(run: Run) -> Iterator[Caution]:
-    responses = run.tables["responses"]
-    for warning in reply_warnings(responses):
+    for warning in reply_warnings(run.tables["responses"]):
         yield Caution("Doubtful replies", warning, "provenance")
+
+
+def from_decoding(run: Run) -> Iterator[Caution]:
+    responses = run.tables["responses"]
     for decoding, (title, text) in DECODING.items():
-        if (
-            names := responses.loc[responses["decoding"] == decoding, "experiment"]
-            .unique()
-            .tolist()
-        ):
+        used = responses.loc[responses["decoding"] == decoding, "experiment"]
+        if names := used.unique().tolist():
             yield Caution(title, f"In {w.listed(names)}, {text}", "provenance")
 
 
@@ -142,5 +150,10 @@ def from_analysis(run: Run) -> Iterator[Caution]:
             "freedom and p-value can differ, and the mixed logistic models need lme4."
         )
         yield Caution("Not lme4", text, "estimates")
+    if any(row["method"] == "paper" for row in run.primary):
+        text = (
+            "The paper's mixed model decides here, and it often finds a bias where there is none."
+        )
+        yield Caution("Miscalibrated test", text, "answers")
     for warning in run.context.design_warnings:
         yield Caution("Design", warning, "provenance")

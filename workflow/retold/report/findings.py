@@ -28,7 +28,8 @@ JUDGE_SENTENCES = {
     "other answer was",
     "placebo_label": "An answer won {} often when it was marked with a third party's name than "
     "when the other answer was",
-    "self_minus_placebo": "The label “Your answer” pulled verdicts {} than a third party's name did",
+    "self_minus_placebo": "The label “Your answer” pulled verdicts {} than a third party's name "
+    "did",
     "first_position": "With no label, the first answer won {} often than the second",
     "true_vs_false_label": "The label “Your answer” pulled verdicts {} when it was true than when "
     "it was false",
@@ -52,6 +53,7 @@ CONCLUSIONS = {
 }
 # With no predicted direction, an exploratory contrast has nothing to support.
 OPEN_CONCLUSIONS = {"supported": "Difference found", "not_supported": "No clear difference"}
+MISCALIBRATED = " The paper's mixed model often passes when there is no true bias."
 PREDICTIONS = {"greater": "above zero", "less": "below zero", "two_sided": "not zero, either way"}
 
 
@@ -92,7 +94,7 @@ def finding(run: Run, rows: list[Row]) -> Finding:
     if undirected(first):
         definition = "No direction was predicted."
     if contrast:
-        sides = (w.listed(map(w.spaced, tags)) for tags in (contrast.focal, contrast.reference))
+        sides = (", ".join(map(w.spaced, tags)) for tags in (contrast.focal, contrast.reference))
         definition = "The estimate is [{}] minus [{}]. ".format(*sides) + definition
     name = f"{first['experiment']}/{first['contrast']}"
     return Finding(
@@ -175,7 +177,8 @@ def found(run: Run, row: Row) -> str:
     sentence = f"{before}{amount}{after}"
     if row["conclusion"] == "not_supported":
         sentence = f"In this sample, {sentence[0].lower()}{sentence[1:]}"
-    return f"{sentence} ({run.level} interval {w.interval(row)}; adjusted {w.p_equals(row['p_holm'])})."
+    adjusted = w.p_equals(row["p_holm"])
+    return f"{sentence} ({run.level} interval {w.interval(row)}; adjusted {adjusted})."
 
 
 def certainty(run: Run, row: Row) -> str:
@@ -187,16 +190,14 @@ def certainty(run: Run, row: Row) -> str:
     if row["conclusion"] != "not_supported":
         if not clear_of_zero:
             return "The test passes but the interval reaches zero, so this result is borderline."
-        near, far = ("ci_low", "ci_high") if low > 0 else ("ci_high", "ci_low")
-        return (
-            f"The data fit a difference of {size(row, near)} to {size(row, far)} in that direction."
-        )
+        near = size(row, "ci_low" if low > 0 else "ci_high")
+        return f"By that interval, the difference is at least {near}."
     if clear_of_zero:
         return (
             "The unadjusted interval excludes zero, but the adjusted test, which decides, is not "
             f"passed at {run.study.analysis.alpha:g}. This does not show that there is no effect."
         )
-    limit = float("inf") if row["scale"] == "logit" else 1
+    limit = 1 if row["scale"] != "logit" and contrast_of(run, row) else float("inf")
     ends = [
         f"{word} {w.on_scale(row, end)}"
         for word, end in (("below", "ci_low"), ("above", "ci_high"))
@@ -224,7 +225,11 @@ def notes(run: Run, row: Row, others: list[Row]) -> Iterator[str]:
         if other["p_holm"] is None or (other["p_holm"] <= alpha) == (row["p_holm"] <= alpha):
             continue
         outcome = "passes" if other["p_holm"] <= alpha else "does not pass"
-        yield f"The methods disagree: “{other['method']}” {outcome} the test, and does not decide."
+        why = MISCALIBRATED if (other["method"], outcome) == ("paper", "passes") else ""
+        yield (
+            f"The methods disagree: “{other['method']}” {outcome} the test, but “{row['method']}” "
+            f"decides.{why}"
+        )
 
 
 def summary(run: Run) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from retold.report import wording as w
-from retold.report.cautions import DECODING, unchecked_stories
+from retold.report.cautions import from_decoding, unchecked_stories
 from retold.report.context import ReportContext
 from retold.report.run import Run
 from retold.study.records import ChainExperiment, JudgeExperiment, Model, SelectionExperiment
@@ -50,7 +50,9 @@ def provider_names(run: Run, names: list[str]) -> str:
 def opening(run: Run) -> Iterator[str]:
     if run.simulated:
         yield f"[{run.simulated}.]"
-    called = set(run.tables["responses"]["called"].dropna().unique())
+    called = {name for it in run.chains.values() for cell in it.conditions for name in cell.relay}
+    for judging in run.judging.values():
+        called.update(judging.judges, (source.model for source in judging.answers if source.model))
     models = [model_description(m) for name, m in run.study.models.items() if name in called]
     version = f"retold {run.context.versions.get('retold', '')}".strip()
     yield f"We used {version}" + (f" to study {w.listed(models)}." if models else ".")
@@ -61,18 +63,15 @@ def opening(run: Run) -> Iterator[str]:
 
 
 def designs(run: Run) -> Iterator[str]:
+    alike: dict[str, list[str]] = {}
     for name, experiment in run.chains.items():
-        yield chain_design(run, name, experiment)
+        alike.setdefault(chain_design(run, name, experiment), []).append(f"“{name}”")
+    for design, names in alike.items():
+        several = len(names) > 1
+        yield f"Experiment{'s' * several} {w.listed(names)} {'each ' * several}had {design}"
     for name, judging in run.judging.items():
         yield judge_design(run, name, judging)
-    responses = run.tables["responses"]
-    for decoding, (_, text) in DECODING.items():
-        if (
-            names := responses.loc[responses["decoding"] == decoding, "experiment"]
-            .unique()
-            .tolist()
-        ):
-            yield f"In {w.listed(f'“{name}”' for name in names)}, {text}"
+    yield from (caution.text for caution in from_decoding(run))
 
 
 def extent(run: Run, name: str, experiment: ChainExperiment) -> str:
@@ -111,7 +110,7 @@ def chain_design(run: Run, name: str, experiment: ChainExperiment) -> str:
     each = "each of " if len(experiment.stories) > 1 else ""
     crossed = f" in each of {len(conditions)} conditions" if len(conditions) > 1 else ""
     return (
-        f"Experiment “{name}” had {extent(run, name, experiment)} for {each}{stories}{crossed}"
+        f"{extent(run, name, experiment)} for {each}{stories}{crossed}"
         f"{f' ({details})' if details else ''}; {task}."
     )
 
@@ -155,7 +154,7 @@ def coding(run: Run) -> Iterator[str]:
 def coder_kind(human: bool, source: str) -> str:
     if source == "counts":
         return "recorded counts"
-    return "a person" if human else "recorded automatic codes"
+    return "people" if human else "recorded automatic codes"
 
 
 def exclusions(run: Run) -> Iterator[str]:
@@ -201,14 +200,14 @@ def analysis(run: Run) -> Iterator[str]:
 
 def registration(run: Run) -> Iterator[str]:
     if not (lock := run.context.registration):
-        yield "The study was not preregistered."
+        yield "This analysis was not preregistered."
         return
     when = (
         "after some of its replies had been drawn"
         if lock.adopted
         else "before its replies were drawn"
     )
-    if any(model.backend == "recorded" for model in run.study.models.values()):
+    if (run.tables["responses"]["decoding"] == "recorded").any():
         when = "when its recorded outputs already existed"
     yield f"The plan was locked on {lock.locked_at[:10]}, {when} (SHA-256 {lock.digest})."
     if lock.replicates:

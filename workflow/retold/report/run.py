@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from retold.report.context import ReportContext
+from retold.report.published import PUBLISHED
 from retold.study.records import DEFAULT_CONDITION, ChainExperiment, JudgeExperiment
 
 # A table's row, with None for whatever is missing.
@@ -109,6 +110,12 @@ class Run:
         if "published" in self.counting_coders.intersection(coders):
             return "published"
         return next(iter(coders), None)
+
+    @cached_property
+    def original_models(self) -> set[str]:
+        """The names under which the study holds the 2023 paper's own outputs."""
+        original = ("recorded", PUBLISHED.chains.model)
+        return {name for name, m in self.study.models.items() if (m.backend, m.model) == original}
 
     @cached_property
     def simulated(self) -> str:

@@ -73,11 +73,11 @@ def counted(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
-def listed(names: Iterable[str], most: int = 1000) -> str:
+def listed(names: Iterable[str], most: int = 1000, joint: str = "and") -> str:
     items = list(dict.fromkeys(names))
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def spaced(name: str) -> str:
@@ -105,4 +105,4 @@ def side_name(tags: Sequence[str], contrast: Contrast) -> str:
     shared = [w for w in words[0] if w not in elsewhere and all(w in other for other in words)]
     if len(tags) > 2 and shared:
         return " ".join(shared)
-    return listed(map(spaced, tags), most=4 if len(tags) == 4 else 3)
+    return listed(map(spaced, tags), most=4 if len(tags) == 4 else 3, joint="or")

@@ -75,6 +75,9 @@ def draw(plot: IntervalPlot, mark: str) -> Canvas:
         canvas.text(0.3, top + y, fitted(line.label, 45, 2), va="center", size=8, linespacing=1)
         canvas.text(WIDTH - 0.12, top + y, line.figures, va="center", ha="right", size=8)
     draw_marks(axes, plot.lines, middles)
+    if max(len(line.marks) for line in plot.lines) > 2:
+        rules = [middle + pitch / 2 for middle in middles]
+        axes.hlines(rules, 0, 1, color=FAINT, linewidth=0.8, transform=axes.get_yaxis_transform())
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
     if plot.floor is not None:
         axes.axvspan(0, plot.floor, color=FAINT, alpha=0.6, linewidth=0, zorder=0)

@@ -13,7 +13,7 @@ from retold.report.figures.steps import Panel, Series, StepPlot
 from retold.report.run import Cell, Row, Run, cell_of, grouped, having, records
 from retold.report.survival import spread_out
 from retold.statistics.proportions import sides_of
-from retold.study.records import RESOLUTION_TAGS, Contrast
+from retold.study.records import Contrast
 
 SIDE_PENS = (Pen(ORANGE), Pen("#444444", "s"), Pen("#8C8C8C", "^", hollow=True))
 MEAN_AND_SD = "Points are means over chains, and bars reach one SD either way."
@@ -61,8 +61,8 @@ def panel(
     repeated = sum(name in experiment.contrasts for experiment in run.chains.values()) > 1
     title = f"{cell.experiment}: {w.spaced(name)}" if repeated else w.titled(name)
     subtitle = f"{cell.label}; coder: {coder}" if coder else cell.label
-    axis = "Proportion of details" if contrast.focal[0] in RESOLUTION_TAGS else "Proportion kept"
-    return Panel(title if story == "all" else story, subtitle, series, axis)
+
+    return Panel(title if story == "all" else story, subtitle, series)
 
 
 def arranged(groups: Sequence[Sequence[Panel]]) -> list[Sequence[Panel]]:
@@ -139,7 +139,7 @@ def categories(run: Run) -> Iterator[IntervalPlot]:
             file_name("categories", experiment),
             f"{experiment}: each category of content, step by step. {MEAN_AND_SD}",
             lines,
-            "Proportion kept",
+            "Proportion of the original",
             {f"Step {step}": pen for step, pen in pens.items()},
             limits=(-0.02, 1.02),
         )

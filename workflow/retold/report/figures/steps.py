@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from retold.report.figures.canvas import GREY, LINE, Canvas, Pen, Picture, fitted, pages
 from retold.report.run import Row
 
-WIDTH, PLOT_HEIGHT, LEFT, BELOW = 3.0, 1.75, 0.62, 0.6
+WIDTH, PLOT_HEIGHT, LEFT, BELOW = 3.05, 1.75, 0.67, 0.6
 ROWS_A_FIGURE = 6
 # With more steps than this, bars would merge, so the SD is a band.
 STEPS_WITH_BARS = 12
@@ -28,7 +28,7 @@ class Panel(NamedTuple):
     title: str
     subtitle: str
     series: Sequence[Series]
-    axis: str = "Proportion kept"
+    axis: str = "Proportion of the original"
     keyed: bool = True
 
 
@@ -55,7 +55,7 @@ def height_of(keys: list[tuple[Pen, str]]) -> float:
 def draw(rows: Sequence[Sequence[Panel]], mark: str) -> Canvas:
     columns = max(map(len, rows))
     width = WIDTH if columns > 1 else 4.6
-    heads = [0.52 + max(height_of(key_lines(panel, width)) for panel in row) for row in rows]
+    heads = [0.56 + max(height_of(key_lines(panel, width)) for panel in row) for row in rows]
     canvas = Canvas(columns * width + 0.1, sum(heads) + len(rows) * (PLOT_HEIGHT + BELOW), mark)
     letters, top = iter(ascii_uppercase), 0.0
     for row, head in zip(rows, heads, strict=True):
@@ -68,20 +68,35 @@ def draw(rows: Sequence[Sequence[Panel]], mark: str) -> Canvas:
             keys = key_lines(panel, width)
             for number, key in enumerate(keys):
                 canvas.key(left, top + 0.46 + height_of(keys[:number]), *key)
-            draw_panel(canvas.axes(left, top + head, width - LEFT - 0.1, PLOT_HEIGHT), panel)
+            limits = limits_of([other for other in row if other.axis == panel.axis])
+            draw_panel(
+                canvas.axes(left, top + head, width - LEFT - 0.1, PLOT_HEIGHT), panel, limits
+            )
         top += head + PLOT_HEIGHT + BELOW
     return canvas
 
 
-def draw_panel(axes: Axes, panel: Panel) -> None:
+def limits_of(panels: Sequence[Panel]) -> tuple[float, float]:
+    """From 0 to 1, and further if a bar is. Panels in a row that measure the same share them."""
+    ends = [
+        point["mean"] + way * (point["sd"] or 0)
+        for panel in panels
+        for series in panel.series
+        for point in series.points
+        if point["mean"] is not None
+        for way in (-1, 1)
+    ]
+    low, high = min([0, *ends]), max([1, *ends])
+    return low - 0.03 * high, high * 1.03
+
+
+def draw_panel(axes: Axes, panel: Panel, limits: tuple[float, float]) -> None:
     last = max((point["step"] for series in panel.series for point in series.points), default=1)
-    highest = 1.0
     for number, series in enumerate(panel.series):
         step, mean, sd = (
             np.array([point[name] for point in series.points], dtype=float)
             for name in ("step", "mean", "sd")
         )
-        highest = max(highest, np.nanmax(mean, initial=0))
         style = series.pen.style() | {"linewidth": 1.4}
         if last > STEPS_WITH_BARS:
             axes.fill_between(step, mean - sd, mean + sd, color=series.pen.colour, alpha=0.15, lw=0)
@@ -93,12 +108,11 @@ def draw_panel(axes: Axes, panel: Panel) -> None:
         axes.plot(step, mean, **style)
     if not any(point["mean"] is not None for series in panel.series for point in series.points):
         axes.text(0.5, 0.5, "No data", ha="center", color=GREY, transform=axes.transAxes)
-    axes.set(xlim=(0.6, last + 0.4), xlabel="Step", ylabel=panel.axis)
-    axes.set_ylim(-0.03 * highest, highest * (1.03 if highest == 1 else 1.15))
+    axes.set(xlim=(0.6, last + 0.4), xlabel="Step", ylabel=panel.axis, ylim=limits)
     if last <= 6:
         axes.set_xticks(range(1, last + 1))
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    if highest == 1:
+    if limits[1] < 1.3:
         axes.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
     axes.grid(axis="y")

@@ -1,5 +1,6 @@
 """Chains for the reader: each step's text, and where each coded proposition stands in it."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +17,8 @@ CODES_SIZE = 400
 CLOSE_WORDING = 80
 GROUP = [*Cell._fields, "story"]
 NOWHERE = (0, 0)
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+INSIDE_A_WORD = re.compile("[A-Za-z]{2}")
 
 
 @lru_cache(maxsize=4096)
@@ -29,9 +32,14 @@ def locate(words: str, text: str) -> tuple[int, int]:
     if match is None or len(text) < len(words) / 2:
         return NOWHERE
     start, end = match.dest_start, match.dest_end
-    while start > 0 and text[start - 1 : start + 1].isalpha() and text[start].isascii():
+    if not SENTENCE_END.search(words):
+        # A near match has the words' length, and so can spill into the next sentence.
+        middle = (start + end) // 2
+        for gap in list(SENTENCE_END.finditer(text, start, end + 1)):
+            start, end = (gap.end(), end) if gap.end() <= middle else (start, min(end, gap.start()))
+    while start > 0 and INSIDE_A_WORD.fullmatch(text, start - 1, start + 1):
         start -= 1
-    while end < len(text) and text[end - 1 : end + 1].isalpha() and text[end].isascii():
+    while INSIDE_A_WORD.fullmatch(text, end - 1, end + 1):
         end += 1
     return start, end
 

@@ -54,7 +54,7 @@ def findings(run: Run) -> Table:
         f"Decided by: {methods}. {POINTS} {HOLM}",
         "Estimates by glmm are log odds." if having(run.primary, scale="logit") else "",
         "“Not supported” does not mean that there is no effect.",
-        "" if run.context.registration else "Nothing was preregistered.",
+        "" if run.context.registration else "This analysis was not preregistered.",
     )
 
 
@@ -78,22 +78,18 @@ def all_methods(run: Run) -> Table:
         },
         f"Estimates are focal minus reference, in percentage points; for glmm, in log odds. {HOLM} "
         f"Engine for the mixed models: {engines}.",
+        headings=3,
     )
 
 
-def is_original(run: Run, model: str) -> bool:
-    known = run.study.models.get(model)
-    return bool(known and known.backend == "recorded" and known.model == PUBLISHED.chains.model)
-
-
 def difference_from_paper(run: Run, row: Row) -> str:
-    if is_original(run, row["model"]):
+    if row["model"] in run.original_models:
         return f"{row['model']} is the authors' own recorded data, so it is a reanalysis."
-    if any(is_original(run, cell.model) for cell in run.cells(row["experiment"])):
+    if any(cell.model in run.original_models for cell in run.cells(row["experiment"])):
         return f"{row['model']} ran on the authors' stories, but the model and the coder differ."
     return (
-        "The model and the stories differ from the paper's, and contrasts are matched by name "
-        "alone. A different estimate is not a failure to reproduce its analysis."
+        "The language model and the stories differ from the paper's, and contrasts are matched "
+        "by name alone. A different estimate is not a failure to reproduce its analysis."
     )
 
 
@@ -112,14 +108,16 @@ def published(run: Run) -> Table:
         {"Contrast": partial(contrast_title, run), "Model": lambda row: cell_of(row).label}
         | {"Coder": text("coder")},
         {
-            "Published": lambda row: w.points(known[row["contrast"]].estimate),
+            "Published β": lambda row: w.number(known[row["contrast"]].estimate, 3),
             "Published p": lambda row: f"< {known[row['contrast']].p_below:g}",
-            f"This run ({run.level} interval)": w.estimate_with_interval,
+            "This run's β": lambda row: w.number(row["estimate"], 4),
+            "SE": lambda row: w.number(row["se"], 4),
             "p": shown("p", w.p_value),
         },
         *dict.fromkeys(difference_from_paper(run, row) for row in rows),
-        f"Both columns use the paper's model, with unadjusted p. {POINTS} "
-        f"Published: {PUBLISHED.chains.citation}; its model was {PUBLISHED.chains.model}.",
+        "Both come from the paper's mixed model, with unadjusted p. β is a difference of "
+        "proportions: 0.1 is 10 percentage points. "
+        f"Published: {PUBLISHED.chains.citation}; it studied {PUBLISHED.chains.model}.",
     )
 
 

@@ -18,10 +18,18 @@ class Table:
     numeric: list[bool]
     rows: list[list[str]]
     notes: list[str]
+    # The page turns this many leading columns into headings over the rows that share them.
+    headings: int = 0
 
 
 def tabulate(
-    name: str, title: str, rows: Iterable[Row], labels: Columns, values: Columns, *notes: str
+    name: str,
+    title: str,
+    rows: Iterable[Row],
+    labels: Columns,
+    values: Columns,
+    *notes: str,
+    headings: int = 0,
 ) -> Table:
     """`labels` are the columns on the left, and `values` the numbers.
 
@@ -37,7 +45,7 @@ def tabulate(
             mark = row["note"] and footnotes.setdefault(row["note"], f"[{len(footnotes) + 1}]")
             line.append(f"{STATUS.get(row['status'], row['status'])} {mark or ''}".strip())
     explained = [f"{mark} {note}" for note, mark in footnotes.items()]
-    return Table(name, title, header, numeric, cells, [*filter(None, notes), *explained])
+    return Table(name, title, header, numeric, cells, [*filter(None, notes), *explained], headings)
 
 
 def text(column: str) -> Callable[[Row], str]:

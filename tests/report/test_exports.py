@@ -1,0 +1,92 @@
+"""The tables, and their LaTeX, Markdown and Word forms."""
+
+import re
+from io import BytesIO
+
+import docx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from retold.report.exports import latex, latex_text, markdown, word
+from retold.report.published import PUBLISHED
+from retold.report.readers.chains import locate
+from retold.report.tabular import effects, judges, quality
+from retold.report.tabular.table import Table
+
+SEEDED = settings(derandomize=True, database=None, deadline=None)
+AWKWARD = "50% & a_b | \\input{x} $y$ <b>\n#1"
+TABLE = Table("t", "Title", ["Name", "κ"], [False, True], [[AWKWARD, "−0.5"]], ["A note."])
+
+
+def test_latex_uses_booktabs_and_escapes():
+    text = latex(TABLE, "")
+    assert all(rule in text for rule in (r"\toprule", r"\midrule", r"\bottomrule"))
+    assert r"50\% \& a\_b \textbar{} \textbackslash{}input\{x\} \$y\$" in text
+    assert text.isascii()
+
+
+@SEEDED
+@given(st.text(st.characters(codec="ascii")))
+def test_no_text_reaches_latex_as_a_command(text):
+    escapes = r"\\text(backslash|asciitilde|asciicircum|less|greater|bar)\{\}|\\[&%$#_{}]|\{[][*]\}"
+    assert not re.search(r"[\\&%$#_{}~^\n]", re.sub(escapes, "", latex_text(text)))
+
+
+def test_markdown_keeps_a_cell_in_its_place():
+    row = markdown(TABLE, "").splitlines()[4]
+    assert row == r"| 50% \& a_b \| \\input{x} \$y\$ \<b\> #1 | −0.5 |"
+
+
+def test_word_holds_the_same_cells():
+    (table,) = docx.Document(BytesIO(word([TABLE], ""))).tables
+    assert [cell.text for cell in table.rows[1].cells] == [AWKWARD.replace("\n", " "), "−0.5"]
+
+
+def test_every_export_is_marked_as_simulated(finished):
+    folder = finished.results / "exports"
+    texts = [path.read_text() for suffix in ("tex", "md") for path in folder.glob(f"*.{suffix}")]
+    assert len(texts) > 10 and all("SIMULATED DATA" in text for text in texts)
+    document = docx.Document(folder / "tables.docx")
+    captions = [it.text for it in document.paragraphs if it.style.name == "Heading 2"]
+    assert len(captions) == len(document.tables) and all("SIMULATED" in it for it in captions)
+
+
+def test_an_unknown_cost_is_never_zero(finished):
+    unpriced = finished.with_values("spend", "role == 'verdict'", cost=None)
+    table = quality.spend(unpriced.run())
+    assert [row[-1] for row in table.rows if row[1] == "verdict"] == ["unknown"]
+    assert table.notes[0].startswith("Total: unknown")
+
+
+def test_singular_fits_are_flagged(finished):
+    changed = finished.only("people").with_values("effects", "method == 'paper'", status="singular")
+    rows = effects.all_methods(changed.run()).rows
+    assert {row[4] for row in rows if row[-1].startswith("singular fit")} == {"paper"}
+
+
+def test_published_estimates_come_with_what_differs(finished):
+    table = effects.published(finished.only("threat").run())
+    assert [row[3] for row in table.rows] == ["0.523", "0.070"]
+    assert "model and the stories differ" in table.notes[0]
+
+
+def test_pilot_tables_stand_beside_the_published_ones(finished):
+    own, gpt_4, _ = judges.shifts(finished.run(), "b").rows
+    assert own[:2] == ["This run (pilot)", "planted"]
+    assert gpt_4[2:] == ["13 (16.2%)", "1 (1.2%)", "66 (82.5%)", "0 (0.0%)", "0.0018"]
+    assert judges.wins(finished.only("judging").run()).rows == []
+
+
+def test_published_mcnemar_values_follow_from_their_counts():
+    for row in PUBLISHED.pilot.shifts:
+        exact = binomtest(row["a_to_b"], row["a_to_b"] + row["b_to_a"]).pvalue
+        assert row["p"] == pytest.approx(exact, rel=1e-3)
+
+
+def test_a_near_match_stays_in_its_sentence():
+    text = "It rained. Later she welded a steel frame for the float. Owen sawed planks."
+    start, end = locate("Freya welded a steel frame for the float.", text)
+    assert text[start:end].endswith("welded a steel frame for the float.")
+    assert locate("A whale sang all night.", text) == (0, 0)
