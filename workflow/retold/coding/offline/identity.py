@@ -8,7 +8,7 @@ from retold.errors import Problem, RetoldError
 from retold.files import file_digest
 
 # Raise this when a change to the code can alter a score.
-VERSION = "0"
+VERSION = "1"
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
@@ -20,7 +20,10 @@ class PinnedModel(NamedTuple):
 EMBEDDER = PinnedModel(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 )
-MODELS = {"embedder": EMBEDDER}
+ENTAILER = PinnedModel(
+    "cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
+)
+MODELS = {"embedder": EMBEDDER, "entailer": ENTAILER}
 
 
 def identity() -> dict[str, str]:
@@ -42,7 +45,6 @@ def require_libraries() -> None:
 def download() -> None:
     """Fetch the models into the Hugging Face cache, unless they are there already."""
     require_libraries()
-    from retold.coding.offline.models import load
+    from retold.coding.offline.networks import Networks
 
-    for model in MODELS.values():
-        load(model)
+    Networks()

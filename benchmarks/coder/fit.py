@@ -1,0 +1,14 @@
+"""Fits the weights that ship: RETOLD_DATA=... ./run python benchmarks/coder/fit.py
+
+They are fitted on all five stories and half of REALSumm's documents, and hold only numbers.
+"""
+
+from fitting import fit_weights
+from measuring import measure
+
+from retold.coding.offline.identity import WEIGHTS_FILE
+from retold.files import readable_json, write_atomically
+
+if __name__ == "__main__":
+    write_atomically(WEIGHTS_FILE, readable_json(fit_weights(measure())))
+    print(f"Wrote {WEIGHTS_FILE}")
