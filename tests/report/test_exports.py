@@ -1,6 +1,7 @@
 """The tables, and their LaTeX, Markdown and Word forms."""
 
 import re
+from dataclasses import replace
 from io import BytesIO
 
 import docx
@@ -25,6 +26,12 @@ def test_latex_uses_booktabs_and_escapes():
     assert all(rule in text for rule in (r"\toprule", r"\midrule", r"\bottomrule"))
     assert r"50\% \& a\_b \textbar{} \textbackslash{}input\{x\} \$y\$" in text
     assert text.isascii()
+
+
+def test_a_long_latex_table_continues_and_keeps_every_row():
+    text = latex(replace(TABLE, rows=[[f"row {number}", "1"] for number in range(80)]), "")
+    assert re.findall(r"row (\d+) &", text) == [str(number) for number in range(80)]
+    assert (text.count("continued"), text.count("A note."), text.count(r"\label")) == (2, 1, 1)
 
 
 @SEEDED
@@ -68,7 +75,7 @@ def test_singular_fits_are_flagged(finished):
 
 def test_published_estimates_come_with_what_differs(finished):
     table = effects.published(finished.only("threat").run())
-    assert [row[3] for row in table.rows] == ["0.523", "0.070"]
+    assert [row[4] for row in table.rows] == ["0.523", "0.070"]
     assert "model and the stories differ" in table.notes[0]
 
 

@@ -42,7 +42,7 @@ def test_every_figure_is_in_both_formats_and_marked_as_simulated(finished):
 
 
 def test_conditions_share_a_row_and_a_third_side_shares_a_panel(finished):
-    mood, _, (threat,) = next(retention.panels(finished.run())).rows
+    mood, (_, threat) = next(retention.panels(finished.run())).rows
     assert len({panel.subtitle for panel in mood}) == 4
     assert [series.label for series in threat.series] == ["threat", "neutral", "negative"]
 

@@ -30,6 +30,12 @@ def test_a_planted_bias_is_stated_with_the_paper_beside_it(finished):
     assert f"negative was kept {size} than content tagged positive" in planted.found
 
 
+def test_a_difference_between_models_is_stated_and_none_between_prompts(finished):
+    models, prompts = findings(finished.run())[0].comparisons
+    assert "differs between models" in models and "higher for planted than for plain" in models
+    assert prompts.startswith("There is no clear difference between prompts")
+
+
 def test_not_supported_says_what_is_ruled_out(finished):
     values = {"estimate": 0.1, "ci_low": -0.2, "ci_high": 0.4, "p_holm": 0.5}
     result = result_with(finished, conclusion="not_supported", **values)

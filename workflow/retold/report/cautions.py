@@ -39,7 +39,7 @@ def cautions(run: Run) -> list[Caution]:
         from_decoding,
         from_analysis,
     )
-    return [caution for source in sources for caution in source(run)]
+    return list(dict.fromkeys(caution for source in sources for caution in source(run)))
 
 
 def from_registration(run: Run) -> Iterator[Caution]:

@@ -6,6 +6,7 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import docx
+from docx.document import Document
 from docx.enum.section import WD_ORIENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Inches, Pt
@@ -20,12 +21,14 @@ LATEX = str.maketrans(
     # After a line break, LaTeX would take these as its arguments.
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
     | {"−": "$-$", "–": "--", "→": r"$\rightarrow$", "κ": r"$\kappa$", "α": r"$\alpha$"}
-    | {"“": "``", "”": "''"}
+    | {"β": r"$\beta$", "“": "``", "”": "''"}
 )
 # An underscore inside a word is plain text in Markdown.
 MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 ROWS_ON_A_PAGE = 35
 WIDE_COLUMN = 45
+TEXT_INCHES = 9.8
 
 
 def export_files(tables: Sequence[Table], methods: str, mark: str) -> dict[str, bytes]:
@@ -45,31 +48,37 @@ def latex_text(text: str) -> str:
     return printable(text).translate(LATEX)
 
 
+def column_widths(table: Table) -> list[int]:
+    """In characters. A header may wrap."""
+    header = [max(title.split(), key=len) for title in table.header]
+    return [max(map(len, column)) for column in zip(header, *table.rows, strict=True)]
+
+
 def latex(table: Table, mark: str) -> str:
+    """A long table continues in further floats, under the same number."""
+
     def line(cells: Sequence[str]) -> str:
         return " & ".join(map(latex_text, cells)) + r" \\"
 
-    widths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     columns = "".join(
-        "r" if numeric else "p{5cm}" if width > WIDE_COLUMN else "l"
-        for numeric, width in zip(table.numeric, widths, strict=True)
+        "r" if numeric else "p{6cm}" if width > WIDE_COLUMN else "l"
+        for numeric, width in zip(table.numeric, column_widths(table), strict=True)
     )
-    title = rf"\caption{{{latex_text(caption(table, mark))}}}\label{{tab:{table.name}}}"
-    head, body = [r"\toprule", line(table.header), r"\midrule"], [*map(line, table.rows)]
-    notes = [rf"\par\noindent{{\footnotesize {latex_text(note)}}}" for note in table.notes]
-    if len(table.rows) > ROWS_ON_A_PAGE:
-        lines = [
-            r"% Needs \usepackage{booktabs,longtable}, and may need a landscape page.",
-            rf"{{\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{columns}}}",
-            *(title + r" \\", *head, r"\endfirsthead", *head, r"\endhead", *body, r"\bottomrule"),
-            *(r"\end{longtable}}", *notes),
-        ]
-    else:
-        lines = [
-            r"% Needs \usepackage{booktabs,adjustbox}.",
-            *(r"\begin{table}[htbp]", title, r"\begin{adjustbox}{max width=\linewidth}"),
-            *(rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule", r"\end{tabular}"),
-            *(r"\end{adjustbox}", r"\smallskip", *notes, r"\end{table}"),
+    title, lines = latex_text(caption(table, mark)), [r"% Needs \usepackage{booktabs,graphicx}."]
+    for start in range(0, len(table.rows), ROWS_ON_A_PAGE):
+        end = start + ROWS_ON_A_PAGE
+        notes = table.notes if end >= len(table.rows) else []
+        lines += [
+            r"\begin{table}[htbp]\centering",
+            rf"\addtocounter{{table}}{{-1}}\caption[]{{{title}, continued}}"
+            if start
+            else rf"\caption{{{title}}}\label{{tab:{table.name}}}",
+            SHRINK_TO_FIT,
+            *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.header), r"\midrule"),
+            *map(line, table.rows[start:end]),
+            *(r"\bottomrule", r"\end{tabular}}", r"\par\smallskip\raggedright\footnotesize"),
+            *(rf"{latex_text(note)}\par" for note in notes),
+            r"\end{table}",
         ]
     return "\n".join(lines) + "\n"
 
@@ -89,7 +98,8 @@ def markdown(table: Table, mark: str) -> str:
 def word(tables: Sequence[Table], mark: str) -> bytes:
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
-    document.styles["Normal"].font.size = Pt(8)
+    font = document.styles["Normal"].font
+    font.name, font.size = "Times New Roman", Pt(8)
     page = document.sections[0]
     page.orientation, page.page_width, page.page_height = (
         WD_ORIENT.LANDSCAPE,
@@ -100,17 +110,31 @@ def word(tables: Sequence[Table], mark: str) -> bytes:
     page.header.paragraphs[0].text = printable(mark)
     for table in tables:
         document.add_heading(printable(caption(table, mark)), level=2)
-        grid = document.add_table(0, len(table.header), style="Light List")
-        grid._tbl.tblPr.xpath("w:tblLook")[0].set(f"{{{grid._tbl.nsmap['w']}}}firstColumn", "0")
-        for cells in (table.header, *table.rows):
-            for cell, text, numeric in zip(grid.add_row().cells, cells, table.numeric, strict=True):
-                paragraph = cell.paragraphs[0]
-                paragraph.add_run()._r.add_t(printable(text))
-                if numeric:
-                    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+        add_grid(document, table)
         document.add_paragraph(printable(" ".join(table.notes)))
     document.save(saved := BytesIO())
     return undated(saved)
+
+
+def add_grid(document: Document, table: Table) -> None:
+    grid = document.add_table(0, len(table.header), style="Table Grid")
+    grid.autofit = False
+    columns = zip(table.header, *table.rows, strict=True)
+    # Room for the longest word, and for some of the rest, which can wrap.
+    widths = [
+        4 + 0.75 * max(map(len, " ".join(cells).split())) + 0.25 * min(width, WIDE_COLUMN)
+        for cells, width in zip(columns, column_widths(table), strict=True)
+    ]
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = Inches(width * min(0.08, TEXT_INCHES / sum(widths)))
+    for cells in (table.header, *table.rows):
+        for cell, text, numeric in zip(grid.add_row().cells, cells, table.numeric, strict=True):
+            paragraph = cell.paragraphs[0]
+            words = paragraph.add_run(printable(text))
+            if cells is table.header:
+                words.bold = True
+            if numeric:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
 
 
 def undated(archive: BytesIO) -> bytes:

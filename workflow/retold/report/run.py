@@ -8,7 +8,7 @@ import pandas as pd
 
 from retold.report.context import ReportContext
 from retold.report.published import PUBLISHED
-from retold.study.records import DEFAULT_CONDITION, ChainExperiment, JudgeExperiment
+from retold.study.records import DEFAULT_CONDITION, ChainExperiment, Contrast, JudgeExperiment
 
 # A table's row, with None for whatever is missing.
 Row = dict[str, Any]
@@ -30,7 +30,7 @@ def cell_of(row: Row) -> Cell:
 
 
 def records(frame: pd.DataFrame) -> list[Row]:
-    columns = [frame[name].to_numpy(dtype=object, na_value=None) for name in frame]
+    columns = [it.astype(object).where(it.notna(), None).tolist() for _, it in frame.items()]
     return [dict(zip(frame.columns, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
@@ -81,6 +81,11 @@ class Run:
         """The same contrast in the same cell, by another method or coder."""
         found = self._effects.get((*cell_of(row), row["contrast"], coder or row["coder"], method))
         return found[0] if found else None
+
+    def contrast(self, row: Row) -> Contrast | None:
+        """None for a judge's contrast."""
+        experiment = self.chains.get(row["experiment"])
+        return experiment.contrasts.get(row["contrast"]) if experiment else None
 
     def cells(self, experiment: str) -> list[Cell]:
         return [Cell(experiment, it.model, it.name) for it in self.chains[experiment].conditions]

@@ -1,12 +1,14 @@
 """Every figure of a run, by the part of the report that shows it."""
 
+from collections.abc import Callable, Iterator
+
 from retold.report.figures import estimates, retention
 from retold.report.figures.canvas import Picture, drawing
 from retold.report.figures.intervals import IntervalPlot, interval_pictures
 from retold.report.figures.steps import StepPlot, step_pictures
 from retold.report.run import Run
 
-PLOTS = {
+PLOTS: dict[str, Callable[[Run], Iterator[IntervalPlot | StepPlot]]] = {
     "forest": estimates.forest,
     "levels": estimates.levels,
     "replication": estimates.replication,

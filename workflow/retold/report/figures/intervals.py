@@ -42,7 +42,8 @@ class IntervalPlot(NamedTuple):
     lines: Sequence[Line]
     axis: str
     legend: Mapping[str, Pen] = {}
-    limits: tuple[float, float] | None = None
+    # A value that the axis must reach, whatever the data.
+    reach: float = 0
     # A level to shade up to, from zero.
     floor: float | None = None
 
@@ -81,7 +82,8 @@ def draw(plot: IntervalPlot, mark: str) -> Canvas:
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
     if plot.floor is not None:
         axes.axvspan(0, plot.floor, color=FAINT, alpha=0.6, linewidth=0, zorder=0)
-    axes.set(ylim=(depth, 0), yticks=[], xlabel=plot.axis, xlim=plot.limits)
+    axes.update_datalim([(0, 0), (plot.reach, 0)])
+    axes.set(ylim=(depth, 0), yticks=[], xlabel=plot.axis)
     axes.locator_params(axis="x", nbins=7, steps=[1, 2, 2.5, 5, 10])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")

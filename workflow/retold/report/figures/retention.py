@@ -67,9 +67,10 @@ def panel(
 
 def arranged(groups: Sequence[Sequence[Panel]]) -> list[Sequence[Panel]]:
     """Panels that are to be compared share a row. Lone ones fill rows of three."""
-    if all(len(group) == 1 for group in groups):
-        return chunks([group[0] for group in groups], 2 if len(groups) == 4 else 3)
-    return [row for group in groups for row in chunks(group, 3 if len(group) % 3 == 0 else 4)]
+    lone = [group[0] for group in groups if len(group) == 1]
+    crossed = [group for group in groups if len(group) > 1]
+    rows = [row for group in crossed for row in chunks(group, 3 if len(group) % 3 == 0 else 4)]
+    return rows + chunks(lone, 2 if len(lone) == 4 else 3)
 
 
 def panels(run: Run) -> Iterator[StepPlot]:
@@ -141,7 +142,7 @@ def categories(run: Run) -> Iterator[IntervalPlot]:
             lines,
             "Proportion of the original",
             {f"Step {step}": pen for step, pen in pens.items()},
-            limits=(-0.02, 1.02),
+            reach=1,
         )
 
 

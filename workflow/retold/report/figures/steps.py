@@ -48,6 +48,14 @@ def key_lines(panel: Panel, width: float) -> list[tuple[Pen, str]]:
     return [(s.pen, fitted(s.label, characters, 2)) for s in panel.series if panel.keyed]
 
 
+def subtitle(panel: Panel, width: float) -> str:
+    return fitted(panel.subtitle, int((width - LEFT) * 18), 2)
+
+
+def keys_top(row: Sequence[Panel], width: float) -> float:
+    return 0.46 + 0.12 * max(subtitle(panel, width).count("\n") for panel in row)
+
+
 def height_of(keys: list[tuple[Pen, str]]) -> float:
     return sum(LINE + 0.125 * label.count("\n") for _, label in keys)
 
@@ -55,7 +63,10 @@ def height_of(keys: list[tuple[Pen, str]]) -> float:
 def draw(rows: Sequence[Sequence[Panel]], mark: str) -> Canvas:
     columns = max(map(len, rows))
     width = WIDTH if columns > 1 else 4.6
-    heads = [0.56 + max(height_of(key_lines(panel, width)) for panel in row) for row in rows]
+    heads = [
+        keys_top(row, width) + 0.1 + max(height_of(key_lines(panel, width)) for panel in row)
+        for row in rows
+    ]
     canvas = Canvas(columns * width + 0.1, sum(heads) + len(rows) * (PLOT_HEIGHT + BELOW), mark)
     letters, top = iter(ascii_uppercase), 0.0
     for row, head in zip(rows, heads, strict=True):
@@ -63,11 +74,10 @@ def draw(rows: Sequence[Sequence[Panel]], mark: str) -> Canvas:
             left, characters = column * width + LEFT, int((width - LEFT) * 13.5)
             canvas.text(left - 0.45, top + 0.09, next(letters), weight="bold", size=11)
             canvas.text(left, top + 0.12, fitted(panel.title, characters), weight="bold", size=8)
-            subtitle = fitted(panel.subtitle, int(characters * 1.4))
-            canvas.text(left, top + 0.28, subtitle, color=GREY, size=7)
+            canvas.text(left, top + 0.28, subtitle(panel, width), color=GREY, size=7)
             keys = key_lines(panel, width)
             for number, key in enumerate(keys):
-                canvas.key(left, top + 0.46 + height_of(keys[:number]), *key)
+                canvas.key(left, top + keys_top(row, width) + height_of(keys[:number]), *key)
             limits = limits_of([other for other in row if other.axis == panel.axis])
             draw_panel(
                 canvas.axes(left, top + head, width - LEFT - 0.1, PLOT_HEIGHT), panel, limits
@@ -97,7 +107,7 @@ def draw_panel(axes: Axes, panel: Panel, limits: tuple[float, float]) -> None:
             np.array([point[name] for point in series.points], dtype=float)
             for name in ("step", "mean", "sd")
         )
-        style = series.pen.style() | {"linewidth": 1.4}
+        style = series.pen.style()
         if last > STEPS_WITH_BARS:
             axes.fill_between(step, mean - sd, mean + sd, color=series.pen.colour, alpha=0.15, lw=0)
             axes.plot(step, mean, markevery=max(1, last // 8), **style)

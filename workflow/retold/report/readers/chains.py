@@ -68,7 +68,7 @@ def chain_reader(run: Run) -> dict[str, Any] | None:
     coded = grouped(records(codes), *columns)
     texts = grouped(records(shown[[*columns, "text", "problem", "role"]]), *GROUP)
     totals = outputs.groupby(GROUP, observed=True)["chain"].nunique().to_dict()
-    groups = [
+    groups: list[dict[str, Any]] = [
         group(run, cell, run.study.stories[story], texts[key], coded) | {"total": int(totals[key])}
         for name, experiment in run.chains.items()
         for story in experiment.stories

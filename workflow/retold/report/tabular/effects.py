@@ -60,7 +60,7 @@ def findings(run: Run) -> Table:
 
 def all_methods(run: Run) -> Table:
     def method(row: Row) -> str:
-        return row["method"] + (" (primary)" if row["primary"] else "")
+        return f"{row['method']} (primary)" if row["primary"] else str(row["method"])
 
     rows = [row for row in run.rows("effects") if row["experiment"] in run.chains]
     engines = w.listed(row["engine"] for row in having(rows, method="paper"))
@@ -105,8 +105,7 @@ def published(run: Run) -> Table:
         "published",
         "This run beside the published estimates",
         rows,
-        {"Contrast": partial(contrast_title, run), "Model": lambda row: cell_of(row).label}
-        | {"Coder": text("coder")},
+        {**placing(run), "Coder": text("coder")},
         {
             "Published β": lambda row: w.number(known[row["contrast"]].estimate, 3),
             "Published p": lambda row: f"< {known[row['contrast']].p_below:g}",
