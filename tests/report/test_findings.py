@@ -97,6 +97,12 @@ def test_a_warning_appears_only_with_its_cause(finished, table, where, values, t
     assert title in titles(finished.with_values(table, where, **values))
 
 
+def test_an_uneven_coder_is_named_beside_its_finding(finished):
+    uneven = finished.with_values("coder_bias", "measure == 'sensitivity'", warning="It errs.")
+    notes = [result_with(it, note="").notes for it in (finished, uneven)]
+    assert [any("errs more on one side" in note for note in it) for it in notes] == [False, True]
+
+
 def test_statsmodels_is_announced(finished):
     assert "Not lme4" in titles(finished)
     in_r = finished.with_values("effects", "engine == 'statsmodels'", engine="lme4")

@@ -86,7 +86,11 @@ def from_coding(run: Run) -> Iterator[Caution]:
             "people code a sample, with “retold sheets export”."
         )
         yield Caution("Coder unchecked", text, "coding")
-    for row in run.rows("coder_bias"):
+    deciders = {(row["experiment"], row["coder"]) for row in run.primary}
+    biases = sorted(
+        run.rows("coder_bias"), key=lambda r: (r["experiment"], r["coder"]) not in deciders
+    )
+    for row in biases:
         if row["warning"]:
             yield Caution("Uneven coder", f"{row['experiment']}: {row['warning']}", "coding")
     people, deciding = {r["coder"] for r in run.rows("coders", human=True)}, automatic_stories(run)

@@ -84,6 +84,9 @@ def notes(run: Run, row: Row, others: list[Row]) -> Iterator[str]:
             f"{w.interval(row, 'bound_low', 'bound_high')} points."
             + (" That includes zero." if row["bound_low"] <= 0 <= row["bound_high"] else "")
         )
+    same = {name: row[name] for name in ("experiment", "contrast", "coder")}
+    if row["method"] != "corrected" and any(it["warning"] for it in run.rows("coder_bias", **same)):
+        yield "The coder errs more on one side of this contrast. That can fake or hide an effect."
     alpha = run.study.analysis.alpha
     for other in others:
         if other["p_holm"] is None or (other["p_holm"] <= alpha) == (row["p_holm"] <= alpha):
