@@ -15,7 +15,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from effects import estimates
+from effects import estimates, sensitivities
 from fitting import ALL_SIGNALS, fit_weights, kappa, predict
 from measuring import measure
 
@@ -65,6 +65,7 @@ def stories() -> None:
     found = pd.DataFrame({name: estimates(each) for name, each in effects.items()})
     found.loc[found.index.str.startswith("resolved"), "no story"] = np.nan
     _show("Estimates", found.assign(error=found["offline"] - found["first coder"]))
+    _show("Sensitivity, by side of the contrast", pd.DataFrame(sensitivities(sheets, coded)).T)
 
 
 def ablations() -> None:

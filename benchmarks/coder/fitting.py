@@ -8,12 +8,14 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from retold.coding.offline.signals import ALIGNMENT, EMBEDDINGS, ENTAILMENT, STEMS
-from retold.coding.offline.weights import SCREEN_FROM, Cascade, Logistic, Weights
+from retold.coding.offline.weights import Cascade, Logistic, Weights
 
 ALL_SIGNALS = STEMS + EMBEDDINGS + ALIGNMENT + ENTAILMENT
 PENALTIES = (0.001, 0.01, 0.1)
 # A greater penalty flattens the screen's scores, so that it rules out little.
 SCREEN_PENALTY = 0.01
+# Set for speed: without a story, far more pairs get past the screen.
+SCREEN_WITH_STORY, SCREEN_WITHOUT_STORY = 0.1, 0.2
 THRESHOLDS = np.arange(0.25, 0.61, 0.05).round(2)
 
 
@@ -61,8 +63,9 @@ def _cascade(
     cheap = [name for name in signals if name not in ENTAILMENT]
     screen = _logistic(table, cheap, SCREEN_PENALTY) if cheap else Logistic(0.0, {})
     odds = screen.intercept + table[list(screen.slopes)].to_numpy() @ list(screen.slopes.values())
-    passed = expit(odds) >= SCREEN_FROM
-    return Cascade(screen, _logistic(table[passed], signals, penalty), threshold)
+    screen_from = SCREEN_WITH_STORY if table["with_story"].all() else SCREEN_WITHOUT_STORY
+    passed = expit(odds) >= screen_from
+    return Cascade(screen, screen_from, _logistic(table[passed], signals, penalty), threshold)
 
 
 def _logistic(table: pd.DataFrame, signals: Sequence[str], penalty: float) -> Logistic:

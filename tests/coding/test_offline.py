@@ -3,6 +3,7 @@
 import pytest
 
 from retold.coding.offline.coder import OfflineCoder
+from retold.coding.offline.identity import ENTAILER
 from retold.coding.records import Claim, Code
 from retold.errors import RetoldError
 
@@ -147,3 +148,16 @@ def test_claims_that_cannot_be_read_are_all_refused(coder):
         coder.code("", [Claim("long", "Ola rows. " * 200), Claim("blank", "...")], ["Ola rows."])
     assert "'long' is longer" in str(refusal.value)
     assert "'blank' has no words" in str(refusal.value)
+
+
+def test_the_sped_up_network_agrees_with_the_stock_one():
+    from transformers import pipeline
+
+    from retold.coding.offline.networks import Networks
+
+    stock = pipeline("text-classification", ENTAILER.name, revision=ENTAILER.revision, device="cpu")
+    pairs = [(text, "The pier was probably damaged.") for text in SENTENCES]
+    for (text, claim), found in zip(pairs, Networks().judge(pairs), strict=True):
+        labelled = stock({"text": text, "text_pair": claim}, top_k=None)
+        chances = {each["label"]: each["score"] for each in labelled}
+        assert found == pytest.approx([chances["contradiction"], chances["entailment"]], abs=1e-4)

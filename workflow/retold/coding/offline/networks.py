@@ -25,6 +25,9 @@ class Networks:
     def __init__(self) -> None:
         self._word_pieces, self._embedder = _load(EMBEDDER, AutoModel)
         self._byte_pairs, self._entailer = _load(ENTAILER, AutoModelForSequenceClassification)
+        # The verdict is read from the first token, so the last layer need finish no other.
+        last_attention = self._entailer.base_model.encoder.layer[-1].attention
+        last_attention.register_forward_hook(lambda _, __, out: (out[0][:, :1], *out[1:]))
         self._encodings: dict[str, Encoding] = {}
         self._word_vectors: dict[str, Floats] = {}
         self._judgements: dict[tuple[str, str], Floats] = {}
@@ -113,7 +116,7 @@ def _run(network: Any, tokenizer: Any, tokenized: Any) -> Iterator[tuple[int, Fl
     while waiting:
         longest = lengths[waiting[0]]
         room = waiting[: max(1, _TOKENS_A_BATCH // longest)]
-        batch = [index for index in room if lengths[index] >= 0.75 * longest]
+        batch = [index for index in room if lengths[index] >= 0.85 * longest]
         waiting = waiting[len(batch) :]
         inputs = {name: [rows[index] for index in batch] for name, rows in tokenized.items()}
         with torch.inference_mode():

@@ -7,8 +7,6 @@ import msgspec
 
 from retold.coding.offline.identity import WEIGHTS_FILE
 
-# A pair that the screen scores lower is absent, and the entailment network never reads it.
-SCREEN_FROM = 0.1
 # A claim that is contradicted this surely is absent, however many of its words are there.
 DENIED_FROM = 0.8
 # A plain sentence that is entailed this surely is present, however few of its words are there.
@@ -38,11 +36,13 @@ class Logistic(msgspec.Struct, frozen=True):
 
 class Cascade(msgspec.Struct, frozen=True):
     screen: Logistic
+    # A pair that the screen scores lower is absent, and the entailment network never reads it.
+    screen_from: float
     final: Logistic
     threshold: float
 
     def needs_entailment(self, signals: Mapping[str, float]) -> bool:
-        return self.screen(signals) >= SCREEN_FROM
+        return self.screen(signals) >= self.screen_from
 
     def score(self, signals: Mapping[str, float]) -> float:
         if not self.needs_entailment(signals):
