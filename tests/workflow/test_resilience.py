@@ -11,6 +11,9 @@ import pytest
 from support.provider import completion, failure, not_json, reset, retell
 from support.study import Study, chain, hosted
 
+from retold.experiments.rows import Collected
+from retold.files import read_json
+
 KEY = "sk-test-4f9a1c77d2e0b865"
 
 
@@ -111,7 +114,7 @@ def test_two_processes_on_one_store_use_one_version_of_each_call(provider, tmp_p
     for process in [study.start("run", "collect") for study in (one, other)]:
         assert process.communicate() and process.returncode == 0
     collected = "results/work/collected/chains-lab-1.json"
-    assert (one / collected).read_bytes() == (other / collected).read_bytes()
+    assert read_json(one / collected, Collected) == read_json(other / collected, Collected)
     assert len(one.replies()) == 90 < len(provider.requests)
     assert len(list(tmp_path.glob("store/spare/*.json"))) == len(provider.requests) - 90
 

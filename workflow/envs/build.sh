@@ -46,6 +46,12 @@ fi
 install=("$home/env/bin/uv" pip install --quiet --python "$home/env/bin/python" --no-deps)
 "${install[@]}" --require-hashes --compile-bytecode -r "$envs/requirements.txt"
 "${install[@]}" --no-build-isolation --editable "$envs/../.."
+# A wheel such as pyarrow's would load the system's older C++ library, and torch or R then fails.
+if [ -e "$home/env/lib/libstdc++.so.6" ]; then
+    packages=$("$home/env/bin/python" -c "import site; print(site.getsitepackages()[0])")
+    echo 'import ctypes, sys; ctypes.CDLL(sys.base_prefix + "/lib/libstdc++.so.6")' \
+        >"$packages/own-cxx-library.pth"
+fi
 # PYTHONDONTWRITEBYTECODE may be set, and every job would then compile what it imports.
 "$home/env/bin/python" -m compileall -q -j 0 "$envs/../retold"
 

@@ -13,7 +13,7 @@ from retold.calls.prices import cost_of, listing, price_of
 from retold.calls.records import Ask, Reply, StoredCall, Task, Usage
 from retold.calls.replies import estimated_tokens, prompt_tokens, token_limit
 from retold.calls.store import FORMAT, Store
-from retold.coding.automatic import llm_units, sheet_of
+from retold.coding.automatic import Sheet, llm_units, sheet_of
 from retold.experiments.batches import Batch, plan_batches, units_of
 from retold.experiments.judge import JudgeWork
 from retold.paths import MT_BENCH_QUESTIONS, RESPONSES
@@ -103,7 +103,7 @@ def forecast(admitted: Admitted, directory: Path, scenario: Scenario) -> dict[st
     sheets = {name: sheet_of(story) for name, story in study.stories.items()}
 
     async def walk() -> None:
-        texts = {}
+        texts: dict[tuple[Sheet, str], None] = {}
         for batch in plan_batches(study, admitted.draws, admitted.operation.shard_size).values():
             if not (directory / MT_BENCH_QUESTIONS).exists():
                 batch = _with_stand_in_questions(batch)

@@ -22,9 +22,9 @@ from retold.study.records import (
 def automatically_coded(study: Study) -> list[str]:
     """Unless the config names a coder, an experiment that people have coded is left alone."""
     done = {
-        (coder.model, row.story)
+        (coder.model, story)
         for coder in study.recorded_coders.values()
-        for row in (*coder.codes, *coder.counts)
+        for story in {code.story for code in coder.codes} | {n.story for n in coder.counts}
     }
     return [
         name

@@ -69,7 +69,7 @@ def _stories(
     items: list[str | list[str]], at: KeyPath, materials: Materials
 ) -> tuple[list[Story], dict[str, str]]:
     stories: list[Story] = []
-    families = {}
+    families: dict[str, str] = {}
     for index, item in enumerate(items):
         read = [materials.story(given, (*at, index)) for given in _listed(item)]
         versions = [story for story in read if story]
@@ -123,7 +123,7 @@ def _conditions(entry: dict[str, Any], at: KeyPath, materials: Materials) -> tup
         if len(set(written)) < len(written):
             cause = f"Two of these {factor} have the same text, and would share their replies."
             materials.config.complain((*at, factor), cause, "Remove one.")
-    temperatures = [float(value) for value in entry.get("temperatures", [])] or [None]
+    temperatures = [t if t is None else float(t) for t in entry.get("temperatures", [None])]
     cells = list(product(templates, temperatures, personas))
 
     conditions = []

@@ -25,7 +25,7 @@ def typed(frame: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
             frame[name] = values.astype(column.dtype)
             continue
         values = values.astype("category").cat.remove_unused_categories()
-        values = values.cat.rename_categories(values.cat.categories.astype("str"))
+        values = values.cat.rename_categories(values.cat.categories.astype("str"))  # type: ignore[arg-type]
         frame[name] = values.cat.reorder_categories(values.cat.categories.sort_values())
     return frame
 

@@ -1,0 +1,45 @@
+"""The docs are run, or checked against what they describe."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from retold.api import TABLE_NAMES
+from retold.paths import BUNDLE
+from support.cli_reference import cli_reference
+
+PAGES = [BUNDLE / "README.md", BUNDLE / "config/README.md", *sorted(BUNDLE.glob("docs/*.md"))]
+
+
+def test_the_preregistration_walk_through_runs(tmp_path):
+    page = (BUNDLE / "docs/preregistration.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # With no R to be found, the same commands run in half the time.
+    environment = os.environ | {"PATH": path, "R_HOME": str(tmp_path / "no R")}
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    for said in ("kept as pilot data", "after data existed", "Verified", "The replication"):
+        assert said in done.stdout
+
+
+def test_the_command_reference_is_current():
+    message = "Run: ./run python tests/support/cli_reference.py > docs/commands.md"
+    assert (BUNDLE / "docs/commands.md").read_text() == cli_reference(), message
+
+
+def test_every_table_is_described():
+    page = (BUNDLE / "docs/outputs.md").read_text()
+    assert [name for name in TABLE_NAMES if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
