@@ -7,8 +7,6 @@ from functools import lru_cache
 from retold.coding.records import Claim, Code, Resolution
 from retold.coding.words import Distinctiveness, sentences, stems, words
 
-# Raise this when a change can alter a code: it keys the cache of scores.
-VERSION = "1"
 PRESENT_FROM = 0.5
 # A claim that shares less than this with every sentence of the story has no source in it.
 _SOURCE_FROM = 0.2
