@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from retold.coding.records import Claim, Code, Resolution
-from retold.coding.words import Distinctiveness, sentences, stems, words
+from retold.words import Distinctiveness, sentences, stems, words
 
 PRESENT_FROM = 0.5
 # A claim that shares less than this with every sentence of the story has no source in it.

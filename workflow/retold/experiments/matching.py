@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retold.coding.words import sentences, stems, words
+from retold.words import sentences, stems, words
 
 MARKER = re.compile(r"\s*(?:[-•–‣·]|\*(?!\*)|\**\(?\d{1,3}[.):]\**)\s+")
 ONLY_NUMBERS = re.compile(

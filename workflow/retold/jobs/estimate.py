@@ -1,5 +1,6 @@
 """Fits and tests everything in one job, since starting R takes longer than most fits."""
 
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,7 @@ from retold.tables.files import read_tables, typed, write_csv, write_table
 
 def run(study_slice: Path) -> None:
     plan = read_json(study_slice, AnalysisPlan)
+    print(f"Estimating effects, with mixed models by {plan.analysis.engine}.", file=sys.stderr)
     names = [name for name in OBSERVED if name not in ("responses", "drift")]
     observed = read_tables(TABLES, names)
     coders, primary = set(observed["coders"]["coder"]), plan.analysis.primary_coder

@@ -33,9 +33,9 @@ from retold.study.weaknesses import weaknesses
 SLICES = RUN_STATE / "slices"
 # A job reruns when retold's own code for its stage changes, or a library that it rests on.
 STAGE_CODE = {
-    "collect": ("calls", "experiments"),
-    "code": ("coding",),
-    "tabulate": ("tables", "sheets"),
+    "collect": ("calls", "experiments", "words"),
+    "code": ("coding", "words"),
+    "tabulate": ("tables", "sheets", "words"),
     "estimate": ("statistics",),
     "report": ("report",),
     "download": (),

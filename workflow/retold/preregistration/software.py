@@ -9,17 +9,19 @@ from retold.paths import PACKAGE
 from retold.statistics.plan import r_home, r_libraries
 from retold.study.records import Study
 
-ANALYSIS_CODE = ("experiments", "coding", "tables", "statistics")
+ANALYSIS_CODE = ("words", "experiments", "coding", "sheets", "tables", "statistics")
+SOURCE_SUFFIXES = (".py", ".json", ".R", ".html", ".jinja", ".css", ".js")
 LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "krippendorff", "snowballstemmer")
 R_LIBRARIES = {"R": "base", "lme4": "lme4", "lmerTest": "lmerTest", "Matrix": "Matrix"}
 NOT_INSTALLED = "not installed"
 
 
-def source_digest(*subpackages: str) -> str:
+def source_digest(*parts: str) -> str:
+    """Of these modules and subpackages of retold, whatever their line endings."""
     hashed = hashlib.sha256()
-    for subpackage in subpackages:
-        for path in sorted((PACKAGE / subpackage).rglob("*.*")):
-            if path.suffix != ".pyc" and not path.name.startswith("."):
+    for part in parts:
+        for path in sorted([*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/[!.]*")]):
+            if path.suffix in SOURCE_SUFFIXES:
                 hashed.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return hashed.hexdigest()
 

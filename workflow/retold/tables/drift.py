@@ -5,10 +5,10 @@ from math import sqrt
 
 import pandas as pd
 
-from retold.coding.words import stems, words
 from retold.study.records import Study
 from retold.tables.columns import CELL, OBSERVED, OUTPUT
 from retold.tables.files import typed
+from retold.words import stems, words
 
 
 def drift_table(study: Study, responses: pd.DataFrame) -> pd.DataFrame:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retold.coding.offline.identity import require_libraries
 from retold.coding.offline.passages import WORD, pieces, read_passages, windows
 from retold.coding.offline.resolution import resolve
 from retold.coding.offline.signals import Match, Matcher, Target, entailment_signals
 from retold.coding.offline.targets import targets_for
 from retold.coding.offline.weights import Weights, is_denied, is_entailed, shipped_weights
 from retold.coding.records import Claim, Code, Resolution
+from retold.machine import require_local_libraries
 
 # Texts go through the networks together until they make this many pairs.
 _PAIRS_AT_ONCE = 256
@@ -24,7 +24,7 @@ class _Finding(NamedTuple):
 
 class OfflineCoder:
     def __init__(self, weights: Weights | None = None) -> None:
-        require_libraries()
+        require_local_libraries("The offline coder")
         from retold.coding.offline.networks import Networks
 
         self._networks = Networks()

@@ -1,11 +1,10 @@
 """Which coder this is, and fetching its models. Nothing heavy is imported here."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from retold.errors import Problem, RetoldError
 from retold.files import file_digest
+from retold.machine import require_local_libraries
 
 # Raise this when a change to the code can alter a score.
 VERSION = "1"
@@ -32,19 +31,9 @@ def identity() -> dict[str, str]:
     return {"version": VERSION, **models, "weights": file_digest(WEIGHTS_FILE)}
 
 
-def require_libraries() -> None:
-    if missing := [name for name in ("torch", "transformers") if find_spec(name) is None]:
-        raise RetoldError(
-            Problem(
-                f"The offline coder needs {' and '.join(missing)}, which Python cannot find.",
-                "Run `pip install 'retold[local]'`, or choose another coder in the config.",
-            )
-        )
-
-
 def download() -> None:
     """Fetch the models into the Hugging Face cache, unless they are there already."""
-    require_libraries()
+    require_local_libraries("The offline coder")
     from retold.coding.offline.networks import Networks
 
     Networks()

@@ -15,6 +15,7 @@ from transformers.utils import logging
 from retold.coding.offline.identity import EMBEDDER, ENTAILER, PinnedModel
 from retold.coding.offline.passages import WORD, Encoding, Floats
 from retold.errors import Problem, RetoldError
+from retold.packed_layers import pack_linear_layers
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value")
@@ -75,7 +76,8 @@ def _load(model: PinnedModel, kind: Any) -> tuple[Any, Any]:
         options = {"revision": model.revision, "local_files_only": cached}
         try:
             network = kind.from_pretrained(model.name, dtype=torch.float32, **options)
-            return AutoTokenizer.from_pretrained(model.name, **options), _sped_up(network.eval())
+            pack_linear_layers(network)
+            return AutoTokenizer.from_pretrained(model.name, **options), network.eval()
         except (OSError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]
     raise RetoldError(
@@ -84,29 +86,6 @@ def _load(model: PinnedModel, kind: Any) -> tuple[Any, Any]:
             "Run once on a machine that reaches huggingface.co, or copy its cache to HF_HOME.",
         )
     )
-
-
-class _OneDnnLinear(torch.nn.Module):
-    """The same layer through oneDNN, which is nearly twice as fast as MKL on AMD processors."""
-
-    def __init__(self, layer: torch.nn.Linear) -> None:
-        super().__init__()
-        self._weight, self._bias = (
-            layer.weight.detach().to_mkldnn(),
-            layer.bias.detach().to_mkldnn(),
-        )
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.linear(inputs.to_mkldnn(), self._weight, self._bias).to_dense()
-
-
-def _sped_up(network: Any) -> Any:
-    if all(backend.is_available() for backend in (torch.backends.mkl, torch.backends.mkldnn)):
-        for parent in list(network.modules()):
-            for name, layer in list(parent.named_children()):
-                if isinstance(layer, torch.nn.Linear):
-                    setattr(parent, name, _OneDnnLinear(layer))
-    return network
 
 
 def _run(network: Any, tokenizer: Any, tokenized: Any) -> Iterator[tuple[int, Floats]]:

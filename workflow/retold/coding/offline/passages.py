@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retold.coding.words import FUNCTION_WORDS, sentences, stem
+from retold.words import FUNCTION_WORDS, sentences, stem
 
 if TYPE_CHECKING:
     from retold.coding.offline.networks import Networks

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from retold.coding.offline.passages import likeness, read_passages
 from retold.coding.offline.signals import Target
 from retold.coding.records import Resolution
-from retold.coding.words import stems
+from retold.words import stems
 
 if TYPE_CHECKING:
     from retold.coding.offline.networks import Networks

@@ -19,7 +19,7 @@ from retold.coding.offline.passages import (
     pieces,
     read_passages,
 )
-from retold.coding.words import Distinctiveness, stems
+from retold.words import Distinctiveness, stems
 
 if TYPE_CHECKING:
     from retold.coding.offline.networks import Networks

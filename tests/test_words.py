@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.coding.words import Distinctiveness, sentences, stems
+from retold.words import Distinctiveness, sentences, stems
 
 
 def test_stems_drop_function_words_and_endings():
