@@ -103,6 +103,12 @@ def test_an_uneven_coder_is_named_beside_its_finding(finished):
     assert [any("errs more on one side" in note for note in it) for it in notes] == [False, True]
 
 
+@pytest.mark.parametrize(("flips", "warned"), [(0.1, False), (0.4, True)])
+def test_a_judge_that_often_changes_its_mind_is_called_noisy(finished, flips, warned):
+    changed = finished.with_values("effects", "contrast == 'repeat_flip'", estimate=flips)
+    assert ("Noisy judge" in titles(changed)) == warned
+
+
 def test_statsmodels_is_announced(finished):
     assert "Not lme4" in titles(finished)
     in_r = finished.with_values("effects", "engine == 'statsmodels'", engine="lme4")

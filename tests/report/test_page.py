@@ -56,6 +56,12 @@ def test_chain_reader_highlights_the_coded_evidence(finished, visit):
     assert "Kept: 6 of 12 coded" in last.inner_text()
 
 
+def test_words_that_carry_both_sides_take_the_colour_of_neither(finished, visit, tmp_path):
+    shared = finished.only("people").with_values("codes", "present", evidence="A wasp stung Ada.")
+    step = visit(shared.build(tmp_path)).locator("#chain-steps article").nth(1)
+    assert step.locator("mark.mixed[data-tags='1,2']").all_inner_texts() == ["A wasp stung Ada."]
+
+
 def test_chain_reader_follows_a_selection(finished, visit):
     page = visit(finished.results)
     page.select_option("#chain-story", "threat: camp-stove")

@@ -9,16 +9,15 @@ from retold.tables.replies import reply_warnings
 
 MANY_EXCLUDED = 0.05
 WEAK_KAPPA = 0.6
+NOISY_JUDGE = 0.25
 DECODING = {
     "constrained": (
         "Constrained decoding",
-        "some or all replies could only take a valid form, so they do not show what the model "
-        "would have written freely.",
+        "Decoding was constrained to a valid form, and so was not free,",
     ),
     "probabilities": (
         "Verdicts from probabilities",
-        "some or all verdicts were read from the judge's next-token probabilities, not from a "
-        "written reply.",
+        "The verdict was taken from the judge's next-token probabilities, not from written text,",
     ),
 }
 
@@ -143,8 +142,9 @@ def from_decoding(run: Run) -> Iterator[Caution]:
     responses = run.tables["responses"]
     for decoding, (title, text) in DECODING.items():
         used = responses.loc[responses["decoding"] == decoding, "experiment"]
-        if names := used.unique().tolist():
-            yield Caution(title, f"In {w.listed(names)}, {text}", "provenance")
+        if names := [f"“{name}”" for name in used.unique()]:
+            replies = w.counted(len(used), "reply", "replies")
+            yield Caution(title, f"{text} for {replies} in {w.listed(names)}.", "provenance")
 
 
 def from_analysis(run: Run) -> Iterator[Caution]:
@@ -159,5 +159,12 @@ def from_analysis(run: Run) -> Iterator[Caution]:
             "The paper's mixed model decides here, and it often finds a bias where there is none."
         )
         yield Caution("Miscalibrated test", text, "answers")
+    for row in run.rows("effects", coder="verdict", contrast="repeat_flip"):
+        if (row["estimate"] or 0) >= NOISY_JUDGE:
+            text = (
+                f"In “{row['experiment']}”, {row['model']} changes {w.percent(row['estimate'], 0)} "
+                "of its verdicts on a plain repeat. A coin toss would change about half."
+            )
+            yield Caution("Noisy judge", text, "judges")
     for warning in run.context.design_warnings:
         yield Caution("Design", warning, "provenance")

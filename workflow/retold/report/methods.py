@@ -39,7 +39,11 @@ def model_description(model: Model) -> str:
             f"{model.model} ({'simulated' if model.backend == 'simulated' else 'recorded outputs'})"
         )
     details = [f"revision {model.revision}"] if model.revision else []
-    details += [f"{w.spaced(k)} {v}" for k, v in model.settings.items() if v is not None]
+    details += [
+        f"{w.spaced(k)} {v}"
+        for k, v in model.settings.items()
+        if k != "constrained" and v is not None
+    ]
     return f"{model.model} ({', '.join(details)})" if details else model.model
 
 
@@ -161,7 +165,7 @@ def exclusions(run: Run) -> Iterator[str]:
     valid = run.tables["responses"]["valid"]
     lost = int((~valid).sum())
     if len(valid):
-        outcome = f"{lost:,} did not do the task and were excluded" if lost else "none was invalid"
+        outcome = f"we excluded {lost:,} as invalid" if lost else "none was invalid"
         yield f"Of {w.counted(len(valid), 'reply', 'replies')}, {outcome}."
     for unit, text in (
         ("later step", "Later steps not run, because an invalid reply had ended their chain"),

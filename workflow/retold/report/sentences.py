@@ -92,7 +92,8 @@ def notes(run: Run, row: Row, others: list[Row]) -> Iterator[str]:
         if other["p_holm"] is None or (other["p_holm"] <= alpha) == (row["p_holm"] <= alpha):
             continue
         finds = other["p_holm"] <= alpha
-        outcome = "finds a difference" if finds else "finds no clear difference"
+        way = "above" if other["estimate"] > 0 else "below"
+        outcome = f"finds a difference {way} zero" if finds else "finds no clear difference"
         yield (
             f"The methods disagree: “{other['method']}” {outcome}, but “{row['method']}” decides."
             + (MISCALIBRATED if finds and other["method"] == "paper" else "")

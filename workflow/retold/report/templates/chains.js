@@ -49,7 +49,10 @@ function chainReader(data) {
       if (!here.length) return words;
       const tagsOf = (list) => list.flatMap(([number]) => shownTags(number));
       const title = here.map(([number, , , resolution]) => describe(number, resolution)).join("\n");
-      const mark = element("mark", { className: tagClass(Math.min(...tagsOf(here))), title }, words);
+      // Words that carry both sides of the contrast must not look like evidence for one.
+      const mixed = new Set(tagsOf(here).map((tag) => story.tags[tag].focal)).size > 1;
+      const className = mixed ? "tag mixed" : tagClass(Math.min(...tagsOf(here)));
+      const mark = element("mark", { className, title }, words);
       mark.dataset.tags = tagNumbers(tagsOf(here.filter(([, , end]) => end === to)));
       return followable(mark, here.map(([number]) => number));
     });
