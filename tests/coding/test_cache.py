@@ -14,6 +14,7 @@ class Counting(LexicalCoder):
 
     def code(self, story, claims, texts):
         self.seen += texts
+        self.claims = claims
         return super().code(story, claims, texts)
 
 
@@ -27,7 +28,8 @@ def test_a_text_is_coded_once_until_its_propositions_or_the_coder_change(tmp_pat
     assert [codes[0].present for codes in first] == [True, False, True]
     code(["Rain.", "Snow."])
     assert inner.seen == ["A wasp stung Ada.", "Rain.", "Snow."]
-    code(["Rain."], [Claim("p1", "It rained.")])
+    code(["Rain."], [*CLAIMS, Claim("p2", "It rained.")])
+    assert inner.claims == [Claim("p2", "It rained.")]
     code(["Rain."], version="2")
     for path in tmp_path.rglob("*.json"):
         path.write_text(path.read_text().replace("false", "true"))

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from retold.pipeline.slicing import analysis_plan
+from retold.preregistration.records import Registration
 from retold.report.cautions import cautions
-from retold.report.context import Registration
 from retold.report.findings import findings
 from retold.report.methods import methods_paragraph
 from retold.statistics.analysis import analyse

@@ -2,7 +2,7 @@
 
 import pytest
 
-from retold.report.context import AmendmentNote, Registration
+from retold.preregistration.records import AmendmentNote, Registration
 from retold.report.readers import chains, verdicts
 
 

@@ -9,7 +9,7 @@ from retold.study.load import load_study
 from retold.study.presets import PRESETS, start_study
 from retold.study.schema import load_schema
 from retold.study.weaknesses import weaknesses
-from support.study import Study, chain, shipped
+from support.study import Study, chain, shipped, write_story
 
 SIMULATED = {"lab": {"backend": "simulated"}}
 HOSTED = {"backend": "openai", "model": "m"}
@@ -167,3 +167,28 @@ def test_the_reference_describes_every_key():
     assert [
         key for key in keys(load_schema("config")) if not re.search(rf"`[\w.]*\b{key}`", reference)
     ] == []
+
+
+def test_an_emoji_written_as_two_escapes_is_one_character(tmp_path):
+    Study(tmp_path, SIMULATED, name="Bees \U0001f41d")
+    assert load_study(tmp_path).study.name == "Bees \U0001f41d"
+
+
+def test_recorded_chains_of_people_with_a_story_left_out(tmp_path):
+    people = {"people": {"backend": "recorded", "transcripts": "told.csv"}}
+    study = Study(tmp_path, people)
+    write_story(study / "stories/night")
+    rows = [
+        "day,1,1,A wasp stung Ada.",
+        "day,1,2,",
+        "day,2,1,The choir won gold.",
+        "night,1,1,Unused.",
+    ]
+    (study / "told.csv").write_text("story,chain,step,text\n" + "\n".join(rows))
+    assert "--adopt-existing" in study.retold("lock", fails=True)
+    study.retold("archive", "study.zip")
+    assert list(study.table("responses")["status"]) == ["ok", "empty", "ok"]
+    assert list(study.table("codes").query("present")["proposition"]) == ["p1", "p4"]
+    assert "Verified" in study.retold("verify", "study.zip")
+    study.edit("told.csv", "night", "nihgt")
+    assert "told.csv:5" in problems(tmp_path)[0]

@@ -3,18 +3,8 @@
 import pandas as pd
 import pytest
 
+from support.published import PAPER
 from support.study import Study
-
-# Estimate, standard error, degrees of freedom, p, and whether the fit is singular.
-PUBLISHED = {
-    "consistent_vs_inconsistent": (0.058553, 0.019576, 24, 0.0063382, True),
-    "negative_vs_positive": (0.11667, 0.021904, 22, 2.4002e-05, False),
-    "resolved_negative_vs_ambiguous": (0.18333, 0.0261, 42, 1.3421e-08, True),
-    "social_vs_nonsocial": (0.32143, 0.019686, 22, 8.8126e-14, False),
-    "threat_vs_neutral": (0.52333, 0.036773, 68, 4.5176e-22, True),
-    "negative_vs_neutral": (0.07, 0.023484, 44, 0.0046711, True),
-    "predicted_vs_other": (0.076387, 0.0069497, 22, 2.1048e-10, False),
-}
 
 
 def test_the_imported_study_gives_the_papers_numbers_and_takes_a_new_model(data, tmp_path):
@@ -25,7 +15,7 @@ def test_the_imported_study_gives_the_papers_numbers_and_takes_a_new_model(data,
     study.retold("run", "--offline")
 
     effects = study.table("effects").query("method == 'paper' and coder == 'published'")
-    for name, (*numbers, p, singular) in PUBLISHED.items():
+    for name, (*numbers, p, singular) in PAPER.items():
         row = effects.set_index("contrast").loc[name]
         assert list(row[["estimate", "se", "df"]]) == pytest.approx(numbers, rel=1e-4)
         assert row["p"] == pytest.approx(p, rel=1e-3, abs=0)
@@ -52,7 +42,5 @@ def test_the_imported_study_gives_the_papers_numbers_and_takes_a_new_model(data,
     study.retold("run", "--", "--config", *settings)
     effects = study.table("effects").query("method == 'paper'")
     old = effects.query("coder == 'published'").set_index("contrast")["estimate"]
-    assert list(old[list(PUBLISHED)]) == pytest.approx(
-        [row[0] for row in PUBLISHED.values()], abs=1e-3
-    )
+    assert list(old[list(PAPER)]) == pytest.approx([row[0] for row in PAPER.values()], abs=1e-3)
     assert set(effects.query("coder == 'lexical'")["model"]) == {"chatgpt_2023", "new"}

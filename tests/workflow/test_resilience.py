@@ -8,11 +8,10 @@ import time
 
 import pytest
 
-from support.provider import completion, failure, not_json, reset, retell
-from support.study import Study, chain, hosted
-
 from retold.experiments.rows import Collected
 from retold.files import read_json
+from support.provider import completion, failure, not_json, reset, retell
+from support.study import Study, chain, hosted
 
 KEY = "sk-test-4f9a1c77d2e0b865"
 

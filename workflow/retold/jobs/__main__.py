@@ -1,5 +1,6 @@
 """`python -m retold.jobs JOB LOG PATH...`, as the rules call it, from the study's folder."""
 
+import gc
 import os
 import signal
 import socket
@@ -16,6 +17,8 @@ from retold.paths import FAILURES, SUPERVISOR_VARIABLE
 
 
 def main(job: str, log: Path, paths: list[Path]) -> int:
+    # Jobs make many small objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(50_000)
     threading.Thread(target=_stop_when_orphaned, daemon=True).start()
     said, failure = StringIO(), ""
     try:

@@ -12,8 +12,9 @@ from retold.coding.automatic import CoderSetup, coder_setup
 from retold.errors import RetoldError
 from retold.pipeline.slicing import called_models
 from retold.preregistration.enforcement import enforce
+from retold.preregistration.records import Registration
 from retold.preregistration.software import library_versions
-from retold.report.context import Registration, ReportContext
+from retold.report.context import ReportContext
 from retold.statistics.plan import resolve_engine
 from retold.study.load import LoadedStudy, load_study
 from retold.study.records import Operation, Study

@@ -9,8 +9,8 @@ from retold.errors import Problem, RetoldError
 from retold.paths import LOCK
 from retold.preregistration.differences import differences
 from retold.preregistration.ledger import Frozen, Ledger, read_ledger
+from retold.preregistration.records import AmendmentNote, Registration
 from retold.preregistration.software import software
-from retold.report.context import AmendmentNote, Registration
 from retold.study.records import Experiment, JudgeExperiment, Study
 
 SHOWN = 40

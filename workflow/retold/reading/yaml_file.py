@@ -116,9 +116,12 @@ def _lines(node: Any, at: KeyPath) -> dict[KeyPath, int]:
 def _plain(value: Any) -> Any:
     """JSON's types only: a date, or a number used as a name, becomes its text."""
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {_plain(str(key)): _plain(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_plain(item) for item in value]
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str):
+        # JSON writes an emoji as two escapes, which the YAML library leaves apart.
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if value is None or isinstance(value, int):
         return value
     return value if isinstance(value, float) and math.isfinite(value) else str(value)

@@ -22,8 +22,11 @@ from retold.study.sources import RELOCATIONS, Sources
 Contents = dict[str, Path | bytes]
 
 
-def input_files(sources: Sources, relocate_all: bool = False) -> Contents:
-    """The config and all that it names. What lay outside the folder goes under external/."""
+def input_files(sources: Sources, stories_only: bool = False) -> Contents:
+    """The config and all that it names. What lay outside the folder goes under external/.
+
+    With `stories_only`, so does all but stories/, and no file can pose as a program's settings.
+    """
     directory = sources.directory
     # With its own copy of each prompt, a study does not change when the shipped ones do.
     contents: Contents = {f"{PROMPTS}/{p.name}": p for p in (BUNDLE / PROMPTS).glob("*.txt")}
@@ -33,7 +36,7 @@ def input_files(sources: Sources, relocate_all: bool = False) -> Contents:
         located = sources.locate(given)
         place = PurePosixPath(os.path.normpath(given.replace("\\", "/")))
         inside = not place.is_absolute() and not given.startswith("~") and ".." not in place.parts
-        if relocate_all or not inside:
+        if not inside or (stories_only and place.parts[:1] != ("stories",)):
             place = PurePosixPath(RELOCATIONS.parent, str(number), located.name)
             relocations[given] = str(place)
         contents |= {str(place / file.relative_to(located)): file for file in files}

@@ -95,7 +95,7 @@ def _rebuild(
 ) -> list[str]:
     # Only data is copied, and none of it to where Python, R or Snakemake would look for code.
     sources = load_study(folder, confined=confined).sources
-    write_contents(input_files(sources, relocate_all=True) | evidence_files(folder), copy)
+    write_contents(input_files(sources, stories_only=True) | evidence_files(folder), copy)
     if (folder / RESPONSES).is_dir():
         (copy / RESPONSES).symlink_to((folder / RESPONSES).resolve())
     admitted = admit(copy, replaying=recorded)

@@ -106,7 +106,7 @@ def _coder(materials: Materials) -> Coder:
 
 
 def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> RecordedCoder:
-    at, stories = ("recorded_coders", name), materials.stories
+    at = ("recorded_coders", name)
     if name in RESERVED_CODERS:
         materials.config.complain(at, f"'{name}' is one of retold's own coders.", "Rename it.")
     if ("codes" in entry) == ("counts" in entry):
@@ -122,13 +122,9 @@ def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> R
             f"Recorded codes need recorded transcripts, and '{model}' is a model that is called."
         )
         materials.config.complain(at, cause, "Code its outputs with `retold sheets export`.")
-    codes = counts = None
-    if len(stories) == len(materials.folders):
-        if "codes" in entry:
-            codes = materials.file(entry["codes"], at, lambda path: read_codes(path, stories))
-        if "counts" in entry:
-            counts = materials.file(entry["counts"], at, lambda path: read_counts(path, stories))
-    return RecordedCoder(entry["model"], entry.get("human", True), codes or (), counts or ())
+    codes = materials.recorded(entry["codes"], at, read_codes) if "codes" in entry else ()
+    counts = materials.recorded(entry["counts"], at, read_counts) if "counts" in entry else ()
+    return RecordedCoder(model, entry.get("human", True), codes, counts)
 
 
 def _analysis(config: Config) -> Analysis:

@@ -60,6 +60,24 @@ class Materials:
             self.config.complain(at, cause, "Rename one: the name identifies the story.")
         return self.stories.get(folder.name)
 
+    def recorded(
+        self,
+        given: str,
+        at: KeyPath,
+        read: Callable[[Path, dict[str, Story], set[str]], tuple[T, ...]],
+    ) -> tuple[T, ...]:
+        """A table with a row for each output of the stories."""
+        # A story that failed to load would make every one of its rows look wrong.
+        if len(self.stories) < len(self.folders):
+            return ()
+        unused = set()
+        for folder in (self.sources.directory / "stories").glob("[!.]*/"):
+            if folder.name not in self.folders:
+                unused.add(folder.name)
+                # A copy of the study needs the folder too, or its rows would be errors there.
+                self.sources.read[f"stories/{folder.name}"] = sorted(folder.glob("story.*"))
+        return self.file(given, at, lambda path: read(path, self.stories, unused)) or ()
+
     def prompt(
         self, name: str, at: KeyPath, needs: Collection[str], allows: Collection[str] = ()
     ) -> str:

@@ -6,7 +6,7 @@ import msgspec
 
 from retold.study.materials import Materials
 from retold.study.recorded import read_transcripts
-from retold.study.records import Access, Model, RecordedOutput
+from retold.study.records import Access, Model
 
 IDENTITY = ("backend", "model", "revision", "base_url", "transcripts")
 # Hosted models get no defaults: what the config leaves out is not sent.
@@ -45,19 +45,10 @@ def resolve_model(name: str, entry: dict[str, Any], materials: Materials) -> tup
         revision=entry.get("revision"),
         base_url=entry["base_url"].rstrip("/") if "base_url" in entry else None,
         settings=settings,
-        transcripts=_transcripts(name, entry, materials),
+        transcripts=materials.recorded(
+            entry["transcripts"], ("models", name, "transcripts"), read_transcripts
+        )
+        if "transcripts" in entry
+        else (),
     )
     return model, msgspec.convert(access, Access)
-
-
-def _transcripts(
-    name: str, entry: dict[str, Any], materials: Materials
-) -> tuple[RecordedOutput, ...]:
-    # A story that failed to load would make every one of its rows look wrong.
-    if "transcripts" not in entry or len(materials.stories) < len(materials.folders):
-        return ()
-    at = ("models", name, "transcripts")
-    found = materials.file(
-        entry["transcripts"], at, lambda path: read_transcripts(path, materials.stories)
-    )
-    return found or ()

@@ -1,7 +1,7 @@
 """Transcripts, codes and counts that were made elsewhere."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -41,14 +41,18 @@ class Place(NamedTuple):
     step: int
 
 
-def read_transcripts(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedOutput, ...]:
+def read_transcripts(
+    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+) -> tuple[RecordedOutput, ...]:
     def output(place: Place, row: Row) -> tuple[str, RecordedOutput]:
         return "", RecordedOutput(*place, row["text"])
 
-    return _read(path, stories, ("text",), (), output)
+    return _read(path, stories, unused, ("text",), (), output)
 
 
-def read_codes(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedCode, ...]:
+def read_codes(
+    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+) -> tuple[RecordedCode, ...]:
     """A row whose `present` is blank is uncoded, and gives no record."""
     tags = {
         name: {proposition.id: proposition.tags for proposition in story.propositions}
@@ -70,10 +74,12 @@ def read_codes(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedCode, 
         record = None if present is None else RecordedCode(*place, proposition, present, resolution)
         return f", proposition {proposition}", record
 
-    return _read(path, stories, ("proposition", "present"), ("resolution",), code)
+    return _read(path, stories, unused, ("proposition", "present"), ("resolution",), code)
 
 
-def read_counts(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedCount, ...]:
+def read_counts(
+    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+) -> tuple[RecordedCount, ...]:
     totals = {name: tag_totals(story) for name, story in stories.items()}
 
     def count(place: Place, row: Row) -> tuple[str, RecordedCount]:
@@ -89,7 +95,7 @@ def read_counts(path: Path, stories: Mapping[str, Story]) -> tuple[RecordedCount
             raise refuse(cause, "Correct the count, or give the total in a column 'total'.")
         return f", tag {tag}", RecordedCount(*place, tag, kept, total)
 
-    return _read(path, stories, ("tag", "count"), ("total",), count)
+    return _read(path, stories, unused, ("tag", "count"), ("total",), count)
 
 
 def tag_totals(story: Story) -> dict[str, int]:
@@ -103,16 +109,22 @@ def tag_totals(story: Story) -> dict[str, int]:
 def _read(
     path: Path,
     stories: Mapping[str, Story],
+    unused: Collection[str],
     required: Sequence[str],
     optional: Sequence[str],
     parse: Callable[[Place, Row], tuple[str, Record | None]],
 ) -> tuple[Record, ...]:
-    """`parse` gives a row's record, and the words that tell it from others of its output."""
+    """`parse` gives a row's record, and the words that tell it from others of its output.
+
+    Rows of `unused` stories are passed over, so that dropping an experiment needs no other edit.
+    """
     rows = read_table(path, (*Place._fields, *required), optional, ALIASES, MAX_DATA_BYTES)
     records: list[Record] = []
     problems = [] if rows else [Problem("The table has no rows.", "Add them.", path)]
     lines: dict[Hashable, int] = {}
     for row in rows:
+        if row["story"] in unused:
+            continue
         with noting(problems, path, row.line):
             place = _place(row, stories, helpful=len(problems) < MAX_PROBLEMS_SHOWN)
             detail, record = parse(place, row)

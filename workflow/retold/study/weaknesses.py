@@ -30,11 +30,11 @@ def weaknesses(loaded: LoadedStudy) -> list[Problem]:
             continue
         found += [loaded.config.problem(at, *weak) for weak in _chains(name, experiment, loaded)]
         stories = [loaded.study.stories[story] for story in experiment.stories]
-        few = FEW_STATEMENTS if isinstance(experiment, SelectionExperiment) else FEW_PROPOSITIONS
+        selection = isinstance(experiment, SelectionExperiment)
         for key, contrast in experiment.contrasts.items():
             found += [
                 loaded.config.problem((*at, "contrasts", key), *weak)
-                for weak in _contrast(key, contrast, stories, few)
+                for weak in _contrast(f"{name}/{key}", contrast, stories, selection)
             ]
     return found
 
@@ -66,7 +66,7 @@ def _chains(
 
 
 def _contrast(
-    name: str, contrast: Contrast, stories: Sequence[Story], few: int
+    name: str, contrast: Contrast, stories: Sequence[Story], selection: bool
 ) -> Iterator[tuple[str, str]]:
     if contrast.focal[0] in RESOLUTION_TAGS:
         return
@@ -80,6 +80,7 @@ def _contrast(
         for tags in (contrast.focal, contrast.reference)
     ]
     counts = [len(side) for side in sides]
+    few = FEW_STATEMENTS if selection else FEW_PROPOSITIONS
     if min(counts) < few:
         cause = f"'{name}' has too few propositions ({counts[0]} against {counts[1]})."
         yield cause, f"Aim for {few} or more a side: more chains do not make up for it."
@@ -90,7 +91,8 @@ def _contrast(
         )
         yield cause, "Match the two sides, since longer propositions may be kept for their length."
     places = [fmean(place for _, place in side) for side in sides]
-    if abs(places[0] - places[1]) > POSITION_GAP:
+    # A selection offers its statements in a random order.
+    if not selection and abs(places[0] - places[1]) > POSITION_GAP:
         cause = (
             f"'{name}' is confounded with position: its sides lie on average {places[0]:.0%} and "
             f"{places[1]:.0%} of the way down the list of propositions."

@@ -40,7 +40,7 @@ class OpenAIBackend:
         try:
             # The SDK's time-out is for each read, so a server that trickles would outlast it.
             async with asyncio.timeout(self._timeout):
-                # `post` sends and returns the JSON untouched, and halves the time spent on a call.
+                # `post` sends and returns the JSON untouched, so what is stored is what was said.
                 response = await self._client.post(
                     "/chat/completions", body=body | request.settings, cast_to=httpx2.Response
                 )
