@@ -28,3 +28,5 @@ def test_any_table_of_pairs_is_coded_without_a_study(tmp_path):
     assert list(coded["present"]) == [True, False]
     assert list(coded["given_present"]) == ["yes", "no"]
     assert coded["score"][0] > 0.5 > coded["score"][1]
+    (tmp_path / "pairs.csv").write_text("text,proposition\n")
+    assert "no rows" in Study(tmp_path).retold("code", "pairs.csv", "--out", "out.csv", fails=True)

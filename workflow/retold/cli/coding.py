@@ -40,11 +40,14 @@ def code(directory: Path, coder: str | None, pairs: Path, out: Path) -> None:
 @click.option(
     "--story", "stories", multiple=True, metavar="NAME", help="Only this story. [default: all]"
 )
-def score_coder(directory: Path, coder: str | None, stories: tuple[str, ...]) -> None:
+@click.option("--step", type=click.IntRange(min=1), help="Only this step. [default: all]")
+def score_coder(
+    directory: Path, coder: str | None, stories: tuple[str, ...], step: int | None
+) -> None:
     """Score a coder against the people in a study with recorded codes, such as the imported one."""
     from retold.standalone.choice import choose_coder
     from retold.standalone.scoring import describe_scores, score_against_people
     from retold.study.load import load_study
 
     study, chosen = load_study(directory).study, choose_coder(directory, coder)
-    click.echo(describe_scores(score_against_people(study, chosen, stories), chosen))
+    click.echo(describe_scores(score_against_people(study, chosen, stories, step), chosen))

@@ -1,5 +1,7 @@
 """Puts the subcommands together, and turns each problem into a plain message."""
 
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -11,6 +13,9 @@ from retold.errors import RetoldError, from_os_error
 
 class PlainErrors(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A terminal that cannot show a character must not fail a command that has succeeded.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except RetoldError as error:

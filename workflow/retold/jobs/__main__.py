@@ -33,10 +33,10 @@ def main(job: str, log: Path, paths: list[Path]) -> int:
     sys.stderr.write(said.getvalue() + failure)
     # The disk may be full, and the message is on the terminal already.
     with suppress(OSError):
-        log.write_text(said.getvalue() + failure)
+        log.write_text(said.getvalue() + failure, encoding="utf-8")
         if failure:
             FAILURES.mkdir(parents=True, exist_ok=True)
-            (FAILURES / f"{job}-{log.name}").write_text(failure)
+            (FAILURES / f"{job}-{log.name}").write_text(failure, encoding="utf-8")
     return 1 if failure else 0
 
 

@@ -131,7 +131,9 @@ class Pipeline:
     def explain_failure(self) -> None:
         """Repeats the cause under Snakemake's own account, where it is the last thing read."""
         with suppress(OSError):
-            for message in dict.fromkeys(path.read_text() for path in sorted(FAILURES.glob("*"))):
+            for message in dict.fromkeys(
+                path.read_text("utf-8") for path in sorted(FAILURES.glob("*"))
+            ):
                 sys.stderr.write(f"\n{message}")
 
     def _resources(self, stage: str, batch: str) -> set[str]:

@@ -105,7 +105,8 @@ def _rebuild(
     )
     if run.returncode:
         said = (
-            "".join(path.read_text() for path in (copy / FAILURES).glob("*")) or run.stderr[-2000:]
+            "".join(path.read_text("utf-8") for path in (copy / FAILURES).glob("*"))
+            or run.stderr[-2000:]
         )
         raise RetoldError(Problem(f"The tables could not be rebuilt.\n{said}"))
     same_engine = admitted.study.analysis.engine == recorded.study.analysis.engine

@@ -23,6 +23,8 @@ def code_pairs(pairs: Path, out: Path, coder: ChosenCoder) -> int:
         for row in rows
         if not row["proposition"]
     ]
+    if not rows:
+        problems.append(Problem("The table has no rows.", "Add them.", pairs))
     if out.exists() and out.samefile(pairs):
         problems.append(Problem("--out would overwrite the pairs.", "Give another name.", out))
     if problems:

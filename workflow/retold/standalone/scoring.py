@@ -18,11 +18,14 @@ IN_SAMPLE = (
 )
 
 
-def score_against_people(study: Study, coder: ChosenCoder, stories: Sequence[str]) -> pd.DataFrame:
+def score_against_people(
+    study: Study, coder: ChosenCoder, stories: Sequence[str], step: int | None
+) -> pd.DataFrame:
     outputs = {
         (name, output.story, output.chain, output.step): output.text
         for name, model in study.models.items()
         for output in model.transcripts
+        if step in (None, output.step)
     }
     marks = [
         (code.story, person, code.proposition, text, code.present)
@@ -32,7 +35,9 @@ def score_against_people(study: Study, coder: ChosenCoder, stories: Sequence[str
     ]
     if not marks:
         fix = "Make a study that has them with `retold import-osf`, and name it with --directory."
-        raise RetoldError(Problem("This study has no recorded codes by people.", fix))
+        raise RetoldError(
+            Problem("This study has no such outputs with recorded codes by people.", fix)
+        )
     available = {story for story, *_ in marks}
     if unknown := sorted(set(stories) - available):
         raise RetoldError(

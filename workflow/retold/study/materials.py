@@ -116,14 +116,19 @@ class Materials:
             return own[name].strip()
         given = str(PROMPTS / f"{name}.txt")
         if self.sources.locate(given).is_file():
-            return self.file(given, at, lambda path: read_text(path).strip())
+            return self.file(given, at, _read_prompt)
         if (BUNDLE / given).is_file():
-            return read_text(BUNDLE / given).strip()
+            return _read_prompt(BUNDLE / given)
         folders = (BUNDLE / PROMPTS, self.sources.directory / PROMPTS)
         known = {*own, *(path.stem for folder in folders for path in folder.glob("*.txt"))}
         if not self.config.was_given("prompts", name):
             self.config.complain(at, f"There is no prompt '{name}'.", suggest(name, known))
         return None
+
+
+def _read_prompt(path: Path) -> str:
+    """Spaces at the ends of lines cannot be seen, so they must not make a new prompt."""
+    return "\n".join(line.rstrip() for line in read_text(path).strip().split("\n"))
 
 
 def _checked_story(folder: Path) -> Story:

@@ -23,6 +23,7 @@ rule default:
 GITIGNORE = """\
 # Keep resources/responses/: those replies cannot be drawn again.
 results/
+/sheets/
 .snakemake/
 .env
 """

@@ -14,7 +14,6 @@ from retold.calls.records import Call, Message, RawReply, Usage
 from retold.calls.replies import completion
 from retold.errors import Problem, RetoldError
 from retold.machine import cpu_has_bfloat16
-from retold.packed_layers import pack_linear_layers
 from retold.study.records import Access, Model
 
 
@@ -34,7 +33,6 @@ class ChatModel:
             ).to(device)
             if not self._tokenizer.chat_template:
                 raise ValueError("it has no chat template")
-            pack_linear_layers(network)
             self.stop = threading.Event()
             self._decoder = Decoder(network.eval(), access.batch_size, self.stop)
         except (OSError, ValueError, RuntimeError, AssertionError) as error:

@@ -14,7 +14,11 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
+from retold.packed_layers import pack_linear_layers
+
+# On a CPU, the attention cache may take this much, or a share of the weights' size if that is more.
 CPU_CACHE_BYTES = 1_200_000_000
+CPU_CACHE_SHARE = 0.8
 
 
 @dataclass
@@ -116,6 +120,8 @@ class Decoder:
         if kinds - {DynamicLayer, DynamicSlidingWindowLayer}:
             raise ValueError("it has layers other than attention, which are not supported")
         self._network, self._batch_size, self._stop = network, batch_size, stop
+        self._cpu_room = max(CPU_CACHE_BYTES, CPU_CACHE_SHARE * network.get_memory_footprint())
+        pack_linear_layers(network)
         # transformers renamed this argument within version 5.
         renamed = "cache" in inspect.signature(network.forward).parameters
         self._cache_name = "cache" if renamed else "past_key_values"
@@ -150,7 +156,7 @@ class Decoder:
         layers = self._prompt_cache.layers
         token_bytes = sum(la.keys[:, :, 0].nbytes + la.values[:, :, 0].nbytes for la in layers)
         device = self._network.device
-        room = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else CPU_CACHE_BYTES
+        room = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else self._cpu_room
         size, limit = 1, waiting[0].limit
         for row in waiting[1 : self._batch_size]:
             limit = max(limit, row.limit)

@@ -1,0 +1,51 @@
+"""From blind sheets to a corrected effect, through the whole workflow."""
+
+import itertools
+
+import pytest
+
+from support.coding_sheets import fill
+from support.provider import retell
+from support.study import Study, chain, hosted
+
+# The lexical coder cannot see through these, and all of them are on the negative side.
+PARAPHRASES = {
+    "A wasp stung Ada.": "An insect hurt the girl.",
+    "Thieves took her camera.": "Someone stole the Leica.",
+    "Mould ruined the bread.": "The loaf went green.",
+    "Hail broke the greenhouse.": "Ice smashed the glass.",
+}
+
+
+def test_a_sample_coded_by_a_person_corrects_an_uneven_coder(provider, tmp_path):
+    draws = itertools.count(1)
+
+    def paraphrase(prompt):
+        text = retell(prompt, seed=next(draws))
+        for original, reworded in PARAPHRASES.items():
+            text = text.replace(original, reworded)
+        return text
+
+    def careful(row):
+        return {
+            "present": int(PARAPHRASES.get(row["statement"], row["statement"]) in row["retelling"])
+        }
+
+    provider.answer = paraphrase
+    study = Study(
+        tmp_path, {"lab": hosted(provider, concurrency=1)}, {"mood": chain(chains=40, steps=1)}
+    )
+    study.retold("run")
+    assert "unchecked on these stories" in (study / "results/report.html").read_text()
+    study.retold("sheets", "export", "--coder", "ann", "--sample", "20")
+    study.retold("sheets", "import", fill(study / "sheets/sheet-1-ann.xlsx", careful))
+    assert study.rules_run() == {"tabulate", "estimate", "build_report"}
+
+    found = study.table("effects").query("coder == 'lexical'").set_index("method")["estimate"]
+    assert found["propositions"] < -0.4
+    assert found["corrected"] == pytest.approx(0, abs=0.12)
+    page = (study / "results/report.html").read_text()
+    assert "Uneven coder" in page
+    assert "unchecked on these stories" not in page
+    study.retold("archive", "study.zip")
+    assert "Verified" in study.retold("verify", "study.zip")
