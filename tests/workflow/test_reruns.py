@@ -12,7 +12,7 @@ LATE = {"estimate", "build_report"}
 
 def test_a_change_recomputes_only_what_lies_downstream(provider, tmp_path):
     draws = itertools.count(1)
-    provider.answer = lambda prompt: retell(prompt, seed=next(draws))
+    provider.answer = lambda prompt: f"{retell(prompt)} Draw {next(draws)}."
     experiments = {"mood": chain(stories=["stories/day", "stories/night"])}
     study = Study(tmp_path, {"lab": hosted(provider)}, experiments)
     write_story(study / "stories/night", " Then night fell.")
