@@ -12,7 +12,7 @@ if command -v flock >/dev/null; then
     [ "$(cat "$home/stamp" 2>/dev/null)" != "$stamp" ] || exit 0
 fi
 
-echo "retold: building the environment in $home (once; about 4 GB)" >&2
+echo "retold: building the environment in $home (once; about 5 GB)" >&2
 rm -rf "$home"
 mkdir -p "$home"
 
