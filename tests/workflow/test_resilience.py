@@ -59,6 +59,8 @@ def test_twenty_kills_lose_no_reply_and_repeat_only_calls_in_flight(provider, tm
         time.sleep(rng.uniform(0, 0.03 if kill % 4 else 1.2))
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
+        # A request that was already sent belongs to this round, not the next.
+        time.sleep(0.2)
         wait_for(lambda: not provider.active)
         now = study.replies()
         assert stored.items() <= now.items()
