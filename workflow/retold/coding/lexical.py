@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from retold.coding.records import Claim, Code, Resolution
+from retold.coding.records import Claim, Code
+from retold.reading.values import Resolution
 from retold.words import Distinctiveness, sentences, stems, words
 
 PRESENT_FROM = 0.5

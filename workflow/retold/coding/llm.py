@@ -10,7 +10,8 @@ from jsonschema import Draft202012Validator
 
 from retold.calls.records import Ask, Asker, Message, Task
 from retold.calls.running import together
-from retold.coding.records import Claim, Code, Resolution
+from retold.coding.records import Claim, Code
+from retold.reading.values import Resolution
 from retold.study.records import Coder
 from retold.study.templates import fill
 

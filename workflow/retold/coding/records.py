@@ -1,11 +1,11 @@
 """What a coder sees, and what it returns. A coder never sees tags."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 
-Resolution = Literal["negative", "positive", "ambiguous"]
+from retold.reading.values import Resolution
 
 
 class Claim(Struct, frozen=True):

@@ -14,10 +14,10 @@ from retold.statistics.estimate import Estimate, Floats
 from retold.statistics.frames import split
 from retold.statistics.judge_contrasts import MARKINGS, ORDERS, Verdicts, arrange, question_values
 from retold.statistics.sign_flip import sign_flip_p
+from retold.study import mt_bench
 from retold.study.records import JudgeExperiment
 
 MORE_QUESTIONS = (2, 4, 8)
-MT_BENCH_QUESTIONS = 80
 # With no pilot: the SD, in logits, of how much better one answer is than the other.
 QUALITY_SPREAD = 3.0
 POOL = 20_000
@@ -57,7 +57,7 @@ def judge_scenarios(
         values, chances = distribution(pool, effect, f"'{contrast}' in '{name}'")
         family = sum(it.exploratory == hypothesis.exploratory for it in hypotheses.values())
         for times in (1, *MORE_QUESTIONS):
-            questions = times * (len(experiment.questions) or MT_BENCH_QUESTIONS)
+            questions = times * (len(experiment.questions or mt_bench.IDS))
             row = {
                 "experiment": name,
                 "contrast": contrast,

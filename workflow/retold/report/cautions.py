@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from retold.report import wording as w
-from retold.report.run import Cell, Run, cell_of, records
+from retold.report.run import Run, cell_of, records
+from retold.statistics.frames import Cell
 from retold.tables.replies import reply_warnings
 
 MANY_EXCLUDED = 0.05

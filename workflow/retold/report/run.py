@@ -2,27 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from retold.report.context import ReportContext
 from retold.report.published import PUBLISHED
-from retold.study.records import DEFAULT_CONDITION, ChainExperiment, Contrast, JudgeExperiment
+from retold.statistics.frames import Cell
+from retold.study.records import ChainExperiment, Contrast, JudgeExperiment
 
 # A table's row, with None for whatever is missing.
 Row = dict[str, Any]
-
-
-class Cell(NamedTuple):
-    experiment: str
-    model: str
-    condition: str
-
-    @property
-    def label(self) -> str:
-        crossed = self.condition != DEFAULT_CONDITION
-        return f"{self.model}, {self.condition}" if crossed else self.model
 
 
 def cell_of(row: Row) -> Cell:

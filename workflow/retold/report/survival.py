@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from retold.report.run import Cell, Run, grouped, records
+from retold.report.run import Run, grouped, records
+from retold.statistics.frames import Cell
 from retold.study.records import Proposition
 
 MOST_STEPS = 10

@@ -13,7 +13,6 @@ from retold.study.records import Contrast
 from retold.tables.columns import FACTORS, OBSERVED
 from retold.tables.files import typed
 
-MATCHING = "matching"
 INPUTS = ("conditions", "propositions", "coders", "codes", "retention", "verdicts")
 CODE_COLUMNS = [
     *("story", "chain", "step", "proposition", "coder"),

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pandas as pd
 
-from retold.statistics.cells import MATCHING, CodedCell, CodedExperiment
+from retold.statistics.cells import CodedCell, CodedExperiment
 from retold.statistics.chains import chain_differences, paired_t
 from retold.statistics.corrected import corrected_effect
 from retold.statistics.estimate import Estimate, Row, generator, not_estimable, skipped
@@ -15,6 +15,7 @@ from retold.statistics.plan import AnalysisPlan
 from retold.statistics.proportions import panel_rows, side_proportions
 from retold.statistics.propositions import propositions_effect, score
 from retold.study.records import Method
+from retold.tables.design import MATCHING
 
 CORRECTED = "corrected"
 FROM_COUNTS = ("paper", "chains")

@@ -6,12 +6,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from retold.statistics.estimate import Booleans
+from retold.study.records import DEFAULT_CONDITION
 
 
 class Cell(NamedTuple):
     experiment: str
     model: str
     condition: str
+
+    @property
+    def label(self) -> str:
+        crossed = self.condition != DEFAULT_CONDITION
+        return f"{self.model}, {self.condition}" if crossed else self.model
 
 
 def stacked(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from retold.reading.values import Resolution
+
 AMBIGUOUS = "ambiguous"
 # What became of an ambiguous detail that survived. A contrast can name these like tags.
 RESOLUTION_TAGS = {
@@ -180,7 +182,7 @@ class RecordedCode(Struct, frozen=True):
     step: int
     proposition: str
     present: bool
-    resolution: Literal["negative", "positive", "ambiguous"] | None = None
+    resolution: Resolution | None = None
 
 
 class RecordedCount(Struct, frozen=True):

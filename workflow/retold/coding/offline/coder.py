@@ -8,8 +8,9 @@ from retold.coding.offline.resolution import resolve
 from retold.coding.offline.signals import Match, Matcher, Target, entailment_signals
 from retold.coding.offline.targets import targets_for
 from retold.coding.offline.weights import Weights, is_denied, is_entailed, shipped_weights
-from retold.coding.records import Claim, Code, Resolution
+from retold.coding.records import Claim, Code
 from retold.machine import require_local_libraries
+from retold.reading.values import Resolution
 
 # Texts go through the networks together until they make this many pairs.
 _PAIRS_AT_ONCE = 256

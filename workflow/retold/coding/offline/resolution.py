@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from retold.coding.offline.passages import likeness, read_passages
 from retold.coding.offline.signals import Target
-from retold.coding.records import Resolution
+from retold.reading.values import Resolution
 from retold.words import stems
 
 if TYPE_CHECKING:

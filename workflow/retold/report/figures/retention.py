@@ -10,8 +10,9 @@ from retold.report import wording as w
 from retold.report.figures.canvas import MARKERS, ORANGE, Pen, chunks, file_name, pen
 from retold.report.figures.intervals import IntervalPlot, Line, Mark
 from retold.report.figures.steps import Panel, Series, StepPlot
-from retold.report.run import Cell, Row, Run, cell_of, grouped, having, records
+from retold.report.run import Row, Run, cell_of, grouped, having, records
 from retold.report.survival import spread_out
+from retold.statistics.frames import Cell
 from retold.statistics.proportions import sides_of
 from retold.study.records import Contrast
 

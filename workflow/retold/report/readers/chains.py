@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 from rapidfuzz.fuzz import partial_ratio_alignment
 
-from retold.report.run import Cell, Row, Run, grouped, records
+from retold.report.run import Row, Run, grouped, records
+from retold.statistics.frames import Cell
 from retold.study.records import AMBIGUOUS, RESOLUTION_TAGS, SelectionExperiment, Story
 
 # What keeps the page small: it holds the first chains of each story and cell, up to these limits.
