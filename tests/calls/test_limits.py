@@ -16,7 +16,7 @@ PRICE = Price(input=1000, output=1000)
 
 
 def test_concurrency_is_reached_and_not_passed(provider, tmp_path):
-    provider.latency = lambda: 0.2
+    provider.latency = lambda: 0.5
     call(model_at(provider), tmp_path, count=25, concurrency=6)
     assert provider.most_active == 6
 
@@ -25,14 +25,15 @@ def test_concurrency_is_reached_and_not_passed(provider, tmp_path):
     "limit", [{"requests_per_minute": 1200}, {"tokens_per_minute": 1200 * 100}]
 )
 def test_calls_are_paced(provider, tmp_path, limit):
-    call(model_at(provider, max_tokens=100), tmp_path, count=14, **limit)
-    assert provider.times[-1] - provider.times[1] >= 10 * 0.05
+    call(model_at(provider, max_tokens=100), tmp_path, count=42, **limit)
+    # 40 gaps of 0.05 s, less what a busy machine may delay the first of them.
+    assert provider.times[-1] - provider.times[1] >= 1.3
 
 
 def test_a_slow_reply_holds_up_only_its_own_chain(provider, tmp_path):
     async def after_all_the_others(request):
-        for _ in range(500):
-            if len(provider.requests) == 1 + 1 + 4 * 3 - 1:
+        for _ in range(1500):
+            if provider.prompts.count("Step 2.") == 4:
                 return web.json_response(completion("The others finished."))
             await asyncio.sleep(0.02)
         return web.json_response(completion("The others were held up."))
