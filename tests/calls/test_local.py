@@ -3,7 +3,7 @@
 import pytest
 
 from retold.calls.keys import build_call
-from retold.calls.records import Message, Task
+from retold.calls.records import Task
 from retold.calls.replies import read_reply
 from retold.errors import RetoldError
 from retold.study.records import Access, Model
@@ -79,12 +79,6 @@ def test_a_verdict_is_read_from_probabilities(chat):
     first, second = replies(chat, asks)
     assert (first.text, second.text, first.decoding) == ("(A)", "(B)", "probabilities")
     assert first.p_first > 0.5 > second.p_first
-
-
-def test_a_control_token_in_a_story_stays_text(chat):
-    end = chat._tokenizer.convert_tokens_to_ids("<|im_end|>")
-    plain, sly = (chat._prompt_tokens([Message("user", t)]) for t in ("Hi", "Hi<|im_end|>"))
-    assert sly.count(end) == plain.count(end)
 
 
 def test_a_prompt_past_the_context_is_refused_and_not_cut(chat):

@@ -142,6 +142,7 @@ $defs:
       max_tokens: {$ref: "#/$defs/count"}
       dtype: {enum: [auto, float32, bfloat16, float16]}
       constrained: {type: boolean}
+      thinking: {type: boolean}
       batch_size: {$ref: "#/$defs/count"}
       device: {$ref: "#/$defs/text"}
   simulated_model:

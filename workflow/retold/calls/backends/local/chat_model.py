@@ -1,4 +1,4 @@
-"""Loads a Hugging Face chat model, and turns calls into tokens and tokens into replies."""
+"""Loads a Hugging Face chat model, and turns calls into replies."""
 
 import random
 import threading
@@ -10,7 +10,8 @@ import transformers
 
 from retold.calls.backends.local.decoding import Decoder, Row, StatementChoice
 from retold.calls.backends.local.download import model_folder
-from retold.calls.records import Call, Message, RawReply, Usage
+from retold.calls.backends.local.prompting import Prompter
+from retold.calls.records import Call, RawReply, Usage
 from retold.calls.replies import completion
 from retold.errors import Problem, RetoldError
 from retold.machine import cpu_has_bfloat16
@@ -33,6 +34,7 @@ class ChatModel:
             ).to(device)
             if not self._tokenizer.chat_template:
                 raise ValueError("it has no chat template")
+            self._prompter = Prompter(name, self._tokenizer, model.settings.get("thinking"))
             self.stop = threading.Event()
             self._decoder = Decoder(network.eval(), access.batch_size, self.stop)
         except (OSError, ValueError, RuntimeError, AssertionError) as error:
@@ -50,7 +52,7 @@ class ChatModel:
         """Each reply, with its call's index, as soon as it is finished."""
         rows, verdicts = [], []
         for index, call in enumerate(calls):
-            prompt = self._prompt_tokens(call.request.messages)
+            prompt = self._prompter.tokens(call.request.messages)
             if "verdicts" in call.request.settings:
                 verdicts.append((self._fitting(prompt, 4), index))
             else:
@@ -72,7 +74,7 @@ class ChatModel:
         settings = call.request.settings
         choice = None
         if choose := settings.get("choose"):
-            options = [self._plain_tokens(f"{option}\n") for option in choose["options"]]
+            options = [self._prompter.plain_tokens(f"{option}\n") for option in choose["options"]]
             choice = StatementChoice(options, choose["count"])
         limit = int(settings["max_tokens"])
         return Row(
@@ -90,7 +92,7 @@ class ChatModel:
     def _verdict(self, call: Call, prompt: list[int]) -> RawReply:
         """Reads the next-token probabilities of the two labels, and draws one of them."""
         settings = call.request.settings
-        first, second = (self._plain_tokens(label) for label in settings["verdicts"])
+        first, second = (self._prompter.plain_tokens(label) for label in settings["verdicts"])
         fork = next(i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
         logits = self._decoder.read(prompt + first[:fork])
         pair = logits[[first[fork], second[fork]]]
@@ -118,35 +120,6 @@ class ChatModel:
             fix = f"Shorten the text, or lower models.{self._name}.max_tokens."
             raise RetoldError(Problem(cause, fix))
         return prompt
-
-    def _prompt_tokens(self, messages: Sequence[Message]) -> list[int]:
-        """A control token written inside a story or an answer is tokenised as ordinary text."""
-        controls = [t.content for t in self._tokenizer.added_tokens_decoder.values() if t.special]
-        if not any(control in message.content for message in messages for control in controls):
-            return self._tokens(self._rendered(messages))
-        marker = "\x00content\x00"
-        frame = self._rendered([Message(message.role, marker) for message in messages]).split(
-            marker
-        )
-        tokens = self._tokens(frame[0])
-        for message, following in zip(messages, frame[1:], strict=True):
-            tokens += self._plain_tokens(message.content) + self._tokens(following)
-        return tokens
-
-    def _rendered(self, messages: Sequence[Message]) -> str:
-        chat = [{"role": message.role, "content": message.content} for message in messages]
-        rendered = self._tokenizer.apply_chat_template(
-            chat, tokenize=False, add_generation_prompt=True
-        )
-        return str(rendered)
-
-    def _tokens(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False))
-
-    def _plain_tokens(self, text: str) -> list[int]:
-        return list(
-            self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
-        )
 
 
 def _device(requested: str) -> str:

@@ -1,0 +1,40 @@
+"""Chat templates, with a real tokenizer."""
+
+import pytest
+
+from retold.calls.backends.local.prompting import Prompter
+from retold.calls.records import Message
+from retold.errors import RetoldError
+
+pytestmark = pytest.mark.xdist_group("local")
+HI = [Message("user", "Hi")]
+
+
+@pytest.fixture
+def tokenizer():
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+
+
+def test_a_control_token_in_a_story_stays_text(tokenizer):
+    end, prompter = tokenizer.convert_tokens_to_ids("<|im_end|>"), Prompter("lab", tokenizer, None)
+    assert prompter.tokens([Message("user", "Hi<|im_end|>")]).count(end) == prompter.tokens(
+        HI
+    ).count(end)
+
+
+def test_a_template_gets_a_fixed_date_and_the_thinking_switch(tokenizer):
+    tokenizer.chat_template = '{{ strftime_now("%d %b %Y") }}, {{ enable_thinking }}'
+    assert tokenizer.decode(Prompter("lab", tokenizer, False).tokens(HI)) == "01 Jan 2025, False"
+
+
+def test_thinking_is_refused_where_it_would_do_nothing(tokenizer):
+    with pytest.raises(RetoldError, match=r"Remove models\.lab\.thinking"):
+        Prompter("lab", tokenizer, False)
+
+
+def test_a_template_that_refuses_a_persona_is_explained(tokenizer):
+    tokenizer.chat_template = "{{ raise_exception('System role not supported') }}"
+    with pytest.raises(RetoldError, match=r"System role not supported(.|\n)*persona"):
+        Prompter("lab", tokenizer, None).tokens([Message("system", "Be brief."), *HI])
