@@ -1,5 +1,7 @@
 """Digests, and writes that a crash cannot leave half done."""
 
+import errno
+import fcntl
 import hashlib
 import json
 import os
@@ -12,6 +14,7 @@ from typing import TypeVar
 import msgspec
 
 T = TypeVar("T")
+NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
 def canonical_json(value: object) -> bytes:
@@ -59,3 +62,23 @@ def write_atomically(path: Path, content: bytes) -> None:
     with draft_for(path) as draft:
         write_durably(draft, content)
         draft.replace(path)
+
+
+def write_once(path: Path, content: bytes, lock_file: Path) -> bool:
+    """False if the file was there already. `lock_file` is for disks with no hard links."""
+    with draft_for(path) as draft:
+        write_durably(draft, content)
+        try:
+            # Unlike a rename, a link fails if the name is taken, on NFS too.
+            os.link(draft, path)
+        except FileExistsError:
+            return False
+        except OSError as error:
+            if error.errno not in NO_HARD_LINKS:
+                raise
+            with lock_file.open("a") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if path.exists():
+                    return False
+                draft.rename(path)
+    return True

@@ -1,7 +1,6 @@
 """The call store: one immutable, self-checking JSON file for each call."""
 
 import errno
-import fcntl
 import hashlib
 import os
 import shutil
@@ -12,11 +11,10 @@ import msgspec
 
 from retold.calls.records import StoredCall
 from retold.errors import Problem, RetoldError
-from retold.files import draft_for, readable_json, write_atomically, write_durably
+from retold.files import readable_json, write_atomically, write_once
 
 FORMAT = 1
 MIN_FREE_BYTES = 32 * 2**20
-NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 DECODER = msgspec.json.Decoder(StoredCall)
 
 
@@ -50,10 +48,8 @@ class Store:
     def put(self, stored: StoredCall) -> StoredCall:
         """Returns the version in use, which is another process's if that was stored first."""
         path, content = self.path(stored.key), _encode(stored)
-        with draft_for(path) as draft:
-            write_durably(draft, content)
-            if self._publish(draft, path):
-                return stored
+        if write_once(path, content, self.root / ".lock"):
+            return stored
         name = f"{stored.key}-{hashlib.sha256(content).hexdigest()[:8]}.json"
         write_atomically(self.root / "spare" / name, content)
         return _decode(path.read_bytes(), path)
@@ -65,22 +61,6 @@ class Store:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root))
         if not os.access(self.root, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(self.root))
-
-    def _publish(self, draft: Path, path: Path) -> bool:
-        try:
-            # Unlike a rename, a link fails if the name is taken, on NFS too.
-            os.link(draft, path)
-        except FileExistsError:
-            return False
-        except OSError as error:
-            if error.errno not in NO_HARD_LINKS:
-                raise
-            with (self.root / ".lock").open("a") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                if path.exists():
-                    return False
-                draft.rename(path)
-        return True
 
 
 def _first_line(rest: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """The files in resources/sheets/. Each is written once, and never changed."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from retold.errors import Problem, RetoldError
-from retold.files import draft_for, readable_json, write_durably
+from retold.files import readable_json, write_once
 from retold.reading.limits import MAX_DATA_BYTES, read_bytes
 from retold.sheets.records import Cell, Key, Mark, Marks, Returned
 
@@ -68,13 +67,13 @@ def store(directory: Path, record: Key | Returned) -> Path:
     else:
         path = directory / SHEETS / f"returned-{next_number(directory, 'returned'):04}.json"
     try:
-        with draft_for(path) as draft:
-            write_durably(draft, readable_json(record))
-            os.link(draft, path)  # unlike a rename, this never replaces a file
+        if write_once(path, readable_json(record), path.with_name(".lock")):
+            return path
+        reason = "another command has just written it"
     except OSError as error:
-        fix = "Check that no other export or import is running, and try again."
-        raise RetoldError(Problem(f"It cannot be written: {error.strerror}.", fix, path)) from None
-    return path
+        reason = str(error.strerror)
+    fix = "Check that no other export or import is running, and try again."
+    raise RetoldError(Problem(f"It cannot be written: {reason}.", fix, path))
 
 
 def _load(path: Path, kind: type[Stored]) -> Stored:
