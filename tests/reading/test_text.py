@@ -89,6 +89,12 @@ def test_a_story_is_the_same_in_every_format(tmp_path):
     assert [read_document(path) for path in paths] == [STORY] * 4
 
 
+def test_markdown_links_quotes_and_underlined_headings_lose_their_marks(tmp_path):
+    marked = "Ferry\n=====\n\n> It left [Oslo](https://example.org/oslo) [negative] (late)."
+    expected = "Ferry\n\nIt left Oslo [negative] (late)."
+    assert read_document(write(tmp_path / "a.md", marked)) == expected
+
+
 def test_markdown_keeps_stars_and_underscores_that_are_text(tmp_path):
     text = "2 * 3 * 4, snake_case_name and #1."
     assert read_document(write(tmp_path / "a.md", text)) == text

@@ -192,3 +192,11 @@ def test_recorded_chains_of_people_with_a_story_left_out(tmp_path):
     assert "Verified" in study.retold("verify", "study.zip")
     study.edit("told.csv", "night", "nihgt")
     assert "told.csv:5" in problems(tmp_path)[0]
+
+
+@pytest.mark.parametrize("slip", ["negatve", "negative.", "negative/social"])
+def test_a_slip_in_a_tag_is_warned_of(tmp_path, slip):
+    study = Study(tmp_path, SIMULATED)
+    study.edit("stories/day/propositions.csv", ",negative", f",{slip}")
+    said = "\n".join(map(str, weaknesses(load_study(tmp_path))))
+    assert f"p1 has the tag '{slip}'" in said and "Did you mean 'negative'?" in said

@@ -113,3 +113,19 @@ words = st.lists(st.from_regex(r"[a-zé語]{1,5}[.,]?", fullmatch=True), min_siz
 def test_notation_gives_back_what_was_written(segments, cut):
     written = cut.join(text + (f" [{'|'.join(tags)}]" if tags else "") for text, tags in segments)
     assert parse_notation(written, "a.txt") == (" ".join(text for text, _ in segments), segments)
+
+
+def test_further_tag_columns_and_episodes_as_people_name_them(tmp_path):
+    table = (
+        "id,text,Tag 1,Tag 2,Episode no.\n1,A.,negative,Social,Station\n2,B.,NA,threat,station\n"
+    )
+    first, second = story_of(tmp_path, "A. B.", table).propositions
+    assert (first.tags, second.tags) == (("negative", "social"), ("threat",))
+    assert first.episode == second.episode == "station"
+
+
+def test_a_cell_beside_the_tags_needs_a_header(tmp_path):
+    write(tmp_path / "story.txt", "A.")
+    write_workbook(tmp_path / "p.xlsx", [["id", "text", "tags"], [1, "A.", "negative", "social"]])
+    error = refusal(read_story, tmp_path)
+    assert "'social', beside the tags, has no header" in str(error) and lines_of(error) == [2]

@@ -1,8 +1,10 @@
 """A transmission chain: each step is a fresh conversation about the last step's output."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from retold.calls.records import Ask, Asker, Identity, Message, Task
+from retold.experiments.refusals import declines
 from retold.experiments.rows import Collected, Response, response_to
 from retold.study.records import Condition, Story
 from retold.study.templates import fill
@@ -28,6 +30,8 @@ async def run_chain(work: ChainWork, chain: int, asker: Asker) -> Collected:
         prompt = fill(work.condition.template, story=text)
         task = Task("retelling", work.story, work.condition.prompt, text)
         response = await take_step(work, chain, step, prompt, task, asker)
+        if not response.problem and declines(response.text) and not declines(text):
+            response = replace(response, problem="refused in words")
         collected.responses.append(response)
         # A cut or refused reply is an outcome: it is neither redrawn nor passed on.
         if response.problem:

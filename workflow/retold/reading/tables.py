@@ -122,4 +122,19 @@ def _from_workbook(path: Path, columns: Columns, max_bytes: int) -> tuple[Header
             if line > header.line and place in wanted
         ]
     )
-    return header, [(line, cells) for line, cells in sheet.rows.items() if line > header.line]
+    lines = [(line, cells) for line, cells in sheet.rows.items() if line > header.line]
+    raise_any(_beside_tags(header, lines, path))
+    return header, lines
+
+
+def _beside_tags(header: Header, lines: Lines, path: Path) -> list[Problem]:
+    """A cell with no header, just after the tags, could be a further tag or a remark."""
+    after = header.names.index("tags") + 1 if "tags" in header.names else 0
+    if not after or any(header.names[after : after + 1]):
+        return []
+    fix = "Head its column 'tag 2' if it is a tag, or 'notes' if not."
+    return [
+        Problem(f"The cell {cells[after][:40]!r}, beside the tags, has no header.", fix, path, line)
+        for line, cells in lines
+        if any(cells[after : after + 1])
+    ][:1]

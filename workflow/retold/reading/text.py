@@ -9,11 +9,13 @@ from retold.reading.limits import MAX_FILE_BYTES, read_bytes
 from retold.reading.word import read_paragraphs
 
 DOCUMENT_SUFFIXES = (".txt", ".md", ".docx")
-# What Markdown hides from its reader: front matter, comments, heading and emphasis marks.
+# What Markdown hides from its reader: front matter, comments, links' addresses, and other marks.
 MARKDOWN = (
     (r"\A---\n(?:[\w-]+:.*\n)(?:.+\n)*?---\n", ""),
     (r"(?s)<!--(?:(?!<!--).)*?-->", ""),
-    (r"(?m)^#{1,6} +", ""),
+    (r"(?m)^#{1,6} +|^(?:> ?)+", ""),
+    (r"(?m)(?<=\S)\n(?:={3,}|-{3,}) *$", ""),
+    (r"(?<![!\\])\[([^\[\]\n]{1,500})\]\((?:https?://|#|\.{0,2}/)[^()\s]{0,2000}\)", r"\1"),
     (r"(?<![\w\\*])(\*{1,3}|_{1,3})(?![\s*_])([^*_]{1,2000})(?<![\s\\])\1(?![\w*])", r"\2"),
     (r"\\([!-/:-@\[-`{-~\n])", r"\1"),
 )

@@ -1,5 +1,6 @@
 """A story's folder: its text and its propositions."""
 
+import re
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from retold.reading.values import as_id, is_missing
 from retold.study.records import RESOLUTION_TAGS, Proposition, Story
 
 OPTIONAL_COLUMNS = ("episode", "gloss", "negative_reading", "positive_reading")
-ALIASES = {"tag": "tags", "proposition": "text", "number": "id", "proposition_id": "id"}
+ALIASES = {"tag": "tags", "tag_1": "tags", "tags_1": "tags", "proposition": "text"}
+ALIASES |= dict.fromkeys(("number", "proposition_id"), "id")
+ALIASES |= dict.fromkeys(("episode_id", "episode_no", "episode_number", "episode_name"), "episode")
+MORE_TAGS = re.compile(r"tags?[\W_]*\d+", re.IGNORECASE)
 NOT_STORIES = ("readme", "license", "licence")
 # Stands for a story whose recorded outputs are known, but not its words. No model may be given it.
 MISSING_TEXT = "The text of this story is missing. Replace this line with it."
@@ -69,8 +73,11 @@ def _proposition(row: Row) -> Proposition:
     if blank := [column for column in ("id", "text") if not row[column]]:
         raise refuse(f"The proposition has no {' or '.join(blank)}.", "Fill it in.")
     given = {name: "" if is_missing(row[name]) else row[name] for name in OPTIONAL_COLUMNS}
-    given["episode"] = as_id(given["episode"])
-    tags = () if is_missing(row["tags"]) else split_tags(row["tags"])
+    given["episode"] = as_id(given["episode"]).casefold()
+    cells = (
+        text for name, text in row.cells.items() if name == "tags" or MORE_TAGS.fullmatch(name)
+    )
+    tags = split_tags("|".join(text for text in cells if not is_missing(text)))
     _check_tags(tags)
     return Proposition(as_id(row["id"]), row["text"], tags, **given)
 

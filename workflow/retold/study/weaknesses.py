@@ -1,6 +1,8 @@
 """Designs that run, but cannot answer their question well."""
 
+import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from statistics import fmean
 
 from retold.errors import Problem
@@ -17,6 +19,8 @@ from retold.study.records import (
 FEW_PROPOSITIONS = 12
 FEW_STATEMENTS = 6
 FEW_QUESTIONS = 20
+# A tag that more propositions have is taken to be meant.
+RARE_TAG = 2
 LENGTH_RATIO = 1.3
 POSITION_GAP = 0.25
 
@@ -30,6 +34,7 @@ def weaknesses(loaded: LoadedStudy) -> list[Problem]:
             continue
         found += [loaded.config.problem(at, *weak) for weak in _chains(name, experiment, loaded)]
         stories = [loaded.study.stories[story] for story in experiment.stories]
+        found += [loaded.config.problem(at, *weak) for weak in _misspelt_tags(experiment, stories)]
         selection = isinstance(experiment, SelectionExperiment)
         for key, contrast in experiment.contrasts.items():
             found += [
@@ -63,6 +68,33 @@ def _chains(
                 "temperature 0, so they will be near copies and not replications."
             )
             yield cause, "Raise the temperature, or add stories in place of chains."
+
+
+def _misspelt_tags(
+    experiment: ChainExperiment, stories: Sequence[Story]
+) -> Iterator[tuple[str, str]]:
+    """Tags that no contrast uses, and that look like a slip for one that does."""
+    used = {
+        tag
+        for contrast in experiment.contrasts.values()
+        for side in (contrast.focal, contrast.reference, *contrast.alongside)
+        for tag in side
+    }
+    for story in stories:
+        ids: dict[str, list[str]] = {}
+        for proposition in story.propositions:
+            for tag in set(proposition.tags) - used:
+                ids.setdefault(tag, []).append(proposition.id)
+        for tag, own in sorted(ids.items()):
+            near = [part for part in re.split(r"[./+&]", tag) if part.strip("_") in used]
+            if len(own) <= RARE_TAG:
+                near += get_close_matches(tag, used, n=1, cutoff=0.85)
+            if near:
+                cause = (
+                    f"In '{story.name}', proposition {own[0]} has the tag '{tag}', which no "
+                    "contrast uses."
+                )
+                yield cause, f"Did you mean '{near[0].strip('_')}'? Join several tags with |."
 
 
 def _contrast(
