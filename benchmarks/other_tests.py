@@ -1,4 +1,4 @@
-"""Simulated error rates of the tests between levels, the coder checks and the judges' test.
+"""Simulated error rates of intervals, tests between levels, coder checks and the judges' test.
 
 ./run python benchmarks/other_tests.py [--runs 2000]
 """
@@ -9,14 +9,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 from retold.statistics.coder_bias import MEASURES, compare_sides, hits, warning
 from retold.statistics.corrected import corrected_effect
 from retold.statistics.estimate import Floats, generator
 from retold.statistics.judge_contrasts import NONE, SELF_A, SELF_B, Verdicts, question_values
 from retold.statistics.moderation import difference_test
-from retold.statistics.propositions import score
+from retold.statistics.propositions import propositions_effect, score
 from retold.statistics.sheets import Sheet
 from retold.statistics.sides import members_of
 from retold.statistics.sign_flip import questions_effect
@@ -37,6 +37,8 @@ MEMBERS = members_of(
     Contrast(("a",), ("b",)),
 )
 SIDE = MEMBERS.focal - 0.5
+STEPS = np.arange(3)
+QUANTILES = ndtri((np.arange(10_000) + 0.5) / 10_000)
 
 
 def retold(appeal: Floats, chains: int, rng: Rng, preference: float = 0) -> Floats:
@@ -58,6 +60,15 @@ def levels_differ(
     appeals = [appeal + rng.normal(0, own, 2 * EACH) + SIDE * gap * (n == 0) for n in range(levels)]
     scores = [score(retold(it, chains, rng, preference)) for it in appeals]
     return difference_test(MEMBERS, scores, ANALYSIS.resamples, rng).p <= 0.05
+
+
+def interval_covers(rng: Rng, focal: float, reference: float, spread: float) -> float:
+    """The sides' appeals have these means, and this SD. Missing if nothing can be estimated."""
+    appeal = np.where(MEMBERS.focal, focal, reference) + rng.normal(0, spread, 2 * EACH)
+    result = propositions_effect(MEMBERS, score(retold(appeal, 5, rng)), ANALYSIS, rng)
+    scatter = np.hypot(spread, 0.3) * QUANTILES
+    truth = (expit(focal + scatter) - expit(reference + scatter)).mean() * (0.95**STEPS).mean()
+    return np.nan if np.isnan(result.p) else result.ci_low <= truth <= result.ci_high
 
 
 def coded(
@@ -100,6 +111,14 @@ def judge_favours_itself(
 
 EQUAL, UNEQUAL = (0.85, 0.85), (0.95, 0.75)
 TRIALS: dict[str, Callable[[Rng], float]] = {
+    "Interval covers: about half is kept": partial(
+        interval_covers, focal=0.5, reference=-0.5, spread=1.5
+    ),
+    "Interval covers: always or never kept": partial(
+        interval_covers, focal=0, reference=-2, spread=4.6
+    ),
+    "Interval covers: a large effect": partial(interval_covers, focal=2, reference=-2, spread=1.5),
+    "Interval covers: little is kept": partial(interval_covers, focal=-4, reference=-7, spread=2.5),
     "Levels, no difference: 2 levels": levels_differ,
     "Levels, no difference: 4 levels": partial(levels_differ, levels=4),
     "Levels, no difference: 50 chains, appeal varies by level": partial(
@@ -135,7 +154,7 @@ def main() -> None:
     runs = parser.parse_args().runs
     for name, trial in TRIALS.items():
         rng = generator(1, name)
-        print(f"| {name} | {np.mean([trial(rng) for _ in range(runs)]):.1%} |", flush=True)
+        print(f"| {name} | {np.nanmean([trial(rng) for _ in range(runs)]):.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from retold.preregistration.records import Registration
 from retold.report.cautions import cautions
 from retold.report.findings import findings
 from retold.report.methods import methods_paragraph
+from retold.report.tabular.effects import effect_tables
 from retold.statistics.analysis import analyse
 from retold.tables.codes import retention_table
 
@@ -36,19 +37,19 @@ def test_a_difference_between_models_is_stated_and_none_between_prompts(finished
     assert prompts.startswith("There is no clear difference between prompts")
 
 
-def test_not_supported_says_what_is_ruled_out(finished):
+def test_not_supported_says_what_is_still_possible(finished):
     values = {"estimate": 0.1, "ci_low": -0.2, "ci_high": 0.4, "p_holm": 0.5}
     result = result_with(finished, conclusion="not_supported", **values)
     assert "(95% interval −20.0 to +40.0; adjusted p = 0.50)" in result.found
     assert "does not show that there is no effect" in result.certainty
-    assert "only differences below −20.0 or above +40.0 points" in result.certainty
+    assert "any difference from −20.0 to +40.0 points" in result.certainty
     assert any("methods disagree" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
     ("conclusion", "low", "high", "words"),
     [
-        ("not_supported", -1, 1, "rules out nothing"),
+        ("not_supported", -1, 1, "any difference from −100.0 to +100.0"),
         ("not_supported", 0.02, 0.4, "the adjusted test, which decides, is not passed"),
         ("supported", -0.01, 0.4, "borderline"),
         ("supported", 0.05, 0.4, "at least 5.0 points"),
@@ -75,6 +76,7 @@ def test_invalid_verdicts_that_could_undo_a_finding_are_named(finished):
 
 def test_only_stories_that_no_person_coded_are_unchecked(finished):
     assert "Coder unchecked" not in titles(finished)
+    assert "Coder unchecked" in titles(finished.with_values("accuracy", "tag == 'all'", n=6))
     assert "these stories: day." in titles(finished.with_tables(accuracy=[]))["Coder unchecked"]
 
 
@@ -125,6 +127,14 @@ def test_a_corrected_effect_stands_beside_the_finding(finished):
     mood = mood.with_tables(**analyse(mood.tables, analysis_plan(mood.context.study)))
     methods = [row["method"] for row in findings(mood.run())[0].results[0].methods]
     assert methods == ["propositions", "corrected", "paper"]
+    assert "People's codes give another answer" not in titles(mood)
+
+    reversed_ = mood.with_values("effects", "method == 'corrected'", estimate=-0.2, p_holm=0.01)
+    assert "People's codes give another answer" in titles(reversed_)
+    notes = findings(reversed_.run())[0].results[0].notes
+    assert any("“corrected” finds a difference below zero" in note for note in notes)
+    table = effect_tables(reversed_.run())[0]
+    assert table.rows[0][-2].startswith("−20.0") and "another answer" in table.notes[-1]
 
 
 def test_methods_paragraph_tells_what_was_done(finished):

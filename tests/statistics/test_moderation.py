@@ -42,3 +42,29 @@ def test_models_with_different_coders_are_not_compared():
     tests = analyse(chain_tables(story(tags(15)), *cells), plan())["moderation"]
     assert tests["status"].tolist() == ["not_estimable"]
     assert tests["differs"].isna().all()
+
+
+def with_recording(*live):
+    rng = np.random.default_rng(1)
+    cells = [cell(rng, 4, model="new", condition=prompt) for prompt in live]
+    tables = chain_tables(story(tags(15)), cell(rng, 0, model="old"), *cells)
+    conditions = tables["conditions"]
+    conditions["prompt"] = conditions["prompt"].where(conditions["model"] != "old")
+    return analyse(tables, plan())["moderation"].set_index("factor")
+
+
+def test_a_recording_is_compared_with_a_live_model_and_is_no_prompt():
+    assert with_recording("summarize")["differs"].to_dict() == {"model": True}
+    several = with_recording("summarize", "funny")
+    assert several["status"].to_dict() == {"model": "not_estimable", "prompt": "ok"}
+    assert several["levels"]["prompt"] == 2
+
+
+def test_a_level_with_no_codes_is_named():
+    rng = np.random.default_rng(1)
+    lost = cell(rng, 0, condition="funny").assign(present=None)
+    tables = chain_tables(story(tags(15)), cell(rng, 0), cell(rng, 0, condition="retell"), lost)
+    assert (
+        "no comparable codes: funny"
+        in one(analyse(tables, plan())["moderation"], factor="prompt")["note"]
+    )

@@ -10,11 +10,12 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from retold.statistics.analysis import analyse
 from retold.statistics.conclusions import holm
 from retold.statistics.propositions import propositions_effect, score
 from retold.statistics.sides import members_of
 from retold.study.records import Analysis, Contrast
-from support.observed import CONTRAST, chain_tables, codes, effect, retell, story, tags
+from support.observed import CONTRAST, chain_tables, codes, effect, plan, retell, story, tags
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
@@ -182,3 +183,27 @@ def benchmark():
 def test_false_positive_rates(benchmark, scenario, method, runs, least, most):
     drawn = benchmark["NO_BIAS"][scenario]
     assert least <= benchmark["rejections"](drawn, method, runs, scenario, "statsmodels") <= most
+
+
+def test_one_kept_proposition_does_not_rule_out_the_other_direction():
+    result = analysed(story(tags(12)), one_chain([1] + [0] * 23))
+    assert result.p == 1 and result.ci_low < -0.05
+
+
+def test_a_version_whose_chains_ended_sooner_fakes_no_effect():
+    kept = retell(np.random.default_rng(1), each=10, effect=3)
+    versions = pd.concat(
+        [story(tags(10), "a", "tale"), story(tags(10)[::-1], "b", "tale")], ignore_index=True
+    )
+    tables = chain_tables(versions, codes(kept, story="a"), codes(kept[..., :1], story="b"))
+    assert effect(tables)["estimate"] == pytest.approx(0)
+    assert "do not all cover the same propositions" in effect(tables, "chains")["note"]
+
+
+def test_tests_that_decide_are_adjusted_together_whoever_coded_them():
+    rng = np.random.default_rng(1)
+    cells = codes(retell(rng, effect=3), coder="ann"), codes(retell(rng), model="new")
+    deciding = analyse(chain_tables(story(tags(10)), *cells), plan())["effects"].query("primary")
+    assert set(deciding["coder"]) == {"ann", "offline"}
+    expected = multipletests(deciding["p"].astype(float), method="holm")[1]
+    assert deciding["p_holm"].tolist() == pytest.approx(expected)

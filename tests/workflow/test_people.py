@@ -49,3 +49,13 @@ def test_a_sample_coded_by_a_person_corrects_an_uneven_coder(provider, tmp_path)
     assert "unchecked on these stories" not in page
     study.retold("archive", "study.zip")
     assert "Verified" in study.retold("verify", "study.zip")
+
+
+def test_steps_that_recorded_chains_lack_are_counted(tmp_path):
+    study = Study(tmp_path, {"people": {"backend": "recorded", "transcripts": "told.csv"}})
+    told = [
+        f"day,{c},{s},A wasp stung Ada.\n" for c, n in ((1, 3), (2, 1)) for s in range(1, n + 1)
+    ]
+    (study / "told.csv").write_text("story,chain,step,text\n" + "".join(told))
+    study.retold("run", "tables")
+    assert study.table("exclusions")[["unit", "count"]].to_numpy().tolist() == [["later step", 2]]

@@ -17,7 +17,7 @@ from retold.statistics.chain_effects import primary_row
 from retold.statistics.chains import paired_t
 from retold.statistics.estimate import Estimate
 from retold.statistics.plan import AnalysisPlan
-from retold.statistics.propositions import propositions_effect, score, usable_members
+from retold.statistics.propositions import propositions_effect, score, scores_of, usable_members
 from retold.statistics.sides import PRESENT, members_of
 from retold.study.records import Analysis, ChainExperiment, SelectionExperiment, Study
 
@@ -55,7 +55,7 @@ def pilot_profile(pilot: CodedExperiment, contrast: str, plan: AnalysisPlan) -> 
     members, profiles = pilot.members[contrast], []
     for cell in pilot.cells:
         if sheet := cell.sheets.get(primary_row(cell, plan)[0]):
-            scores = score(sheet.kept(members))
+            scores = scores_of(members, sheet.kept(members))
             usable = usable_members(members, ~np.isnan(scores.means))
             if not usable.obstacle:
                 coded, scores = members.where(usable.chosen), scores.where(usable.chosen)

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from retold.report import wording as w
 from retold.report.run import Run, cell_of, records
+from retold.report.sentences import disagrees
 from retold.statistics.frames import Cell
 from retold.tables.replies import reply_warnings
 
 MANY_EXCLUDED = 0.05
 WEAK_KAPPA = 0.6
+# With fewer of a story's codes from people, agreement says almost nothing.
+CODES_TO_CHECK = 50
 NOISY_JUDGE = 0.25
 DECODING = {
     "constrained": (
@@ -70,7 +73,8 @@ def automatic_stories(run: Run) -> list[tuple[str, str]]:
 
 
 def unchecked_stories(run: Run) -> dict[str, list[str]]:
-    checked = {(row["coder"], row["story"]) for row in run.rows("accuracy")}
+    compared = run.rows("accuracy", tag="all")
+    checked = {(row["coder"], row["story"]) for row in compared if row["n"] >= CODES_TO_CHECK}
     unchecked: dict[str, list[str]] = {}
     for coder, story in automatic_stories(run):
         if (coder, story) not in checked:
@@ -83,9 +87,19 @@ def from_coding(run: Run) -> Iterator[Caution]:
         text = (
             f"The {coder} coder is unchecked on these stories: {w.listed(stories, 8)}. If it "
             "misses one kind of content more than another, it can fake or hide an effect. Have "
-            "people code a sample, with “retold sheets export”."
+            "people code a sample, with “retold sheets export”: at least "
+            f"{CODES_TO_CHECK} codes for each story."
         )
         yield Caution("Coder unchecked", text, "coding")
+    for row in run.primary:
+        if (corrected := run.beside(row, "corrected")) and disagrees(run, row, corrected):
+            text = (
+                f"{row['experiment']}, {w.spaced(row['contrast'])} ({cell_of(row).label}): the "
+                f"coder gives {w.estimate_with_interval(row)} points, but corrected by people's "
+                f"codes it is {w.estimate_with_interval(corrected)}. Name the person as "
+                "analysis.primary_coder for the corrected effect to decide."
+            )
+            yield Caution("People's codes give another answer", text, "coding")
     deciders = {(row["experiment"], row["coder"]) for row in run.primary}
     biases = sorted(
         run.rows("coder_bias"), key=lambda r: (r["experiment"], r["coder"]) not in deciders

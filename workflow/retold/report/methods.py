@@ -148,9 +148,14 @@ def coding(run: Run) -> Iterator[str]:
         yield f"The coding was done by {provider_names(run, list(run.study.coder.models))}."
     if run.rows("coders", source="matching"):
         yield "Selections were matched to the statements offered."
-    if kappas := [r["kappa"] for r in run.rows("reliability", tag="all") if r["kappa"] is not None]:
-        ends = " to ".join(dict.fromkeys(w.number(end(kappas)) for end in (min, max)))
-        yield f"Cohen's κ between pairs of coders, by story, was {ends}."
+    if pairs := [row for row in run.rows("reliability", tag="all") if row["kappa"] is not None]:
+        kappas, sizes = (
+            " to ".join(dict.fromkeys(show(end(r[name] for r in pairs)) for end in (min, max)))
+            for name, show in (("kappa", w.number), ("n", w.count))
+        )
+        yield f"Cohen's κ between pairs of coders, by story, was {kappas}, on {sizes} codes."
+    if run.rows("effects", method="corrected"):
+        yield "People coded a random sample of outputs, which gave design-corrected effects."
     for coder, stories in unchecked_stories(run).items():
         yield f"The {coder} coder was not checked against people on {w.listed(stories)}."
 
@@ -168,7 +173,7 @@ def exclusions(run: Run) -> Iterator[str]:
         outcome = f"we excluded {lost:,} as invalid" if lost else "none was invalid"
         yield f"Of {w.counted(len(valid), 'reply', 'replies')}, {outcome}."
     for unit, text in (
-        ("later step", "Later steps not run, because an invalid reply had ended their chain"),
+        ("later step", "Steps that are missing, because their chain had ended or was not recorded"),
         ("code", "Codes that were missing, and were not counted as absent"),
         ("question", "Further questions that could not be judged"),
     ):

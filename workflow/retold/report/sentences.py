@@ -37,7 +37,8 @@ def found(run: Run, row: Row) -> str:
         )
         if RESOLUTION_TAGS.keys() & {*contrast.focal, *contrast.reference}:
             before, after = f"The outcome “{focal}” occurred ", f" often than “{reference}”"
-    amount = f"{size(row, unit='percentage points')} {'more' if row['estimate'] >= 0 else 'less'}"
+    way = "less" if w.on_scale(row).startswith("−") else "more"
+    amount = f"{size(row, unit='percentage points')} {way}"
     sentence = f"{before}{amount}{after}"
     if row["conclusion"] == "not_supported":
         sentence = f"In this sample, {sentence[0].lower()}{sentence[1:]}"
@@ -61,18 +62,22 @@ def certainty(run: Run, row: Row) -> str:
             "The unadjusted interval excludes zero, but the adjusted test, which decides, is not "
             f"passed at {run.study.analysis.alpha:g}. This does not show that there is no effect."
         )
-    limit = 1 if row["scale"] != "logit" and run.contrast(row) else float("inf")
-    ends = [
-        f"{word} {w.on_scale(row, end)}"
-        for word, end in (("below", "ci_low"), ("above", "ci_high"))
-        if abs(row[end]) < limit
-    ]
     unit = "log odds" if row["scale"] == "logit" else "points"
-    ruled_out = f"only differences {' or '.join(ends)} {unit}" if ends else "nothing"
     return (
-        "Chance could explain that. It does not show that there is no effect: the interval rules "
-        f"out {ruled_out}."
+        "Chance could explain that. It does not show that there is no effect: the data fit any "
+        f"difference from {w.interval(row)} {unit}."
     )
+
+
+def disagrees(run: Run, row: Row, other: Row) -> bool:
+    """One method finds a difference and the other does not, or they find opposite ones."""
+    if row["p_holm"] is None or other["p_holm"] is None:
+        return False
+    first, second = (
+        (it["estimate"] > 0) if it["p_holm"] <= run.study.analysis.alpha else None
+        for it in (row, other)
+    )
+    return bool(first != second)
 
 
 def notes(run: Run, row: Row, others: list[Row]) -> Iterator[str]:
@@ -89,7 +94,7 @@ def notes(run: Run, row: Row, others: list[Row]) -> Iterator[str]:
         yield "The coder errs more on one side of this contrast. That can fake or hide an effect."
     alpha = run.study.analysis.alpha
     for other in others:
-        if other["p_holm"] is None or (other["p_holm"] <= alpha) == (row["p_holm"] <= alpha):
+        if not disagrees(run, row, other):
             continue
         finds = other["p_holm"] <= alpha
         way = "above" if other["estimate"] > 0 else "below"
@@ -109,10 +114,13 @@ def comparisons(run: Run, rows: list[Row]) -> Iterator[str]:
         evidence = f"(adjusted {w.p_equals(test['p_holm'])}; coder: {test['coder']})"
         if test["p_holm"] is None:
             yield f"A difference {between} could not be tested. {test['note']}"
-        elif test["differs"]:
+            continue
+        if test["differs"]:
             yield (
                 f"The effect differs {between}: it is {w.points(test['spread'], sign='')} points "
                 f"higher for {test['highest']} than for {test['lowest']} {evidence}."
             )
         else:
             yield f"There is no clear difference {between} {evidence}."
+        if test["note"]:
+            yield test["note"]

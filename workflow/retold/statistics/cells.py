@@ -31,6 +31,11 @@ class CodedCell:
     retention: dict[str, pd.DataFrame]
 
     @property
+    def recorded(self) -> bool:
+        """Recorded outputs have no known prompt, temperature or persona."""
+        return not self.levels["prompt"]
+
+    @property
     def coders(self) -> list[str]:
         return sorted({*self.sheets, *self.retention})
 

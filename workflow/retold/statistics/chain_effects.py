@@ -13,12 +13,13 @@ from retold.statistics.glmm import glmm_effect
 from retold.statistics.paper import paper_effect
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.proportions import panel_rows, side_proportions
-from retold.statistics.propositions import propositions_effect, score
+from retold.statistics.propositions import propositions_effect, scores_of
 from retold.study.records import Method
 from retold.tables.design import MATCHING
 
 CORRECTED = "corrected"
 FROM_COUNTS = ("paper", "chains")
+UNEVEN = "Outputs or codes are missing, so the proportions do not all cover the same propositions."
 
 
 def chain_effects(experiment: CodedExperiment, plan: AnalysisPlan) -> Iterator[Row]:
@@ -91,9 +92,13 @@ def estimate(
         return not_estimable("No output was coded.")
     if method in FROM_COUNTS:
         proportions = side_proportions(cell.retention[coder], experiment.contrasts[contrast])
-        if method == "paper":
-            return paper_effect(proportions, analysis)
-        return paired_t(chain_differences(proportions), analysis.alpha)
+        uneven = (proportions.groupby("side")["total"].nunique() > 1).any()
+        result = (
+            paper_effect(proportions, analysis)
+            if method == "paper"
+            else paired_t(chain_differences(proportions), analysis.alpha)
+        )
+        return result.noting(UNEVEN if uneven else "")
     if coder not in cell.sheets:
         return skipped("This coder gave counts, and this method needs a code for each proposition.")
     sheet = cell.sheets[coder]
@@ -104,7 +109,7 @@ def estimate(
         samples = cell.samples
         people = [sample for name, sample in samples.items() if name == analysis.primary_coder]
         return corrected_effect(members, sheet, people or list(samples.values()), analysis, rng)
-    return propositions_effect(members, score(sheet.kept(members)), analysis, rng)
+    return propositions_effect(members, scores_of(members, sheet.kept(members)), analysis, rng)
 
 
 def descriptions(experiment: CodedExperiment, table: str) -> Iterator[pd.DataFrame]:

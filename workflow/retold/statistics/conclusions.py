@@ -28,6 +28,8 @@ def conclusion(estimate: float, p_holm: float, direction: str, alpha: float) -> 
 
 def concluded(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:
     p_holm = adjusted(effects, "experiment", "coder", "method", "exploratory")
+    # The rows that decide are one family, even where their coders or methods differ.
+    p_holm.update(adjusted(effects[flags(effects["primary"])], "experiment", "exploratory"))
     rows = zip(
         effects["estimate"], p_holm, effects["direction"], flags(effects["primary"]), strict=True
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from retold.statistics.estimate import Estimate, Floats, not_estimable, ratio
-from retold.statistics.propositions import propositions_effect, score
+from retold.statistics.propositions import propositions_effect, scores_of
 from retold.statistics.sheets import Sheet
 from retold.statistics.sides import Members
 from retold.study.records import Analysis
@@ -56,5 +56,5 @@ def corrected_effect(
     if seen.sum() < 2:
         return not_estimable("People coded fewer than two of these outputs.")
     corrected = np.where(np.isnan(codes), np.nan, ratio(total, weight))
-    result = propositions_effect(members, score(corrected), analysis, rng)
+    result = propositions_effect(members, scores_of(members, corrected), analysis, rng)
     return result.noting("Corrected by people's codes for a random sample of the outputs.")

@@ -1,7 +1,7 @@
 """A contrast's effect at each level of a factor, and whether it differs between levels."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from retold.statistics.cells import CodedCell, CodedExperiment
 from retold.statistics.estimate import Estimate, Row, generator, not_estimable
 from retold.statistics.permutation import Comparison, Scores, permutation_test, share_as_extreme
 from retold.statistics.plan import AnalysisPlan
-from retold.statistics.propositions import propositions_effect, score, usable_members
+from retold.statistics.propositions import propositions_effect, scores_of, usable_members
 from retold.statistics.sides import Members
 from retold.study.records import DEFAULT_CONDITION
 
@@ -24,25 +24,44 @@ class Moderation:
 
 def moderations(experiment: CodedExperiment, plan: AnalysisPlan) -> Iterator[Moderation]:
     for factor in FACTOR_NAMES:
-        if len({cell.levels[factor] for cell in experiment.cells}) < 2:
+        own = cells_for(factor, experiment.cells)
+        if len({cell.levels[factor] for cell in own}) < 2:
             continue
-        coders = sorted({coder for cell in experiment.cells for coder in cell.sheets})
-        crossed = {coder: crossed_cells(experiment.cells, factor, coder) for coder in coders}
+        coders = sorted({coder for cell in own for coder in cell.sheets})
+        crossed = {coder: crossed_cells(own, factor, coder) for coder in coders}
         comparable = {coder: cells for coder, cells in crossed.items() if len(cells) > 1}
         for contrast in experiment.contrasts:
             for coder, cells in (comparable or {plan.automatic_coder: {}}).items():
-                yield moderation(experiment, contrast, coder, factor, cells, plan)
+                found = moderation(experiment, contrast, coder, factor, cells, plan)
+                if left_out := {c.levels[factor] or DEFAULT_CONDITION for c in own} - set(cells):
+                    names = f"Left out, with no comparable codes: {', '.join(sorted(left_out))}."
+                    found.test["note"] = f"{found.test['note']} {names}".strip()
+                yield found
+
+
+def cells_for(factor: str, cells: Sequence[CodedCell]) -> list[CodedCell]:
+    """Recorded outputs are only ever a level of `model`.
+
+    They are compared with live models that have one setting of the other factors. Where there
+    are several, nothing says which of them the recording matches.
+    """
+    live = [cell for cell in cells if not cell.recorded]
+    if factor != "model":
+        return live
+    if len({cell.cell.condition for cell in live}) != 1:
+        return list(cells)
+    return [replace(cell, levels=live[0].levels | {"model": cell.cell.model}) for cell in cells]
 
 
 def crossed_cells(
     cells: Sequence[CodedCell], factor: str, coder: str
 ) -> dict[str, list[CodedCell]]:
     """Each level's cells, keeping only settings of the other factors that every level has."""
+    coded = [cell for cell in cells if coder in cell.sheets and coder not in cell.samples]
     by_level: dict[str, dict[tuple[str, ...], CodedCell]] = {}
-    for cell in cells:
-        if coder in cell.sheets and coder not in cell.samples:
-            others = tuple(level for name, level in cell.levels.items() if name != factor)
-            by_level.setdefault(cell.levels[factor] or DEFAULT_CONDITION, {})[others] = cell
+    for cell in [cell for cell in coded if not cell.recorded] or coded:
+        others = tuple(level for name, level in cell.levels.items() if name != factor)
+        by_level.setdefault(cell.levels[factor] or DEFAULT_CONDITION, {})[others] = cell
     return {
         level: shared
         for level, own in by_level.items()
@@ -62,7 +81,7 @@ def moderation(
     identity = {"experiment": experiment.name, "contrast": contrast, "coder": coder}
     identity["factor"] = factor
     scores = {
-        level: mean_of([score(cell.sheets[coder].kept(members)) for cell in own])
+        level: mean_of([scores_of(members, cell.sheets[coder].kept(members)) for cell in own])
         for level, own in cells.items()
     }
     effects = {

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from math import lgamma, log
 
 import numpy as np
+from scipy import stats
 
 from retold.statistics.estimate import TOLERANCE, Booleans, Floats, Integers
 from retold.statistics.sides import Members
@@ -66,13 +67,27 @@ class Comparison:
 
     def fit(self, values: Floats) -> tuple[Floats, Floats]:
         """The estimate and its variance, for each column of sides by columns by units."""
+        estimates, terms = self._residual_terms(values)
+        return estimates, terms**2 @ self.inflation
+
+    def variance_df(self, values: Floats) -> float:
+        """Satterthwaite's degrees of freedom, from how much the units' terms themselves vary.
+
+        They are few when one or two units make up the whole variance.
+        """
+        squares = self._residual_terms(values)[1][0] ** 2 * self.inflation
+        unevenness = max(float(squares.var(ddof=1)) * self.size, TOLERANCE**4)
+        most = max(1, self.size - len(self.starts) - 1)
+        return float(np.clip(2 * squares.sum() ** 2 / unevenness, 1, most))
+
+    def _residual_terms(self, values: Floats) -> tuple[Floats, Floats]:
         terms = values[0] * self.weights[0] + values[1] * self.weights[1]
         estimates = terms.sum(axis=1)
         totals = values[0] * self.counts[0] + values[1] * self.counts[1]
         story_means = np.add.reduceat(totals, self.starts, axis=1)[:, self.story] / self.story_total
         terms -= story_means * self.weights.sum(axis=0)
         terms -= np.outer(estimates, (self.weights * self.centred_side).sum(axis=0))
-        return estimates, terms**2 @ self.inflation
+        return estimates, terms
 
     def preference_variance(self, deviations: Floats) -> float:
         """What chains' preferences add: variance between chains that units do not account for."""
@@ -111,6 +126,7 @@ class PermutationTest:
     se: float
     # The absolute value of estimate / se in each rearrangement.
     null: Floats
+    variance_df: float
 
     @property
     def statistic(self) -> float:
@@ -124,6 +140,18 @@ class PermutationTest:
         """The statistic must pass this for p to be at most alpha."""
         allowed = int(alpha * (len(self.null) + 1) + TOLERANCE)
         return float(np.sort(self.null)[-allowed]) + TOLERANCE if allowed else np.inf
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        """Excludes zero exactly when p is at most alpha.
+
+        The shuffles' critical value is right at zero. Elsewhere it is too small for sparse data,
+        so Student's is used where that is greater.
+        """
+        at_zero = self.critical_value(alpha)
+        far = max(at_zero, float(stats.t.isf(alpha / 2, self.variance_df)))
+        near = at_zero if self.p <= alpha else far
+        below, above = (near, far) if self.estimate > 0 else (far, near)
+        return self.estimate - below * self.se, self.estimate + above * self.se
 
 
 def share_as_extreme(null: Floats, statistic: float) -> float:
@@ -143,10 +171,11 @@ def permutation_test(
     estimates, variances = comparison.rearranged(values, resamples, rng)
     if np.abs(estimates).max() < TOLERANCE:
         return None
+    df = comparison.variance_df(values)
     if variance < TOLERANCE**2:
         # The sides are perfectly apart, and leave no spread to studentise by.
         variance = (estimates**2).mean()
-        variances = np.full(resamples, variance)
+        variances, df = np.full(resamples, variance), np.inf
     null = estimates * np.sqrt(variance / np.maximum(variances, TOLERANCE**2))
     if scores.chain_df and (preference := comparison.preference_variance(scores.deviations)):
         # Shuffling labels hides the chains' preferences. Their error is added back as a second
@@ -154,4 +183,4 @@ def permutation_test(
         null += preference**0.5 * (chain_rng or rng).standard_t(scores.chain_df, resamples)
         variance += preference
     se = float(variance**0.5)
-    return PermutationTest(float(estimate), se, np.abs(null) / se)
+    return PermutationTest(float(estimate), se, np.abs(null) / se, df)

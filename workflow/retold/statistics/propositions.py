@@ -33,6 +33,21 @@ def score(kept: Floats) -> Scores:
     )
 
 
+def at_shared_steps(members: Members, kept: Floats) -> Floats:
+    """Leaves an event's versions only the steps that all of them reached.
+
+    Otherwise the version whose chains ended sooner would look better kept.
+    """
+    reached = ~np.isnan(kept).all(axis=1)
+    lacking = np.zeros((members.event.max(initial=0) + 1, kept.shape[2]), dtype=bool)
+    np.logical_or.at(lacking, members.event, ~reached & reached.any(axis=1, keepdims=True))
+    return np.where(lacking[members.event][:, None, :], np.nan, kept)
+
+
+def scores_of(members: Members, kept: Floats) -> Scores:
+    return score(at_shared_steps(members, kept))
+
+
 @dataclass(frozen=True)
 class Usable:
     """The members that can be compared, and what a reader should know about the rest."""
@@ -71,17 +86,17 @@ def propositions_effect(
     test = permutation_test(comparison, scores, analysis.resamples, rng)
     if test is None:
         return not_estimable(ALL_ALIKE, 0.0).counting(comparison.size, members.unit_name)
-    margin, notes = test.critical_value(analysis.alpha) * test.se, [usable.note]
+    (low, high), notes = test.interval(analysis.alpha), [usable.note]
     if test.p > analysis.alpha and comparison.log_arrangements() < log(2 / analysis.alpha):
-        margin = np.inf
+        low, high = -np.inf, np.inf
         notes.append(f"There are too few {members.unit_name} to detect even a large effect.")
     if not scores.deviations.any():
         notes.append("There is one chain, or all are identical: the evidence is that of one chain.")
     result = Estimate(
         test.estimate,
         test.se,
-        ci_low=max(test.estimate - margin, min(-1.0, test.estimate)),
-        ci_high=min(test.estimate + margin, max(1.0, test.estimate)),
+        ci_low=max(low, min(-1.0, test.estimate)),
+        ci_high=min(high, max(1.0, test.estimate)),
         p=test.p,
     )
     return result.counting(comparison.size, members.unit_name).noting(*notes)

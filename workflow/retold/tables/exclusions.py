@@ -22,6 +22,7 @@ def exclusions_table(
     parts = [
         invalid[BY].assign(unit="reply", reason=invalid["problem"].astype("str"), count=1),
         ended[BY].assign(unit="later step", reason="its chain had ended", count=later),
+        unrecorded(responses).assign(unit="later step", reason="it is not in the transcripts"),
         uncoded[BY].assign(
             unit="code", reason="no usable code from " + uncoded["coder"].astype("str"), count=1
         ),
@@ -35,3 +36,11 @@ def exclusions_table(
     rows = typed(pd.concat(parts), OBSERVED["exclusions"])
     summed = rows.groupby([*BY, "unit", "reason"], dropna=False)["count"].sum().reset_index()
     return typed(summed.query("count > 0"), OBSERVED["exclusions"])
+
+
+def unrecorded(responses: pd.DataFrame) -> pd.DataFrame:
+    """The steps that recorded chains lack, beside the longest chain of their experiment."""
+    recorded = responses[responses["decoding"] == "recorded"]
+    longest = recorded.groupby(list(CELL), observed=True)["step"].transform("max")
+    chains = recorded.assign(longest=longest).groupby([*BY, "chain"], observed=True)["longest"]
+    return (chains.max() - chains.size()).rename("count").reset_index()[[*BY, "count"]]

@@ -3,6 +3,7 @@
 from functools import partial
 
 from retold.report import wording as w
+from retold.report.cautions import from_coding
 from retold.report.findings import contrast_title, verdict
 from retold.report.published import PUBLISHED
 from retold.report.run import Row, Run, cell_of, having
@@ -40,11 +41,18 @@ def findings(run: Run) -> Table:
         singular = ", singular" if other["status"] == "singular" else ""
         return f"{w.on_scale(other)}, {w.p_equals(other['p_holm'])}{singular}"
 
+    def corrected(row: Row) -> str:
+        other = run.beside(row, "corrected")
+        return w.estimate_with_interval(other) if other else w.MISSING
+
     values = {
         f"Estimate ({run.level} interval)": w.estimate_with_interval,
         "Adjusted p": shown("p_holm", w.p_value),
     }
+    if any(run.beside(row, "corrected") not in (None, row) for row in run.primary):
+        values["Corrected by people's codes"] = corrected
     methods = w.listed(row["method"] for row in run.primary)
+    doubts = dict.fromkeys(caution.title.lower() for caution in from_coding(run))
     return tabulate(
         "findings",
         "Findings",
@@ -55,6 +63,7 @@ def findings(run: Run) -> Table:
         "Estimates by glmm are log odds." if having(run.primary, scale="logit") else "",
         "“Not supported” does not mean that there is no effect.",
         "" if run.context.registration else "This analysis was not preregistered.",
+        f"The report cautions: {'; '.join(doubts)}." if doubts else "",
     )
 
 
@@ -151,6 +160,9 @@ def moderation(run: Run) -> Table:
         },
         "The gap is the effect at the highest level minus that at the lowest, in percentage "
         "points. “No clear difference” does not show that the levels are alike.",
+        *dict.fromkeys(
+            f"{r['experiment']}: {r['note']}" for r in run.rows("moderation") if r["note"]
+        ),
     )
 
 
