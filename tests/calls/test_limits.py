@@ -1,9 +1,10 @@
 import asyncio
+import threading
 
 import pytest
 from aiohttp import web
 
-from retold.calls.budget import JOURNAL
+from retold.calls.budget import JOURNAL, Budget
 from retold.calls.prices import price_of
 from retold.calls.running import run_units
 from retold.calls.store import Store
@@ -83,3 +84,27 @@ def test_prices_come_from_the_config_or_the_table_and_are_never_guessed():
     own_server = Model("openai", "gpt-5.4-mini", base_url="http://127.0.0.1:1/v1")
     assert price_of(own_server, Access()) is None
     assert price_of(own_server, Access(price=PRICE)) == PRICE
+
+
+def test_a_budget_stops_at_the_first_reply_that_ignores_its_limit(provider, tmp_path):
+    long = completion("Long.")
+    long["usage"]["completion_tokens"] = 4000
+    provider.answer = lambda _: long
+    with pytest.raises(RetoldError, match="max_tokens_parameter"):
+        call(model_at(provider, max_tokens=20), tmp_path, count=9, budget=100, price=PRICE)
+    assert len(provider.requests) == len(list(Store(tmp_path))) == 1
+
+
+def test_a_failed_attempt_that_was_billed_counts(provider, tmp_path):
+    provider.script = [completion("", reason="error")]
+    call(model_at(provider, max_tokens=20), tmp_path, budget=1, price=PRICE)
+    assert Budget(1, Store(tmp_path), {}).total() == pytest.approx(spent(tmp_path) + 0.12)
+
+
+def test_a_job_waits_for_another_jobs_reservation_but_not_for_a_dead_one(provider, tmp_path):
+    model, other = model_at(provider, max_tokens=20), Budget(1, Store(tmp_path), {})
+    threading.Timer(2, other.settle, [other.reserve(0.99, seconds=60)]).start()
+    call(model, tmp_path, budget=1, price=PRICE)
+    assert other.reserve(0.95, seconds=-1)
+    with pytest.raises(RetoldError, match="is reached"):
+        call(model, tmp_path, count=2, budget=1, price=PRICE)

@@ -8,6 +8,7 @@ billed. The journal is rebuilt from the store if it is deleted.
 import fcntl
 import os
 import secrets
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,6 +44,8 @@ class Budget:
         self.committed = 0.0
         self._amounts: dict[str, float] = {}
         self._settled_keys: set[str] = set()
+        # When each reservation that is still open must have ended.
+        self._deadlines: dict[str, float] = {}
         self._offset = 0
         self._path: Path = store.root / JOURNAL
         store.root.mkdir(parents=True, exist_ok=True)
@@ -52,12 +55,22 @@ class Budget:
                     amount = value_of(stored, prices.get(stored.request.model))
                     lines.append(f"{key} {key} {amount}")
 
-    def reserve(self, amount: float) -> str | None:
-        """A ticket, or None if the amount does not fit."""
+    def total(self) -> float:
+        with self._journal():
+            return self.committed
+
+    def may_free(self, amount: float) -> bool:
+        """Whether the amount could fit once the calls that other jobs are making have settled."""
+        now = time.time()
+        live = sum(self._amounts[ticket] for ticket, end in self._deadlines.items() if end > now)
+        return live > 0 and self.committed - live + amount <= self.limit
+
+    def reserve(self, amount: float, seconds: float) -> str | None:
+        """A ticket for a call that takes at most `seconds`, or None if the amount does not fit."""
         with self._journal() as lines:
             if self.committed + amount > self.limit:
                 return None
-            ticket = secrets.token_hex(8)
+            ticket = f"{secrets.token_hex(8)}@{time.time() + seconds:.0f}"
             lines.append(f"{ticket} {NO_REPLY} {amount}")
             return ticket
 
@@ -85,10 +98,14 @@ class Budget:
     def _count(self, line: str) -> None:
         try:
             ticket, key, written = line.split()
-            amount = float(written)
+            amount, deadline = float(written), float(ticket.partition("@")[2] or 0)
         except ValueError:
             # The reply that this line stood for is counted again from the store.
             return
+        if deadline and ticket not in self._amounts:
+            self._deadlines[ticket] = deadline
+        else:
+            self._deadlines.pop(ticket, None)
         self.committed += amount - self._amounts.get(ticket, 0.0)
         self._amounts[ticket] = amount
         self._settled_keys.add(key)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
+from retold.calls.records import Usage
+
 Remedy = Literal["retry", "wait", "refused", "stop"]
 
 BILLING = re.compile(
@@ -29,6 +31,8 @@ class AttemptError(Exception):
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     timed_out: bool = False
+    # What the provider says that the failed attempt used.
+    usage: Usage = field(default_factory=Usage)
 
     def __str__(self) -> str:
         text = " ".join(self.message.split())[:400]

@@ -14,7 +14,15 @@ from retold.calls.failures import AttemptError, advice, remedy, retry_after
 from retold.calls.limits import Limiter
 from retold.calls.prices import FREE, cost_of, price_of, worst_cost
 from retold.calls.records import Call, RawReply, StoredCall, Usage
-from retold.calls.replies import completion, is_completion, prompt_tokens, read_reply, token_limit
+from retold.calls.replies import (
+    completion,
+    is_completion,
+    limit_was_ignored,
+    prompt_tokens,
+    read_reply,
+    token_limit,
+    usage_of,
+)
 from retold.calls.store import FORMAT, Store
 from retold.errors import Problem, RetoldError
 from retold.study.records import Access, Model
@@ -114,16 +122,19 @@ class Line:
             if shared.budget is None or self._price is None or self._price == FREE:
                 return None
             worst = worst_cost(call.request, self._price)
-            if ticket := shared.budget.reserve(worst):
+            if ticket := shared.budget.reserve(worst, self._access.timeout):
                 return ticket
-            if not shared.in_flight:
+            if shared.in_flight:
+                await asyncio.wait(shared.in_flight, return_when=asyncio.FIRST_COMPLETED)
+            elif shared.budget.may_free(worst):
+                await asyncio.sleep(FIRST_DELAY)
+            else:
                 cause = (
                     f"The budget of ${shared.budget.limit:g} is reached: "
                     f"${shared.budget.committed:.4f} is spent or reserved, "
                     f"and the next call could cost ${worst:.4f}."
                 )
                 raise RetoldError(Problem(cause, "Raise `budget`, and run the same command."))
-            await asyncio.wait(shared.in_flight, return_when=asyncio.FIRST_COMPLETED)
 
     async def _send(self, call: Call, expected: int, ticket: str | None) -> StoredCall:
         budget, started = self._shared.budget, time.monotonic()
@@ -135,8 +146,10 @@ class Line:
             stored = await asyncio.to_thread(self._shared.store.put, drawn)
         except AttemptError as failure:
             self._shared.stopping |= remedy(failure) == "stop"
-            if budget and ticket and not failure.timed_out:
-                budget.settle(ticket)
+            if budget and ticket and self._price:
+                billed = cost_of(failure.usage, self._price) or 0.0
+                worst = worst_cost(call.request, self._price)
+                budget.settle(ticket, worst if failure.timed_out else billed)
             raise
         except OSError:
             self._shared.stopping = True
@@ -145,6 +158,9 @@ class Line:
             self._limiter.release()
         if budget and ticket:
             budget.settle(ticket, value_of(drawn, self._price), call.key)
+            if limit_was_ignored(call.request, drawn.reply):
+                self._shared.stopping = True
+                raise self._unbounded(drawn)
         return stored
 
     async def _complete(self, call: Call) -> RawReply:
@@ -155,7 +171,7 @@ class Line:
                 raise
             return completion("", "", "content_filter", Usage(), error=str(failure))
         if not is_completion(raw):
-            raise AttemptError("The server answered, but with no reply in it.")
+            raise AttemptError("The server answered, but with no reply in it.", usage=usage_of(raw))
         return raw
 
     def _record(self, call: Call, raw: RawReply, started: float) -> StoredCall:
@@ -171,6 +187,15 @@ class Line:
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
             seconds=round(time.monotonic() - started, 3),
         )
+
+    def _unbounded(self, drawn: StoredCall) -> RetoldError:
+        cause = (
+            f"The budget cannot be kept: '{self._name}' wrote "
+            f"{drawn.reply.usage.completion_tokens} tokens, past its limit of "
+            f"{token_limit(drawn.request)}."
+        )
+        fix = f"Its server may need models.{self._name}.max_tokens_parameter: max_tokens."
+        return RetoldError(Problem(cause, f"{fix} All finished calls are kept."))
 
     def _gave_up(self, failure: AttemptError, attempts: int) -> RetoldError:
         tries = f" after {attempts} attempts" if attempts > 1 else ""

@@ -1,7 +1,6 @@
 """Reads a raw chat completion: its text, whether it is whole, and what it used."""
 
 import re
-from typing import Any
 
 from retold.calls.records import RawReply, Reply, Request, Status, Usage
 
@@ -52,7 +51,7 @@ def read_reply(raw: RawReply) -> Reply:
         text=text.strip(),
         answered_by=str(raw.get("model") or ""),
         finish_reason=reason,
-        usage=_usage(raw.get("usage") or {}),
+        usage=usage_of(raw),
         decoding=own.get("decoding", "free"),
         p_first=own.get("p_first"),
     )
@@ -90,6 +89,12 @@ def prompt_looks_cut(request: Request, reply: Reply) -> bool:
     return bool(counted and sent > 200 and counted < sent / 2)
 
 
+def limit_was_ignored(request: Request, reply: Reply) -> bool:
+    limit = token_limit(request)
+    # Providers count a few closing tokens beyond the limit.
+    return bool(limit and (reply.usage.completion_tokens or 0) > 1.05 * limit + 16)
+
+
 def _content(content: object) -> str:
     if isinstance(content, list):
         parts = [part for part in content if isinstance(part, dict) and part.get("type") == "text"]
@@ -97,7 +102,10 @@ def _content(content: object) -> str:
     return "" if content is None else str(content)
 
 
-def _usage(usage: dict[str, Any]) -> Usage:
+def usage_of(raw: object) -> Usage:
+    usage = raw.get("usage") if isinstance(raw, dict) else None
+    if not isinstance(usage, dict):
+        return Usage()
     details = usage.get("completion_tokens_details") or {}
     given = (
         usage.get("prompt_tokens"),

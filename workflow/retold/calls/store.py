@@ -88,5 +88,8 @@ def _decode(content: bytes, path: Path) -> StoredCall:
 
 
 def _damaged(path: Path, why: str) -> RetoldError:
-    fix = "Restore it from a backup. To draw it again, and say so in your paper, move it away."
+    fix = (
+        "Restore it from a backup. To draw it again, and say so in your paper, move it away and "
+        "delete results/."
+    )
     return RetoldError(Problem(f"This stored reply is damaged: {why}.", fix, path))

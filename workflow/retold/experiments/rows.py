@@ -5,10 +5,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from retold.calls.records import Status, StoredCall
-from retold.calls.replies import prompt_looks_cut
+from retold.calls.replies import limit_was_ignored, prompt_looks_cut
 from retold.study.records import DEFAULT_CONDITION, Side
 
 PROMPT_CUT = "The server counted far fewer tokens than were sent, and may have cut the prompt."
+LIMIT_IGNORED = "The reply is longer than max_tokens. The server may need max_tokens_parameter."
 
 
 class Trial(Struct, frozen=True):
@@ -80,7 +81,13 @@ def response_to(stored: StoredCall, called: str, **place: Any) -> Response:
         reasoning_tokens=reply.usage.reasoning_tokens,
         cost=stored.cost,
         created=stored.created,
-        warning=PROMPT_CUT if prompt_looks_cut(stored.request, reply) else None,
+        warning=_warning(stored),
         p_first=reply.p_first,
         **place,
     )
+
+
+def _warning(stored: StoredCall) -> str | None:
+    if prompt_looks_cut(stored.request, stored.reply):
+        return PROMPT_CUT
+    return LIMIT_IGNORED if limit_was_ignored(stored.request, stored.reply) else None

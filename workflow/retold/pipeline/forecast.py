@@ -3,14 +3,15 @@
 import asyncio
 import json
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from retold.calls.budget import Budget
 from retold.calls.keys import build_call
 from retold.calls.prices import cost_of, listing, price_of
-from retold.calls.records import Ask, Reply, StoredCall, Task, Usage
+from retold.calls.records import Ask, Call, Reply, StoredCall, Task, Usage
 from retold.calls.replies import estimated_tokens, prompt_tokens, token_limit
 from retold.calls.store import FORMAT, Store
 from retold.coding.automatic import Sheet, llm_units, sheet_of
@@ -43,7 +44,7 @@ HIGH = Scenario(1.2, answer=900, verdict=50, code=50, reasoning=2000, coder_retr
 
 @dataclass
 class Tally:
-    stored: int = 0
+    keys: set[str] = field(default_factory=set)
     spent: float | None = 0.0
     calls: int = 0
     read: int = 0
@@ -57,12 +58,18 @@ class StandIn:
         self._admitted, self._store, self._scenario = admitted, store, scenario
         self.tallies: dict[str, Tally] = defaultdict(Tally)
 
+    def has(self, ask: Ask) -> bool:
+        return self._store.path(self._call(ask).key).exists()
+
+    def _call(self, ask: Ask) -> Call:
+        study = self._admitted.study
+        return build_call(ask, study.models[ask.model], study.seed, self._admitted.draws)
+
     async def ask(self, ask: Ask) -> StoredCall:
-        study, tally = self._admitted.study, self.tallies[ask.model]
-        model = study.models[ask.model]
-        call = build_call(ask, model, study.seed, self._admitted.draws)
+        model, tally = self._admitted.study.models[ask.model], self.tallies[ask.model]
+        call = self._call(ask)
         if stored := self._store.get(call.key):
-            tally.stored += 1
+            tally.keys.add(call.key)
             known = tally.spent is not None and stored.cost is not None
             tally.spent = (tally.spent or 0) + (stored.cost or 0) if known else None
             return stored
@@ -113,8 +120,9 @@ def forecast(admitted: Admitted, directory: Path, scenario: Scenario) -> dict[st
                         texts[sheets[str(response.story)], response.text] = None
         for coding in llm_units(study.coder, list(texts)):
             await coding(stand_in)
-        if any(tally.calls for tally in stand_in.tallies.values()):
-            for probe in call_settings(study, admitted.operation).probes:
+        drawing = any(tally.calls for tally in stand_in.tallies.values())
+        for probe in call_settings(study, admitted.operation).probes:
+            if drawing or stand_in.has(probe.ask()):
                 await stand_in.ask(probe.ask())
 
     asyncio.run(walk())
@@ -152,7 +160,7 @@ def describe_forecast(admitted: Admitted, directory: Path) -> str:
         rows.append(
             (
                 name,
-                f"{ends[0].stored:,}",
+                f"{len(ends[0].keys):,}",
                 _dollars(ends[0].spent),
                 *counts,
                 _span(*map(_dollars, costs)),
@@ -166,9 +174,19 @@ def describe_forecast(admitted: Admitted, directory: Path) -> str:
     ]
     if totals[1] is None:
         lines.append("Where a price is unknown, set models.NAME.price in the config.")
-    if operation.budget is not None:
+    store = Store(directory / RESPONSES)
+    stored = set(store.keys())
+    if unused := len(stored.difference(*(tally.keys for tally in low.values()))):
         lines.append(
-            f"A run stops before the study's total passes its budget of ${operation.budget:g}."
+            f"Stored replies that this study does not use: {unused:,}. They are a pilot's, or were "
+            "drawn under other names, texts or settings."
+        )
+    if operation.budget is not None:
+        prices = {m.model: price_of(m, operation.access[n]) for n, m in study.models.items()}
+        counted = Budget(operation.budget, store, prices).total() if stored else 0.0
+        lines.append(
+            f"A run stops before the study's total passes its budget of ${operation.budget:g}, "
+            f"of which {_dollars(counted)} is used."
         )
     return "\n".join(lines)
 
