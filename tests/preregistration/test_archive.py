@@ -165,3 +165,35 @@ def test_a_rerun_draws_afresh_on_a_newer_model_and_keeps_the_first_run(provider,
     kept = pd.read_parquet(tmp_path / "second/resources/first-run/effects.parquet")
     assert kept.equals(first.table("effects"))
     assert "first run" in (tmp_path / "second/results/report.html").read_text().lower()
+
+
+def test_an_edited_preregistration_or_a_dropped_amendment_fails(study, tmp_path):
+    def reverse(files):
+        files["preregistration.md"] = files["preregistration.md"].replace(b"above", b"below")
+
+    with pytest.raises(RetoldError, match=r"preregistration\.md: This is not the text"):
+        verify(repacked(study, tmp_path / "a.zip", reverse, reseal=True))
+    with pytest.raises(RetoldError, match=r"amendments\.jsonl: The report was made"):
+        verify(repacked(study, tmp_path / "b.zip", lambda f: f.pop("amendments.jsonl"), True))
+
+
+def test_results_from_another_config_are_not_overwritten_by_an_archive(tmp_path):
+    study = Study(tmp_path, {"lab": {"backend": "simulated"}})
+    (study / "big.yaml").write_text("experiments: {mood: {chains: 6}}")
+    study.retold("run", "--", "--configfile", "big.yaml")
+    assert "other settings: big.yaml" in study.retold("archive", "a.zip", fails=True)
+    assert len(study.table("responses")) == 18
+
+
+def test_a_recording_cannot_pass_for_a_replication(tmp_path):
+    models = {"old": {"backend": "recorded", "transcripts": "told.csv"}}
+    study = Study(tmp_path / "first", models)
+    (study / "told.csv").write_text("story,chain,step,text\nday,1,1,A wasp stung Ada.\n")
+    study.retold("lock", "--adopt-existing")
+    study.retold("run", "tables")
+    assert "would draw nothing" in study.retold("rerun", "../b", fails=True)
+    study.set("models.new", {"backend": "simulated"})
+    study.retold("amend", "--reason", "A live model.")
+    assert "is a recording" in study.retold("rerun", "../b", "--model", "old=new", fails=True)
+    study.retold("rerun", "../b", "--no-run")
+    assert "recorded outputs existed before" in (tmp_path / "b/preregistration.md").read_text()

@@ -8,7 +8,7 @@ from retold.pipeline.admission import admit, with_engine
 from retold.preregistration import software
 from retold.preregistration.locking import amend_study, lock_study
 from retold.study.load import load_study
-from support.study import Study, chain, hosted
+from support.study import CONTRASTS, EVENTS, Study, chain, hosted
 
 LOCAL = {"backend": "local", "model": "org/model", "revision": "a" * 40}
 
@@ -170,3 +170,21 @@ def test_amendments_redraw_only_what_they_affect_and_demote_late_hypotheses(prov
     (study / "amendments.jsonl").write_text(lines[1] + "\n")
     with pytest.raises(RetoldError, match="chain is broken"):
         admit(study.folder)
+
+
+def test_dropping_a_test_or_replacing_data_gains_nothing_unseen(provider, tmp_path):
+    second = {"focal": ["positive"], "reference": ["negative"]}
+    experiments = {"mood": chain(contrasts=CONTRASTS | {"second": second})}
+    provider.answer = lambda _: " ".join(EVENTS["negative"])
+    study = Study(tmp_path, {"lab": hosted(provider)}, experiments)
+    study.retold("lock")
+    study.retold("run", "collect")
+    study.set("experiments.mood.contrasts", CONTRASTS)
+    study.set("models.lab.temperature", 0.5)
+    study.retold("amend", "--reason", "Second thoughts.")
+    study.retold("run")
+    (deciding,) = study.table("effects").query("primary").itertuples()
+    assert deciding.p_holm == pytest.approx(2 * deciding.p)
+    report = (study / "results/report.html").read_text()
+    assert "removed when data existed: mood/second" in report
+    assert "left out 15 replies drawn under the lock" in report

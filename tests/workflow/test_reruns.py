@@ -89,3 +89,29 @@ def test_a_misspelt_key_stops_snakemake_before_any_call(provider, tmp_path):
     study = Study(tmp_path, {"lab": hosted(provider, temprature=0.5)})
     assert "Did you mean 'temperature'?" in study.snakemake(fails=True)
     assert not provider.requests
+
+
+def test_a_lost_or_changed_reply_stops_even_a_run_with_nothing_to_do(provider, tmp_path):
+    study = Study(tmp_path, {"lab": hosted(provider)})
+    study.retold("run", "collect")
+    key, content = min(study.replies().items())
+    path = study / f"resources/responses/{key[:2]}/{key}.json"
+    path.write_bytes(content + b"x")
+    assert f"{key}.json: This stored reply is damaged" in study.snakemake("collect", fails=True)
+    path.unlink()
+    study.set("experiments.mood.chains", 6)
+    assert f"{key}.json" in study.snakemake("collect", fails=True)
+    assert len(provider.requests) == 15
+    shutil.rmtree(study / "results")
+    study.retold("run", "collect")
+    assert len(provider.requests) == 15 + 1 + 3
+
+
+def test_a_new_name_for_old_work_is_warned_of(provider, tmp_path):
+    study = Study(tmp_path, {"lab": hosted(provider)})
+    study.retold("run", "collect")
+    assert "old name" not in study.retold("check")
+    assert "does not use" not in study.retold("plan")
+    study.edit("config/config.yaml", '"mood"', '"valence"')
+    assert "'mood/day' cannot be used for 'valence/day'" in study.retold("check")
+    assert "does not use: 15." in study.retold("plan")

@@ -22,7 +22,8 @@ RUN_STATE = Path(".snakemake/retold")
 PROVENANCE = RESULTS / "provenance.json"
 DICTIONARY = RESULTS / "dictionary.csv"
 REFIT_SCRIPT = RESULTS / "refit.R"
-COLLECTION_DATES = RESULTS / "work" / "dates.json"
+WORK = RESULTS / "work"
+COLLECTION_DATES = WORK / "dates.json"
 CALL_SETTINGS = RUN_STATE / "call-settings.json"
 FAILURES = RUN_STATE / "failures"
 

@@ -39,6 +39,7 @@ def lock(directory: Path, adopt_existing: bool) -> None:
 def amend(directory: Path, reason: str) -> None:
     """Record how the study now differs from its lock, so that it can run again."""
     from retold.pipeline.admission import with_engine
+    from retold.pipeline.earlier_work import EarlierWork
     from retold.preregistration.locking import amend_study
     from retold.study.load import load_study
 
@@ -46,6 +47,8 @@ def amend(directory: Path, reason: str) -> None:
     when = "after data existed" if amendment.data_existed else "before any data"
     click.echo(f"Amended, {when}:")
     click.echo("".join(f"  {change}\n" for change in amendment.changes), nl=False)
+    for renaming in EarlierWork(directory).renamings(amendment.frozen.study):
+        click.echo(f"warning: {renaming}", err=True)
     click.echo(f"Deposit this digest:\n{amendment.digest}")
 
 
@@ -58,9 +61,11 @@ def archive(directory: Path, out: Path) -> None:
     from retold.pipeline.admission import admit
     from retold.pipeline.launch import snakemake_command
     from retold.replication.archive import write_archive
+    from retold.replication.verification import check_digests, require_own_config
 
     if out.suffix.lower() != ".zip":
         raise RetoldError(Problem("An archive's name must end in .zip.", "Rename it.", out))
+    require_own_config(directory)
     admitted = admit(directory)
     if credit := admitted.study.third_party:
         click.echo(f"warning: the archive will hold third-party material. {credit}", err=True)
@@ -71,6 +76,7 @@ def archive(directory: Path, out: Path) -> None:
     if (run := subprocess.run(command, capture_output=True, text=True)).returncode:
         click.echo(run.stderr, err=True)
         raise RetoldError(Problem("The study is not finished.", "Run `retold run` first."))
+    check_digests(directory)
     click.echo(f"Packed {write_archive(admitted.loaded.sources, out):,} files into {out}.")
 
 

@@ -14,11 +14,15 @@ from retold.cli.options import configfile_option, directory_option
 def check(directory: Path, config_files: tuple[Path, ...]) -> None:
     """Validate all inputs, report every problem at once, and warn of weak designs."""
     from retold.pipeline.admission import admit
+    from retold.pipeline.earlier_work import EarlierWork
     from retold.pipeline.readiness import missing_on_this_machine
     from retold.study.weaknesses import weaknesses
 
     admitted = admit(directory, config_files)
-    for problem in (*weaknesses(admitted.loaded), *missing_on_this_machine(admitted)):
+    earlier = EarlierWork(directory)
+    earlier.require_replies()
+    renamings = earlier.renamings(admitted.study)
+    for problem in (*weaknesses(admitted.loaded), *missing_on_this_machine(admitted), *renamings):
         click.echo(f"warning: {problem}", err=True)
     study = admitted.study
     locked = " It matches its preregistration." if admitted.registration else ""

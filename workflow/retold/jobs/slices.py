@@ -16,3 +16,4 @@ class TablesSlice(Struct, frozen=True):
     # Without contrasts, hypotheses or analysis settings.
     study: Study
     prices: dict[str, Price]
+    draws: str

@@ -54,7 +54,7 @@ def run(study_slice: Path, *inputs: Path) -> None:
     counts = recorded_rows(study, responses, "counts")
     retention = retention_table(codes, counts, propositions, conditions)
     coding_keys = {key for p in coding if p.suffix == ".json" for key in read_json(p, list[str])}
-    other_calls = _other_calls(set(responses["key"].dropna()), coding_keys)
+    other_calls = _other_calls(set(responses["key"].dropna()), coding_keys, given.draws)
     tables = {
         "responses": responses,
         "propositions": propositions,
@@ -76,12 +76,18 @@ def run(study_slice: Path, *inputs: Path) -> None:
         print(f"warning: {warning}")
 
 
-def _other_calls(tabulated: set[str], coding: set[str]) -> Iterator[tuple[str, StoredCall]]:
+def _other_calls(
+    tabulated: set[str], coding: set[str], draws: str
+) -> Iterator[tuple[str, StoredCall]]:
     store = Store(RESPONSES)
     for key in store.keys():  # noqa: SIM118
         if key not in tabulated and (call := store.get(key)):
-            yield (
-                "coding" if key in coding else "probe" if "probe" in call.identity else "unused",
-                call,
-            )
+            yield "coding" if key in coding else _role_of_spare(call, draws), call
     yield from (("unused", call) for call in store.spares())
+
+
+def _role_of_spare(call: StoredCall, draws: str) -> str:
+    if "probe" in call.identity:
+        return "probe"
+    confirmatory = draws and call.identity.get("draws") == draws and "coding" not in call.identity
+    return "set aside" if confirmatory else "unused"

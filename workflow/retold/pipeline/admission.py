@@ -30,6 +30,8 @@ class Admitted:
     registration: Registration | None
     coder: CoderSetup
     versions: dict[str, str]
+    # The config files and keys given on the command line, but for operational ones.
+    overrides: tuple[str, ...]
 
 
 def admit(
@@ -54,7 +56,10 @@ def admit(
     coder = coder_setup(study, draws)
     if replaying and coder.offline_identity:
         coder = replace(coder, offline_identity=replaying.offline_coder)
-    return Admitted(loaded, study, operation, draws, registration, coder, library_versions(study))
+    keys = [key for key in overrides or () if key not in Operation.__struct_fields__]
+    given = (*(path.name for path in config_files), *keys)
+    versions = library_versions(study)
+    return Admitted(loaded, study, operation, draws, registration, coder, versions, given)
 
 
 def with_engine(study: Study, replaying: ReportContext | None = None) -> Study:

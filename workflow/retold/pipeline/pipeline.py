@@ -24,6 +24,7 @@ from retold.paths import (
 )
 from retold.pipeline import slicing
 from retold.pipeline.admission import Admitted, admit
+from retold.pipeline.earlier_work import EarlierWork
 from retold.pipeline.supervision import supervise
 from retold.preregistration.software import source_digest
 from retold.report.context import ReportContext
@@ -49,8 +50,13 @@ def open_pipeline(workflow: Any) -> "Pipeline":
         verifying = os.environ.get(VERIFYING_VARIABLE)
         replaying = read_json(Path(verifying), ReportContext) if verifying else None
         files = [Path(os.path.relpath(file)) for file in workflow.overwrite_configfiles]
-        pipeline = Pipeline(admit(Path(), files, workflow.config_settings.config, replaying))
+        admitted = admit(Path(), files, workflow.config_settings.config, replaying)
+        pipeline = Pipeline(admitted)
         if workflow.is_main_process:
+            earlier = EarlierWork(Path())
+            earlier.require_replies()
+            for renaming in earlier.renamings(admitted.study):
+                print(f"warning: {renaming}", file=sys.stderr)
             supervise()
     except (RetoldError, OSError) as error:
         print(from_os_error(error) if isinstance(error, OSError) else error, file=sys.stderr)
@@ -156,12 +162,13 @@ class Pipeline:
             registration=admitted.registration,
             design_warnings=tuple(self._warnings),
             offline_coder=admitted.coder.offline_identity,
+            overrides=admitted.overrides,
         )
         contents: dict[tuple[str, str], object] = {
             **{("collect", name): batch for name, batch in self.batches.items()},
             **{("code", name): coding for name, coding in self.coded_batches.items()},
-            ("tabulate", ""): slicing.tables_slice(study, admitted.operation),
-            ("estimate", ""): slicing.analysis_plan(study),
+            ("tabulate", ""): slicing.tables_slice(study, admitted.operation, admitted.draws),
+            ("estimate", ""): slicing.analysis_plan(study, admitted.registration),
             ("report", ""): context,
             ("download", ""): (local, bool(self.coded_batches) and study.coder.kind == "offline"),
         }

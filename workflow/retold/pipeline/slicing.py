@@ -7,6 +7,7 @@ from retold.coding.automatic import CoderSetup, sheet_of
 from retold.experiments.batches import Batch
 from retold.experiments.chain import ChainWork
 from retold.jobs.slices import CodingSlice, TablesSlice
+from retold.preregistration.records import Registration
 from retold.statistics.plan import AnalysisPlan
 from retold.study.records import (
     Analysis,
@@ -75,7 +76,7 @@ def coding_slices(
     return slices
 
 
-def tables_slice(study: Study, operation: Operation) -> TablesSlice:
+def tables_slice(study: Study, operation: Operation, draws: str) -> TablesSlice:
     experiments: dict[str, Experiment] = {
         name: replace(e, hypotheses={})
         if isinstance(e, JudgeExperiment)
@@ -85,10 +86,10 @@ def tables_slice(study: Study, operation: Operation) -> TablesSlice:
     models = {name: replace(model, transcripts=()) for name, model in study.models.items()}
     prices = {study.models[name].model: a.price for name, a in operation.access.items() if a.price}
     bare = replace(study, name="", description="", third_party="", analysis=Analysis())
-    return TablesSlice(replace(bare, models=models, experiments=experiments), prices)
+    return TablesSlice(replace(bare, models=models, experiments=experiments), prices, draws)
 
 
-def analysis_plan(study: Study) -> AnalysisPlan:
+def analysis_plan(study: Study, registration: Registration | None = None) -> AnalysisPlan:
     experiments = study.experiments.items()
     return AnalysisPlan(
         seed=study.seed,
@@ -98,6 +99,7 @@ def analysis_plan(study: Study) -> AnalysisPlan:
             n: e.hypotheses for n, e in experiments if isinstance(e, JudgeExperiment)
         },
         automatic_coder=study.coder.kind,
+        tests_lost=registration.tests_lost if registration else {},
     )
 
 

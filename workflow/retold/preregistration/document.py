@@ -1,5 +1,6 @@
 """The lock in words, for a registry such as OSF."""
 
+import hashlib
 import re
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from retold.experiments.judge import TRIALS
 from retold.paths import LOCK
-from retold.preregistration.ledger import Lock
+from retold.preregistration.ledger import FORMAT, Frozen, Lock
 from retold.study.records import JudgeExperiment, SelectionExperiment
 
 DIRECTIONS = {"greater": "above zero", "less": "below zero", "two_sided": "not zero"}
@@ -34,6 +35,23 @@ def preregistration_text(lock: Lock) -> str:
         directions=DIRECTIONS,
         trials=TRIALS,
     )
+
+
+def document_digest(frozen: Frozen) -> str:
+    return _digest(preregistration_text(Lock(FORMAT, "", "", frozen)).encode())
+
+
+def is_text_of(lock: Lock, text: bytes) -> bool:
+    bare = text
+    for own in (lock.digest.encode(), lock.locked_at.encode()):
+        if own not in text:
+            return False
+        bare = bare.replace(own, b"", 1)
+    return lock.frozen.document in ("", _digest(bare))
+
+
+def _digest(text: bytes) -> str:
+    return hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _as_text(value: object) -> str:

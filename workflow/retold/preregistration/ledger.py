@@ -25,6 +25,8 @@ class Frozen(msgspec.Struct, frozen=True):
     # Part of every call's key, so no earlier reply can pass as this study's. Blank adopts them.
     draws: str
     replicates: str | None = None
+    # The SHA-256 of preregistration.md, without the digest and the time that it gives.
+    document: str = ""
 
 
 class Lock(msgspec.Struct, frozen=True):

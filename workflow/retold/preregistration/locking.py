@@ -4,11 +4,13 @@ import re
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.files import write_atomically
 from retold.paths import LOCK, PREREGISTRATION, RESPONSES
-from retold.preregistration.document import preregistration_text
+from retold.preregistration.document import document_digest, preregistration_text
 from retold.preregistration.enforcement import drift
 from retold.preregistration.ledger import (
     FORMAT,
@@ -35,8 +37,11 @@ def lock_study(directory: Path, study: Study, adopt_existing: bool) -> tuple[Loc
         raise RetoldError(Problem(cause, "Rename it.", directory / PREREGISTRATION))
     earlier = [call.identity.get("draws", "") for call in Store(directory / RESPONSES)]
     if adopt_existing:
+        # A revision is part of a reply's key, so it cannot be added for replies that exist.
+        if not earlier:
+            require_revisions(study)
         return freeze(directory, Frozen(study, software(study), "")), len(earlier)
-    if _has_recordings(study):
+    if has_recordings(study):
         cause = "This study has recorded transcripts, so its data existed before the lock."
         raise RetoldError(Problem(cause, "Use --adopt-existing, which says so in the lock."))
     require_revisions(study)
@@ -46,7 +51,7 @@ def lock_study(directory: Path, study: Study, adopt_existing: bool) -> tuple[Loc
 
 
 def freeze(directory: Path, frozen: Frozen) -> Lock:
-    lock = write_lock(directory, frozen)
+    lock = write_lock(directory, replace(frozen, document=document_digest(frozen)))
     write_atomically(directory / PREREGISTRATION, preregistration_text(lock).encode())
     return lock
 
@@ -64,7 +69,7 @@ def amend_study(directory: Path, study: Study, reason: str) -> Amendment:
         require_revisions(study)
     seen = (
         not frozen.draws
-        or _has_recordings(study)
+        or has_recordings(study)
         or any(amendment.data_existed for amendment in ledger.amendments)
         or any(
             call.identity.get("draws") == frozen.draws and "probe" not in call.identity
@@ -111,5 +116,5 @@ def _pinning_advice(name: str, model: Model) -> str:
     return f"Set models.{name}.revision to {commit}."
 
 
-def _has_recordings(study: Study) -> bool:
+def has_recordings(study: Study) -> bool:
     return any(model.backend == "recorded" for model in study.models.values())

@@ -23,3 +23,7 @@ class Registration(Struct, frozen=True):
     deviations: tuple[str, ...] = ()
     # `experiment/contrast` for each that an amendment touched once data existed.
     made_exploratory: tuple[str, ...] = ()
+    # The same, for each registered hypothesis that an amendment removed once data existed.
+    withdrawn: tuple[str, ...] = ()
+    # By experiment, how many fewer confirmatory tests it has than were registered.
+    tests_lost: dict[str, int] = {}

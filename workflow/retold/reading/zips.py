@@ -66,7 +66,7 @@ def _opened(source: Path | io.BytesIO, path: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(source) as archive:
             yield archive
     except DAMAGE:
-        kind = path.suffix or ".zip"
+        kind = path.suffix if path.suffix.lower() in (".docx", ".xlsx") else ".zip"
         raise _refusal(path, f"The file is damaged, locked or not a {kind} file.") from None
     except OSError as error:
         cause = f"The file cannot be unpacked: {error}."

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from retold.errors import Problem, RetoldError, suggest
 from retold.paths import CONFIG, FIRST_RUN_EFFECTS, TABLES
 from retold.pipeline.admission import Admitted, with_engine
+from retold.pipeline.slicing import called_models
 from retold.preregistration.ledger import Frozen, Lock
 from retold.preregistration.locking import freeze, require_ledger, require_revisions
 from retold.preregistration.software import software
@@ -27,6 +28,9 @@ def start_replication(first: Admitted, target: Path, models: Mapping[str, str]) 
     effects = sources.directory / TABLES / "effects.parquet"
     if not effects.exists():
         raise RetoldError(Problem("The first run is not finished.", "Run it first.", effects))
+    if all(first.study.models[name].backend == "recorded" for name in called_models(first.study)):
+        cause = "This study has only recorded outputs, so a rerun would draw nothing."
+        raise RetoldError(Problem(cause, "Add a model to its config instead."))
     if target.exists() and any(target.iterdir()):
         raise RetoldError(Problem("This folder is not empty.", "Choose a new one.", target))
     contents = input_files(sources) | {str(FIRST_RUN_EFFECTS): effects}
@@ -54,10 +58,15 @@ def _config_with(first: Admitted, models: Mapping[str, str]) -> bytes:
             )
         # A copy, since a YAML alias may share this entry with another model.
         entry = data["models"][name] = dict(data["models"][name])
+        if entry["backend"] == "recorded":
+            cause = f"'{name}' is a recording, and no other model can take its place."
+            raise RetoldError(Problem(cause, "Name a model that is called."))
         model, _, revision = (
             given.partition("@") if entry["backend"] == "local" else (given, "", "")
         )
         entry.pop("revision", None)
+        if model != entry.get("model"):
+            entry.pop("price", None)
         entry |= {"model": model} | ({"revision": revision} if revision else {})
     text = StringIO()
     YAML().dump(data, text)

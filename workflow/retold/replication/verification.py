@@ -11,17 +11,24 @@ from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.files import file_digest, read_json
 from retold.paths import (
+    AMENDMENTS,
+    CONFIG,
     FAILURES,
+    LOCK,
     PREREGISTRATION,
     PROVENANCE,
     RESPONSES,
     TABLES,
     VERIFYING_VARIABLE,
 )
-from retold.pipeline.admission import admit
+from retold.pipeline.admission import admit, with_engine
 from retold.pipeline.launch import snakemake_command
+from retold.pipeline.slicing import without_recordings
 from retold.preregistration.differences import differences
-from retold.preregistration.ledger import read_ledger
+from retold.preregistration.document import is_text_of
+from retold.preregistration.ledger import RESTORE, Ledger, read_ledger
+from retold.preregistration.locking import has_recordings
+from retold.preregistration.records import Registration
 from retold.reading.zips import safe_extract
 from retold.replication import archive
 from retold.replication.comparison import table_problems
@@ -42,7 +49,8 @@ def verify(source: Path) -> list[str]:
         if is_archive:
             _fail_on(archive.checksum_problems(folder, exhaustive=source.is_file()))
             _check_format(folder)
-        recorded, replies = _check_digests(folder)
+        require_own_config(folder, confined=is_archive)
+        recorded, replies = check_digests(folder)
         return _rebuild(folder, scratch / "rebuilt", recorded, replies, confined=is_archive)
 
 
@@ -58,12 +66,29 @@ def _check_format(folder: Path) -> None:
         raise RetoldError(Problem(cause, "Upgrade retold.", archive.MANIFEST))
 
 
-def _check_digests(folder: Path) -> tuple[ReportContext, int]:
+def require_own_config(folder: Path, confined: bool = False) -> None:
+    """An archive holds config/config.yaml alone, so the results must be that file's."""
+    try:
+        recorded = read_json(folder / PROVENANCE, ReportContext)
+    except (OSError, msgspec.DecodeError):
+        return
+    # Under a lock, no override can have changed the study.
+    if recorded.overrides and not recorded.registration:
+        study = with_engine(load_study(folder, confined=confined).study, recorded)
+        if without_recordings(study) != recorded.study:
+            cause = f"The last run was given other settings: {', '.join(recorded.overrides)}."
+            fix = "Put them in this file, and run the study again. No reply is drawn twice."
+            raise RetoldError(Problem(cause, fix, CONFIG))
+
+
+def check_digests(folder: Path) -> tuple[ReportContext, int]:
+    """The finished run, and the number of its stored replies."""
     problems = []
     if ledger := read_ledger(folder):
         text = folder / PREREGISTRATION
-        if not text.is_file() or ledger.lock.digest.encode() not in text.read_bytes():
-            problems.append(Problem("This does not give the lock's digest.", file=PREREGISTRATION))
+        if not text.is_file() or not is_text_of(ledger.lock, text.read_bytes()):
+            cause = "This is not the text that was locked."
+            problems.append(Problem(cause, RESTORE, PREREGISTRATION))
     store = Store(folder / RESPONSES)
     keys = list(store.keys())
     for key in keys:
@@ -78,6 +103,7 @@ def _check_digests(folder: Path) -> tuple[ReportContext, int]:
             "There is no finished run to verify.", "Run `retold run` first.", PROVENANCE
         )
         raise RetoldError(*problems, missing) from None
+    problems += _ledger_problems(ledger, recorded.registration)
     found = {path.name: file_digest(path) for path in (folder / TABLES).glob("[!.]*")}
     problems += [
         Problem("This table changed or went missing after the report was made.", file=TABLES / name)
@@ -88,6 +114,16 @@ def _check_digests(folder: Path) -> tuple[ReportContext, int]:
         problems.append(Problem("There are no tables to verify.", file=TABLES))
     _fail_on(problems)
     return recorded, len(keys)
+
+
+def _ledger_problems(ledger: Ledger | None, reported: Registration | None) -> list[Problem]:
+    stored = [ledger.lock.digest, *(it.digest for it in ledger.amendments)] if ledger else []
+    used = [reported.digest, *(it.digest for it in reported.amendments)] if reported else []
+    if stored == used:
+        return []
+    cause = "The report was made under another lock, or with other amendments."
+    fix = "Restore the file if it was changed; otherwise run the study again."
+    return [Problem(cause, fix, AMENDMENTS if stored[:1] == used[:1] else LOCK)]
 
 
 def _rebuild(
@@ -110,7 +146,10 @@ def _rebuild(
         )
         raise RetoldError(Problem(f"The tables could not be rebuilt.\n{said}"))
     same_engine = admitted.study.analysis.engine == recorded.study.analysis.engine
-    _fail_on(table_problems(folder / TABLES, copy / TABLES, same_engine))
+    software = differences(recorded.versions, admitted.versions, "version")
+    if problems := table_problems(folder / TABLES, copy / TABLES, same_engine):
+        fix = "That may be the cause: try the study's own version."
+        _fail_on(problems + [Problem(f"Rebuilt with another {it}.", fix) for it in software])
 
     tables = len(list((folder / TABLES).glob("*.parquet")))
     lines = [f"Verified: {replies:,} stored replies are whole, and give these {tables} tables."]
@@ -126,12 +165,11 @@ def _rebuild(
         lines += [f"Amendment {a.digest}: {a.reason}" for a in registration.amendments]
         if registration.adopted:
             lines.append("Its data were drawn before the lock.")
+        elif has_recordings(admitted.study):
+            lines.append("Its recorded outputs existed before the lock.")
     else:
         lines.append("The study was not preregistered.")
-    return lines + [
-        f"Rebuilt with another {d}"
-        for d in differences(recorded.versions, admitted.versions, "version")
-    ]
+    return lines + [f"Rebuilt with another {it}" for it in software]
 
 
 def _fail_on(problems: list[Problem]) -> None:

@@ -56,6 +56,15 @@ def from_registration(run: Run) -> Iterator[Caution]:
     if late := sum(amendment.data_existed for amendment in registration.amendments):
         text = f"The plan had {w.counted(late, 'amendment')} when data already existed."
         yield Caution("Amended after data", text, "preregistration")
+    if registration.withdrawn:
+        text = f"Registered, and removed when data existed: {w.listed(registration.withdrawn)}."
+        yield Caution("Hypotheses withdrawn", text, "preregistration")
+    if dropped := sum(row["calls"] for row in run.rows("spend", role="set aside")):
+        replies = w.counted(dropped, "reply", "replies")
+        text = (
+            f"Amendments left out {replies} drawn under the lock, whose results may have been seen."
+        )
+        yield Caution("Data set aside", text, "preregistration")
     if registration.deviations:
         yield Caution("Deviations", "; ".join(registration.deviations), "preregistration")
 
@@ -163,7 +172,7 @@ def from_decoding(run: Run) -> Iterator[Caution]:
 
 
 def from_analysis(run: Run) -> Iterator[Caution]:
-    if run.rows("effects", engine="statsmodels"):
+    if any(row["status"] != "skipped" for row in run.rows("effects", engine="statsmodels")):
         text = (
             "statsmodels stood in for lme4. The paper's estimate is the same, but its degrees of "
             "freedom and p-value can differ, and the mixed logistic models need lme4."

@@ -15,6 +15,8 @@ class ReportContext(Struct, frozen=True):
     design_warnings: tuple[str, ...] = ()
     # The offline coder's version and models, if the study uses it.
     offline_coder: dict[str, str] = {}
+    # The config files and keys that were given on the command line.
+    overrides: tuple[str, ...] = ()
     # When the first and last replies in use were stored (UTC); blank if none was.
     first_reply: str = ""
     last_reply: str = ""

@@ -226,5 +226,11 @@ def registration(run: Run) -> Iterator[str]:
         yield f"It had {w.counted(len(lock.amendments), 'amendment')}, {late} after data existed."
     if lock.made_exploratory:
         yield f"Amendments made these contrasts exploratory: {w.listed(lock.made_exploratory)}."
+    if lock.withdrawn:
+        yield f"These hypotheses were withdrawn after data existed: {w.listed(lock.withdrawn)}."
+    if lock.tests_lost:
+        yield "Holm's adjustment still counted the registered tests that were no longer made."
+    if dropped := sum(row["calls"] for row in run.rows("spend", role="set aside")):
+        yield f"Replies that were drawn under the lock and then left out: {dropped:,}."
     if lock.deviations:
         yield f"Deviations from the plan: {'; '.join(lock.deviations)}."

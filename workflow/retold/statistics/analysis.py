@@ -33,7 +33,7 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
     for name in ("proportions", "panels"):
         frames[name] = stacked(part for it in experiments for part in descriptions(it, name))
     if len(effects := frames["effects"]):
-        frames["effects"] = concluded(effects, plan.analysis.alpha)
+        frames["effects"] = concluded(effects, plan.analysis.alpha, plan.tests_lost)
     if len(tests := frames["moderation"]):
         tests["p_holm"] = adjusted(tests, "experiment", "coder", "exploratory")
         tests["differs"] = tests["p_holm"].astype("Float64") <= plan.analysis.alpha

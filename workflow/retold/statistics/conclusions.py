@@ -1,15 +1,20 @@
 """From p-values to conclusions, by one rule."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from retold.statistics.frames import flags
 
 
-def holm(p: pd.Series) -> pd.Series:
-    """Holm's step-down adjustment. A missing p is not a test, and stays missing."""
+def holm(p: pd.Series, others: int = 0) -> pd.Series:
+    """Holm's step-down adjustment, with `others` further tests that failed.
+
+    A missing p is not a test, and stays missing.
+    """
     ordered = p.dropna().sort_values()
-    scaled = ordered * np.arange(len(ordered), 0, -1)
+    scaled = ordered * (np.arange(len(ordered), 0, -1) + others)
     return scaled.cummax().clip(upper=1).reindex(p.index)
 
 
@@ -26,10 +31,12 @@ def conclusion(estimate: float, p_holm: float, direction: str, alpha: float) -> 
     return "supported" if as_predicted else "opposite"
 
 
-def concluded(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:
+def concluded(effects: pd.DataFrame, alpha: float, tests_lost: Mapping[str, int]) -> pd.DataFrame:
     p_holm = adjusted(effects, "experiment", "coder", "method", "exploratory")
     # The rows that decide are one family, even where their coders or methods differ.
-    p_holm.update(adjusted(effects[flags(effects["primary"])], "experiment", "exploratory"))
+    deciding = effects[flags(effects["primary"])]
+    for (experiment, exploratory), family in deciding.groupby(["experiment", "exploratory"]):
+        p_holm.update(holm(family["p"], 0 if exploratory else tests_lost.get(str(experiment), 0)))
     rows = zip(
         effects["estimate"], p_holm, effects["direction"], flags(effects["primary"]), strict=True
     )

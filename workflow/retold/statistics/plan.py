@@ -37,6 +37,8 @@ class AnalysisPlan(Struct, frozen=True):
     contrasts: dict[str, dict[str, Contrast]] = {}
     judge_hypotheses: dict[str, dict[str, Hypothesis]] = {}
     automatic_coder: str = "offline"
+    # By experiment, registered tests that are no longer made. Holm's adjustment still counts them.
+    tests_lost: dict[str, int] = {}
 
 
 def resolve_engine(requested: str) -> Engine:

@@ -142,7 +142,11 @@ OBSERVED: dict[str, dict[str, Column]] = {
     },
     "spend": {
         "model": Column("str", "The model's name at its provider"),
-        "role": Column("str", "What the calls were for; `unused` for pilot or superseded ones"),
+        "role": Column(
+            "str",
+            "What the calls were for. `set aside`: drawn under the lock, and dropped by an "
+            "amendment. `unused`: other superseded ones, and a pilot's",
+        ),
         "calls": Column("Int64", "Stored calls"),
         **USAGE,
     },

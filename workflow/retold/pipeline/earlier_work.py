@@ -1,0 +1,76 @@
+"""Guards the replies that earlier results rest on. Snakemake itself never looks at the store."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from retold.calls.store import Store
+from retold.errors import Problem, RetoldError
+from retold.paths import RESPONSES, WORK
+from retold.study.records import JudgeExperiment, Study
+
+SHOWN = 20
+
+
+class Row(msgspec.Struct, gc=False):
+    experiment: str
+    story: str | None = None
+    key: str | None = None
+
+
+class Rows(msgspec.Struct):
+    responses: list[Row] = []
+
+
+class EarlierWork:
+    def __init__(self, directory: Path) -> None:
+        self._store = Store(directory / RESPONSES)
+        # For each reply in use, when the results that use it were written.
+        self._used: dict[str, float] = {}
+        self._places: set[tuple[str, str | None]] = set()
+        for path in (directory / WORK).glob("co*/[!.]*.json"):
+            try:
+                written = path.stat().st_mtime
+                content = msgspec.json.decode(path.read_bytes(), type=Rows | list[str])
+            except (OSError, msgspec.DecodeError):
+                continue
+            if isinstance(content, Rows):
+                rows = content.responses
+                self._places.update((row.experiment, row.story) for row in rows if row.key)
+                content = [row.key for row in rows if row.key]
+            self._used |= dict.fromkeys(content, written)
+
+    def require_replies(self) -> None:
+        """Stops a run that would draw a lost reply again, or build on one that was changed."""
+        store, missing = self._store, []
+        for key, written in self._used.items():
+            try:
+                changed = store.path(key).stat().st_mtime > written
+            except FileNotFoundError:
+                missing.append(f"\n  {store.path(key)}")
+                continue
+            if changed:
+                store.get(key)
+        if missing:
+            more = f"\n  and {len(missing) - SHOWN:,} more" if len(missing) > SHOWN else ""
+            cause = f"Replies that earlier results use are missing:{''.join(missing[:SHOWN])}{more}"
+            fix = "\nRestore them. To draw them again, and say so in your paper, delete results/."
+            raise RetoldError(Problem(cause, fix))
+
+    def renamings(self, study: Study) -> Iterator[str]:
+        """Names are part of a call's key, so a new name for old work pays for it again."""
+        planned = {
+            (name, story)
+            for name, experiment in study.experiments.items()
+            for story in ([None] if isinstance(experiment, JudgeExperiment) else experiment.stories)
+        }
+        for new in sorted(planned - self._places, key=str):
+            for old in sorted(self._places - planned, key=str):
+                if old[0] == new[0] or old[1] == new[1]:
+                    before, now = ("/".join(filter(None, place)) for place in (old, new))
+                    yield (
+                        f"The replies stored for '{before}' cannot be used for '{now}', which is "
+                        "drawn afresh. If you only renamed it, give it its old name."
+                    )
+                    break
