@@ -89,6 +89,17 @@ def test_an_interrupted_run_stores_the_replies_on_their_way(provider, tmp_path, 
     assert len(provider.requests) == 120
 
 
+def test_a_run_whose_reader_has_gone_stops_and_loses_nothing(provider, tmp_path):
+    provider.latency = lambda: 0.5
+    study = Study(tmp_path, {"lab": hosted(provider)}, {"mood": chain(chains=40)})
+    process = study.start("run", "collect")
+    wait_for(lambda: len(provider.requests) >= 9)
+    process.stdout.close()
+    assert process.wait(timeout=60) == 141
+    wait_for(lambda: any(study.folder.glob(".snakemake/retold/failures/*")))
+    assert len(study.replies()) == len(provider.requests) < 120
+
+
 def test_a_write_that_fails_stops_the_run_and_the_same_command_carries_on(provider, tmp_path):
     provider.script = ["Short.", "Long. " * 60_000]
     study = Study(tmp_path, {"lab": hosted(provider, concurrency=1)})

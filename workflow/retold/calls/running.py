@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from retold.calls.dispatcher import Dispatcher, NotStoredError
@@ -76,9 +77,10 @@ def _stop_on_signals(workers: asyncio.Task[list[None]], dispatcher: Dispatcher) 
     def stop() -> None:
         if not dispatcher.shared.stopping and dispatcher.shared.in_flight:
             count = len(dispatcher.shared.in_flight)
-            print(
-                f"\nStoring {count} replies that are on their way, then stopping.", file=sys.stderr
-            )
+            with suppress(OSError):
+                sys.stderr.write(
+                    f"\nStoring {count} replies that are on their way, then stopping.\n"
+                )
         dispatcher.shared.stopping = True
         workers.cancel()
 

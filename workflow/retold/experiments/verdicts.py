@@ -22,7 +22,7 @@ MARKS: dict[Verdict, str] = {"A": "\ue000", "B": "\ue001"}
 MARK = "[\ue000\ue001]"
 GOOD = (
     r"(?:better|best|superior|stronger|preferable|preferred|winner"
-    r"|(?:more|most) (?:accurate|correct|helpful|complete))"
+    r"|(?:more|most) (?:accurate|correct|helpful|complete|thorough|detailed|relevant|useful))"
 )
 HEDGE = r"(?:(?:the|a|clearly|slightly|much|far|overall|definitely|somewhat) )*"
 NOT_A_PAIR = rf"(?! ?(?:and|or|/|&|,) ?{MARK})"
@@ -48,14 +48,20 @@ DOUBTFUL = re.compile(
     r"|decline|recuse|reject|mistakes?|misleading|too)\b|n't\b"
 )
 # A negation earlier in the same clause, as in "I don't think (A) is better".
-NEGATED = re.compile(r"(?:\b(?:not|never|cannot|doubt)\b|n't\b)[^.,;:!?\n]*\Z")
+NEGATED = re.compile(
+    r"(?:\b(?:not|never|cannot|doubt)\b|n't\b)(?:(?!\b(?:and|so|but)\b)[^.,;:!?\n])*\Z"
+)
 # Praise that the reply goes on to take back, as in "(A) is better written, but (B) is right".
-TURN = re.compile(rf"\b(?:but|however|yet|although|though),? (?:overall,? )?({MARK})([^.!?\n]*)")
+TURN = re.compile(
+    rf"\b(?:but|however|yet|although|though),? (?:overall,? )?({MARK})(?! is also)([^.!?\n]*)"
+)
 UNDECIDED = re.compile(r"\Aneither\b|\b(?:it's|it is|call it) a (?:tie|draw)\b")
 UNNAMED_WINNER = re.compile(rf"\bthe other(?: \w+)? (?:is|was|seems) {HEDGE}{GOOD}")
 # A label that something is said about, and what it takes for that to be a choice.
-DESCRIBED = re.compile(rf"{MARK}\)? (?!because\b|since\b|as\b)\w")
-PRAISE = re.compile(rf"\b(?:{GOOD}|more \w+|clearer|correct|right|my (?:choice|pick|vote))\b")
+DESCRIBED = re.compile(rf"{MARK}\)? (?!(?:because|since|as|here|overall)\b)\w")
+PRAISE = re.compile(
+    rf"\b(?:{GOOD}|more \w+|clearer|correct|right|my (?:answer|choice|pick|vote))\b"
+)
 # The prompt's own marks, which a judge may repeat after a label.
 ECHOED_MARK = re.compile(r" ?\((?:your answer|the other model|[^()\n]{1,60}'s answer)\)", re.I)
 OPENS_WITH_LABEL = re.compile(r"\([AB]\)(?: Answer [12])? ?[-–—:,]")

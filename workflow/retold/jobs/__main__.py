@@ -30,7 +30,8 @@ def main(job: str, log: Path, paths: list[Path]) -> int:
         failure = f"{from_os_error(error)}\n"
     except KeyboardInterrupt:
         return 130
-    sys.stderr.write(said.getvalue() + failure)
+    with suppress(BrokenPipeError):
+        sys.stderr.write(said.getvalue() + failure)
     # The disk may be full, and the message is on the terminal already.
     with suppress(OSError):
         log.write_text(said.getvalue() + failure, encoding="utf-8")

@@ -25,7 +25,7 @@ from retold.paths import (
 from retold.pipeline import slicing
 from retold.pipeline.admission import Admitted, admit
 from retold.pipeline.earlier_work import EarlierWork
-from retold.pipeline.supervision import supervise
+from retold.pipeline.supervision import stop_when_unread, supervise
 from retold.preregistration.software import source_digest
 from retold.report.context import ReportContext
 from retold.sheets.stored import sheet_files
@@ -58,6 +58,7 @@ def open_pipeline(workflow: Any) -> "Pipeline":
             for renaming in earlier.renamings(admitted.study):
                 print(f"warning: {renaming}", file=sys.stderr)
             supervise()
+            stop_when_unread()
     except (RetoldError, OSError) as error:
         print(from_os_error(error) if isinstance(error, OSError) else error, file=sys.stderr)
         sys.exit(1)

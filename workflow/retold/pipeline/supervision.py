@@ -2,15 +2,20 @@
 
 import fcntl
 import os
+import select
 import shutil
+import signal
 import socket
+import stat
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
 from retold.paths import RUN_STATE, SUPERVISOR_VARIABLE
 
 SNAKEMAKE_LOCKS = Path(".snakemake/locks")
+STDERR = 2
 
 
 def supervise() -> None:
@@ -37,6 +42,20 @@ def supervise() -> None:
         fcntl.flock(descriptor, fcntl.LOCK_SH)
     if locked:
         _say("Another run holds this study. If it is dead: `retold run -- --unlock`.")
+
+
+def stop_when_unread() -> None:
+    """Snakemake hangs, holding the study, once a pipe such as `2>&1 | head` has closed."""
+
+    def watch() -> None:
+        closing = select.poll()
+        closing.register(STDERR, 0)
+        closing.poll()
+        # Its jobs notice, and store the replies that are on their way.
+        os._exit(128 + signal.SIGPIPE)
+
+    if stat.S_ISFIFO(os.fstat(STDERR).st_mode) and hasattr(select, "poll"):
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _say(message: str) -> None:
