@@ -15,9 +15,9 @@ pipeline = open_pipeline(workflow)
 
 # -P keeps the study's folder off the import path.
 JOB = f"{shlex.quote(sys.executable)} -P -m retold.jobs"
-COLLECTED = "results/work/collected/{batch}.json"
-CODED = "results/work/coded/{batch}.parquet"
-CODING_CALLS = "results/work/coded/{batch}.json"
+COLLECTED = str(paths.COLLECTED / "{batch}.json")
+CODED = str(paths.CODED / "{batch}.parquet")
+CODING_CALLS = str(paths.CODED / "{batch}.json")
 
 
 def table_files(names):

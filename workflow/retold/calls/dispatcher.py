@@ -8,7 +8,7 @@ from msgspec import Struct
 from retold.calls.budget import Budget
 from retold.calls.keys import build_call
 from retold.calls.line import Line, Shared
-from retold.calls.prices import price_of
+from retold.calls.prices import prices_of
 from retold.calls.records import Ask, Message, StoredCall, Task
 from retold.calls.store import Store
 from retold.study.records import Model, Operation
@@ -81,10 +81,7 @@ class Dispatcher:
     async def _prepare(self) -> None:
         operation = self._settings.operation
         if operation.budget is not None:
-            prices = {
-                model.model: price_of(model, operation.access[name])
-                for name, model in self._models.items()
-            }
+            prices = prices_of(self._models, operation)
             self.shared.budget = Budget(operation.budget, self.shared.store, prices)
         for probe in self._settings.probes:
             await self.ask(probe.ask())

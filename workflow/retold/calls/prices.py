@@ -1,6 +1,7 @@
 """What a call costs. An unknown price is None, never 0."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from retold.calls.records import Request, Usage
 from retold.calls.replies import token_limit
-from retold.study.records import Access, Model, Price
+from retold.study.records import Access, Model, Operation, Price
 
 FREE = Price(0, 0)
 # For the tokens that a chat template adds to each message.
@@ -25,6 +26,11 @@ def price_of(model: Model, access: Access) -> Price | None:
     if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry:
         return None
     return Price(entry["input_cost_per_token"] * 1e6, entry["output_cost_per_token"] * 1e6)
+
+
+def prices_of(models: Mapping[str, Model], operation: Operation) -> dict[str, Price | None]:
+    """By the provider's model name, which is what a stored reply records."""
+    return {model.model: price_of(model, operation.access[name]) for name, model in models.items()}
 
 
 def listing(model: Model) -> dict[str, Any]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
-from retold.paths import RESPONSES, WORK
+from retold.files import read_json
+from retold.paths import CODED, COLLECTED, RESPONSES
 from retold.study.records import JudgeExperiment, Study
 
+T = TypeVar("T")
 SHOWN = 20
 
 
@@ -29,17 +32,13 @@ class EarlierWork:
         # For each reply in use, when the results that use it were written.
         self._used: dict[str, float] = {}
         self._places: set[tuple[str, str | None]] = set()
-        for path in (directory / WORK).glob("co*/[!.]*.json"):
-            try:
-                written = path.stat().st_mtime
-                content = msgspec.json.decode(path.read_bytes(), type=Rows | list[str])
-            except (OSError, msgspec.DecodeError):
-                continue
-            if isinstance(content, Rows):
-                rows = content.responses
-                self._places.update((row.experiment, row.story) for row in rows if row.key)
-                content = [row.key for row in rows if row.key]
-            self._used |= dict.fromkeys(content, written)
+        for collected, written in _readable(directory / COLLECTED, Rows):
+            for row in collected.responses:
+                if row.key:
+                    self._places.add((row.experiment, row.story))
+                    self._used[row.key] = written
+        for keys, written in _readable(directory / CODED, list[str]):
+            self._used |= dict.fromkeys(keys, written)
 
     def require_replies(self) -> None:
         """Stops a run that would draw a lost reply again, or build on one that was changed."""
@@ -74,3 +73,13 @@ class EarlierWork:
                         "drawn afresh. If you only renamed it, give it its old name."
                     )
                     break
+
+
+def _readable(folder: Path, shape: type[T]) -> Iterator[tuple[T, float]]:
+    """Each JSON file that can be read, with when it was written."""
+    for path in folder.glob("[!.]*.json"):
+        try:
+            written = path.stat().st_mtime
+            yield read_json(path, shape), written
+        except (OSError, msgspec.DecodeError):
+            continue

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from retold.calls.budget import Budget
 from retold.calls.keys import build_call
-from retold.calls.prices import cost_of, listing, price_of
+from retold.calls.prices import cost_of, listing, price_of, prices_of
 from retold.calls.records import Ask, Call, Reply, StoredCall, Task, Usage
 from retold.calls.replies import estimated_tokens, prompt_tokens, token_limit
 from retold.calls.store import FORMAT, Store
@@ -182,7 +182,7 @@ def describe_forecast(admitted: Admitted, directory: Path) -> str:
             "drawn under other names, texts or settings."
         )
     if operation.budget is not None:
-        prices = {m.model: price_of(m, operation.access[n]) for n, m in study.models.items()}
+        prices = prices_of(study.models, operation)
         counted = Budget(operation.budget, store, prices).total() if stored else 0.0
         lines.append(
             f"A run stops before the study's total passes its budget of ${operation.budget:g}, "

@@ -41,7 +41,7 @@ def lock_study(directory: Path, study: Study, adopt_existing: bool) -> tuple[Loc
         if not earlier:
             require_revisions(study)
         return freeze(directory, Frozen(study, software(study), "")), len(earlier)
-    if has_recordings(study):
+    if study.has_recordings:
         cause = "This study has recorded transcripts, so its data existed before the lock."
         raise RetoldError(Problem(cause, "Use --adopt-existing, which says so in the lock."))
     require_revisions(study)
@@ -69,7 +69,7 @@ def amend_study(directory: Path, study: Study, reason: str) -> Amendment:
         require_revisions(study)
     seen = (
         not frozen.draws
-        or has_recordings(study)
+        or study.has_recordings
         or any(amendment.data_existed for amendment in ledger.amendments)
         or any(
             call.identity.get("draws") == frozen.draws and "probe" not in call.identity
@@ -114,7 +114,3 @@ def _pinning_advice(name: str, model: Model) -> str:
         cached = None
     commit = Path(cached).parent.name if isinstance(cached, str) else "the commit on its hub page"
     return f"Set models.{name}.revision to {commit}."
-
-
-def has_recordings(study: Study) -> bool:
-    return any(model.backend == "recorded" for model in study.models.values())

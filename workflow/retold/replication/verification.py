@@ -27,7 +27,6 @@ from retold.pipeline.slicing import without_recordings
 from retold.preregistration.differences import differences
 from retold.preregistration.document import is_text_of
 from retold.preregistration.ledger import RESTORE, Ledger, read_ledger
-from retold.preregistration.locking import has_recordings
 from retold.preregistration.records import Registration
 from retold.reading.zips import safe_extract
 from retold.replication import archive
@@ -165,7 +164,7 @@ def _rebuild(
         lines += [f"Amendment {a.digest}: {a.reason}" for a in registration.amendments]
         if registration.adopted:
             lines.append("Its data were drawn before the lock.")
-        elif has_recordings(admitted.study):
+        elif admitted.study.has_recordings:
             lines.append("Its recorded outputs existed before the lock.")
     else:
         lines.append("The study was not preregistered.")

@@ -59,8 +59,8 @@ def from_registration(run: Run) -> Iterator[Caution]:
     if registration.withdrawn:
         text = f"Registered, and removed when data existed: {w.listed(registration.withdrawn)}."
         yield Caution("Hypotheses withdrawn", text, "preregistration")
-    if dropped := sum(row["calls"] for row in run.rows("spend", role="set aside")):
-        replies = w.counted(dropped, "reply", "replies")
+    if run.replies_set_aside:
+        replies = w.counted(run.replies_set_aside, "reply", "replies")
         text = (
             f"Amendments left out {replies} drawn under the lock, whose results may have been seen."
         )

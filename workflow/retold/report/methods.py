@@ -230,7 +230,7 @@ def registration(run: Run) -> Iterator[str]:
         yield f"These hypotheses were withdrawn after data existed: {w.listed(lock.withdrawn)}."
     if lock.tests_lost:
         yield "Holm's adjustment still counted the registered tests that were no longer made."
-    if dropped := sum(row["calls"] for row in run.rows("spend", role="set aside")):
-        yield f"Replies that were drawn under the lock and then left out: {dropped:,}."
+    if left_out := run.replies_set_aside:
+        yield f"Replies that were drawn under the lock and then left out: {left_out:,}."
     if lock.deviations:
         yield f"Deviations from the plan: {'; '.join(lock.deviations)}."

@@ -107,6 +107,11 @@ class Run:
         return next(iter(coders), None)
 
     @cached_property
+    def replies_set_aside(self) -> int:
+        """How many were drawn under the lock, and then left out by an amendment."""
+        return sum(row["calls"] for row in self.rows("spend", role="set aside"))
+
+    @cached_property
     def original_models(self) -> set[str]:
         """The names under which the study holds the 2023 paper's own outputs."""
         original = ("recorded", PUBLISHED.chains.model)

@@ -228,6 +228,10 @@ class Study(Struct, frozen=True):
     # Credit for material that the study's author did not write, and may not be free to share.
     third_party: str = ""
 
+    @property
+    def has_recordings(self) -> bool:
+        return any(model.backend == "recorded" for model in self.models.values())
+
 
 class Operation(Struct, frozen=True):
     """How a study is run. A preregistration leaves all of this free."""
