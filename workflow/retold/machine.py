@@ -1,5 +1,6 @@
 """What this machine has for running models."""
 
+import ctypes
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,3 +26,9 @@ def cpu_has_bfloat16() -> bool:
     info = Path("/proc/cpuinfo")
     flags = info.read_text() if info.exists() else ""
     return "avx512_bf16" in flags or "amx_bf16" in flags
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what tensors free, and a cluster counts it against the job's limit."""
+    if os.name == "posix" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -14,6 +14,7 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
+from retold.machine import release_freed_memory
 from retold.packed_layers import pack_linear_layers
 
 # On a CPU, the attention cache may take this much, or a share of the weights' size if that is more.
@@ -122,6 +123,7 @@ class Decoder:
         self._network, self._batch_size, self._stop = network, batch_size, stop
         self._cpu_room = max(CPU_CACHE_BYTES, CPU_CACHE_SHARE * network.get_memory_footprint())
         pack_linear_layers(network)
+        release_freed_memory()
         # transformers renamed this argument within version 5.
         renamed = "cache" in inspect.signature(network.forward).parameters
         self._cache_name = "cache" if renamed else "past_key_values"
@@ -148,6 +150,7 @@ class Decoder:
         while waiting and not self._stop.is_set():
             size = self._next_batch_size(waiting)
             yield from self._generate_batch(sorted(waiting[:size], key=lambda row: row.prompt))
+            release_freed_memory()
             waiting = waiting[size:]
 
     def _next_batch_size(self, waiting: Sequence[Row]) -> int:
