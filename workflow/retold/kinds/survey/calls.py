@@ -103,7 +103,12 @@ async def replay(
             question=answer.item,
             answered_by=models[model].model,
             decoding="recorded",
-            details={"item": answer.item, "version": answer.version, "repeat": answer.repeat},
+            details={
+                "item": answer.item,
+                "version": answer.version,
+                "repeat": answer.repeat,
+                "participant": answer.participant or None,
+            },
         )
         collected.responses.append(with_answer(response, tasks[answer.item, answer.version]))
     return collected

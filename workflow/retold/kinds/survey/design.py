@@ -42,6 +42,8 @@ class RecordedAnswer(Struct, frozen=True, array_like=True):
     version: str
     repeat: int
     text: str
+    # Who gave it, if the table says.
+    participant: str = ""
 
 
 class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field="kind"):

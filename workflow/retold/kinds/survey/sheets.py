@@ -17,6 +17,11 @@ DECIMAL_COMMA = re.compile(r"-?[\d. ]+,(\d{1,2}|\d{4,})")
 PLACE = {"item_id": "item", "item_no": "item", "id": "item", "condition": "version"}
 ITEM_ALIASES = PLACE | {"vignette": "text", "prompt": "text", "question": "text"}
 ANSWER_ALIASES = PLACE | {"answer": "text", "response": "text", "value": "text"}
+PERSON = ("participant", "subject", "respondent", "person", "subj", "sub", "pp", "ppt", "worker")
+NUMBERED = ("", "id", "no", "nr", "num", "number", "code")
+ANSWER_ALIASES |= {f"{word}_{end}": "participant" for word in PERSON for end in NUMBERED}
+ANSWER_ALIASES |= dict.fromkeys(("pid", "ppn", "prolific_pid", "prolific_id"), "participant")
+ANSWER_ALIASES |= dict.fromkeys(("response_id", "sona_id", "user_id"), "participant")
 
 
 def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
@@ -48,8 +53,9 @@ def read_recorded(
     """Without a column `repeat`, the rows of a version are numbered as they come."""
     known = {(name_key(it.item), name_key(it.version)): it for it in wordings}
     rows = read_table(
-        path, ("item", "version", "text"), ("repeat",), ANSWER_ALIASES, MAX_DATA_BYTES
+        path, ("item", "version", "text"), ("repeat", "participant"), ANSWER_ALIASES, MAX_DATA_BYTES
     )
+    named = any(row["participant"] for row in rows)
     answers, counts = [], Counter[Wording]()
     problems = [] if rows else [Problem("The table has no rows.", "Add them.", path)]
     lines: dict[Hashable, int] = {}
@@ -72,7 +78,10 @@ def read_recorded(
                     f"The answer {text} has a decimal comma, so 1,200 or 1.200 would be unclear."
                 )
                 raise refuse(cause, "Write decimals with a point, or save the table as .xlsx.")
-            answers.append(RecordedAnswer(wording.item, wording.version, repeat, text))
+            if named:
+                _require(row, "participant")
+            who = as_id(row["participant"])
+            answers.append(RecordedAnswer(wording.item, wording.version, repeat, text, who))
     raise_any(problems)
     return tuple(answers)
 
