@@ -10,10 +10,10 @@ from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import Unit, run_units
 from retold.calls.store import Store
 from retold.collecting.rows import Response
-from retold.measures.language import is_foreign
 from retold.measures.measurer import measurer_of
 from retold.measures.records import Measured, MeasuringSlice, Place, Text, Value
 from retold.paths import RESPONSES
+from retold.text.language import is_foreign
 
 NO_SOURCE = "The story's text is not known."
 NOT_ENGLISH = "The text or its source is not in English."
