@@ -6,37 +6,48 @@ from typing import Any
 
 # Common in English and in no other language. A passage with this share of them is English, which
 # spares most jobs the second that the identifier takes to load.
-ENGLISH_WORDS = frozenset(
-    ["the", "and", "that", "with", "his", "she", "they", "their", "them", "were", "from", "this", "which", "would", "about", "when", "have", "been", "into", "after", "there", "could", "nothing"]
+ENGLISH_WORD = re.compile(
+    r"\b(?:the|and|that|with|his|she|they|their|them|were|from|this|which|would|about|when|been"
+    r"|into|there|could|nothing)\b"
 )
 ENGLISH_SHARE = 0.1
-# How many times likelier than English another language must be: for a passage, and for the same
-# passage without its names. A few words seldom give as much, and are then taken as English.
-ODDS, ODDS_WITHOUT_NAMES = 100, 8
+# How many times likelier another language must be. A few words seldom give as much.
+SURE, LIKELY = 100, 8
 # The identifier takes terse English for Nigerian Pidgin.
 ENGLISH = ("en", "pcm")
 PASSAGE_WORDS, MOST_PASSAGES, LONGEST_PASSAGE = 40, 12, 1000
-NAME_PARTICLE = re.compile(r"(?:de|la|del|da|di|dos|van|von|der|den|bin|al) (?=(?:\w+ )?[A-ZÀ-Ý])")
+NAME_PARTICLE = re.compile(r"\b(?:de|la|del|da|di|dos|van|von|der|bin|al) (?=(?:\w+ )?[A-ZÀ-Ý])")
 
 
 @lru_cache(maxsize=10_000)
-def is_foreign(text: str) -> bool:
-    """True if a third or more of the text is in another language. Names do not count."""
+def is_foreign(text: str, known: tuple[str, ...] = ENGLISH) -> bool:
+    """True if a third or more of the text is in none of these languages. Names do not count."""
     words = text.split()
     size = len(words) // max(1, len(words) // PASSAGE_WORDS) + 1
     starts = range(0, len(words), size)
     read = starts[:: len(starts) // MOST_PASSAGES + 1]
-    foreign = sum(_is_foreign_passage(words[start : start + size]) for start in read)
+    foreign = sum(_is_foreign_passage(words[start : start + size], known) for start in read)
     return foreign > 0 and 3 * foreign >= len(read)
 
 
-def _is_foreign_passage(words: list[str]) -> bool:
-    english = sum(word.lower().strip("(\"'“‘") in ENGLISH_WORDS for word in words)
+@lru_cache(maxsize=1000)
+def languages_of(text: str) -> tuple[str, ...]:
+    """The codes of the languages that the text may well be in, such as ("da", "no")."""
+    if not is_foreign(text):
+        return ENGLISH
+    ranked = _identifier().rank(text[:LONGEST_PASSAGE])
+    return tuple(code for code, chance in ranked if chance * SURE > ranked[0][1])
+
+
+def _is_foreign_passage(words: list[str], known: tuple[str, ...]) -> bool:
     passage = " ".join(words)[:LONGEST_PASSAGE]
-    if english >= ENGLISH_SHARE * len(words) or _odds_against_english(passage) < ODDS:
+    english = len(ENGLISH_WORD.findall(passage.lower()))
+    if known == ENGLISH and english >= ENGLISH_SHARE * len(words):
         return False
     unnamed = [word for word in NAME_PARTICLE.sub("", passage).split() if not _is_name(word)]
-    return _odds_against_english(" ".join(unnamed)) >= ODDS_WITHOUT_NAMES
+    odds = _odds_against(known, " ".join(unnamed))
+    # German gives its nouns capitals too, so they may settle a doubt.
+    return odds >= SURE or (odds >= LIKELY and _odds_against(known, passage) >= SURE)
 
 
 def _is_name(word: str) -> bool:
@@ -45,9 +56,9 @@ def _is_name(word: str) -> bool:
     return letters != letters.lower() and all(it.isupper() or it.islower() for it in letters)
 
 
-def _odds_against_english(passage: str) -> float:
+def _odds_against(known: tuple[str, ...], passage: str) -> float:
     chances = dict(_identifier().rank(passage))
-    return float(max(chances.values()) / max(1e-30, *(chances.get(it, 0) for it in ENGLISH)))
+    return float(max(chances.values()) / max(1e-30, *(chances.get(it, 0) for it in known)))
 
 
 @cache
