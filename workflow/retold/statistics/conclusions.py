@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from retold.statistics.equivalence import size_tests
-from retold.statistics.frames import flags
+from retold.statistics.frames import flags, records
+from retold.tables.columns import TableRow
+
+CHECK_THE_CODER = "Have a person check a sample of the codes, with `retold sheets export`."
 
 
 def holm(p: pd.Series, others: int = 0) -> pd.Series:
@@ -23,21 +26,27 @@ def adjusted(table: pd.DataFrame, *family: str) -> pd.Series:
     return table.groupby(list(family), observed=True)["p"].transform(holm).astype(float)
 
 
-def conclusion(estimate: float, p_holm: float, direction: str, alpha: float) -> str:
-    if np.isnan(p_holm):
+def conclusion(row: TableRow, alpha: float) -> str:
+    """A significant result is `supported` or `opposite` only if nothing stands beside it."""
+    if np.isnan(row["p_holm"]):
         return "not_estimable"
-    if p_holm > alpha:
+    if row["p_holm"] > alpha:
         return "not_supported"
-    as_predicted = direction == "two_sided" or (estimate > 0) == (direction == "greater")
+    if row["provisional"]:
+        return "unchecked"
+    if row["caution"]:
+        return "inconclusive"
+    direction = row["direction"]
+    as_predicted = direction == "two_sided" or (row["estimate"] > 0) == (direction == "greater")
     return "supported" if as_predicted else "opposite"
 
 
-def equivalence(p_inside: float, p_outside: float, alpha: float) -> str | None:
-    if np.isnan(p_inside):
+def equivalence(row: TableRow, p_outside: float, alpha: float) -> str | None:
+    if np.isnan(p_inside := row["p_equivalence_holm"]):
         return None
-    if p_inside <= alpha:
-        return "equivalent"
-    return "larger" if p_outside <= alpha else "inconclusive"
+    if row["caution"] or min(p_inside, p_outside) > alpha:
+        return "inconclusive"
+    return "equivalent" if p_inside <= alpha else "larger"
 
 
 def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, int]) -> pd.Series:
@@ -51,29 +60,26 @@ def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, in
 
 def concluded(effects: pd.DataFrame, alpha: float, tests_lost: Mapping[str, int]) -> pd.DataFrame:
     """Fills the columns that follow from a kind's own."""
-    records = [{str(name): it for name, it in row.items()} for row in effects.to_dict("records")]
-    sizes = pd.DataFrame([size_tests(row, alpha) for row in records], effects.index)
+    sizes = pd.DataFrame([size_tests(row, alpha) for row in records(effects)], effects.index)
     p_holm, inside, outside = (
         in_families(effects, p, tests_lost) for p in (effects["p"], sizes[0], sizes[1])
     )
-    rows = zip(records, p_holm, inside, outside, flags(effects["primary"]), strict=True)
-    verdicts = [
-        (
-            conclusion(row["estimate"], p, row["direction"], alpha),
-            equivalence(within, beyond, alpha),
-        )
-        if primary
-        else (None, None)
-        for row, p, within, beyond, primary in rows
-    ]
     ratio = (effects["estimate"] / effects["se"]).where((effects["se"] > 0) & effects["p"].notna())
-    return effects.assign(
+    effects = effects.assign(
         p_holm=p_holm,
         statistic=effects["statistic"].fillna(ratio),
         p_equivalence=sizes[0],
         p_equivalence_holm=inside,
-        conclusion=np.array([verdict for verdict, _ in verdicts], dtype=object),
-        equivalence=np.array([size for _, size in verdicts], dtype=object),
         provisional=effects["provisional"].fillna(False),
         caution=effects["caution"].fillna(""),
+    )
+    rows = list(zip(records(effects), outside, flags(effects["primary"]), strict=True))
+    words = [conclusion(row, alpha) if primary else None for row, _, primary in rows]
+    against = [equivalence(row, p, alpha) if primary else None for row, p, primary in rows]
+    steps = effects["would_settle"].fillna("")
+    unchecked = np.array([word == "unchecked" for word in words])
+    return effects.assign(
+        conclusion=np.array(words, dtype=object),
+        equivalence=np.array(against, dtype=object),
+        would_settle=steps.mask(unchecked, (f"{CHECK_THE_CODER} " + steps).str.strip()),
     )

@@ -29,12 +29,12 @@ def size_tests(row: TableRow, alpha: float) -> tuple[float, float]:
 
 
 def _spread(row: TableRow, end: str, alpha: float) -> tuple[float, float]:
-    """One side's error and degrees of freedom: the row's own, or those its interval implies."""
-    if row["df"] > 0:
-        return row["se"], row["df"]
+    """One side's error and degrees of freedom: the row's own, or more if its interval is wider."""
     if row["scale"] == "proportion" and row["ci_low"] <= -1 and row["ci_high"] >= 1:
         return inf, inf
     margin = abs(row[end] - row["estimate"])
+    if row["df"] > 0:
+        return max(row["se"], margin / float(stats.t.isf(alpha / 2, row["df"]))), row["df"]
     critical = np.asarray(stats.t.isf(alpha / 2, FREEDOMS))
     if not row["se"] > TOLERANCE:
         return margin / critical[0], inf

@@ -1,12 +1,12 @@
 """What every method returns, and the pieces that they share."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from math import nan
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from retold.files import digest
 from retold.tables.columns import TableRow
@@ -32,8 +32,12 @@ class Estimate:
     unit: str | None = None
     status: Status = "ok"
     note: str = ""
-    # Why a conclusion drawn from it may overreach.
+    # What else could explain the result, and how to find out. See `doubting`.
     caution: str = ""
+    would_settle: str = ""
+    # The least and the greatest estimate that what is missing allows.
+    bound_low: float = nan
+    bound_high: float = nan
     focal_mean: float = nan
     focal_sd: float = nan
     reference_mean: float = nan
@@ -44,6 +48,24 @@ class Estimate:
 
     def cautioning(self, *cautions: str) -> Self:
         return replace(self, caution=" ".join(filter(None, (self.caution, *cautions))))
+
+    def doubting(self, cause: str, would_settle: str) -> Self:
+        """Something else could explain the result, so a significant one is `inconclusive`.
+
+        Both are whole sentences. A blank cause changes nothing.
+        """
+        if not cause:
+            return self
+        steps = self.would_settle
+        steps = steps if would_settle in steps else f"{steps} {would_settle}".strip()
+        return replace(self, caution=f"{self.caution} {cause}".strip(), would_settle=steps)
+
+    def untestable(self, reason: str) -> Self:
+        """Keeps the estimate and the sides' means, and drops the test. A blank reason keeps all."""
+        if not reason:
+            return self
+        dropped = replace(self, se=nan, df=nan, ci_low=nan, ci_high=nan, p=nan)
+        return replace(dropped, status="not_estimable", caution="", would_settle="").noting(reason)
 
     def describing(self, focal: Floats, reference: Floats) -> Self:
         """With each side's mean and SD, from a value for each of its units."""
@@ -59,7 +81,7 @@ class Estimate:
         return replace(self, n=n, unit=unit)
 
     def row(self) -> TableRow:
-        return asdict(self)
+        return dict(vars(self))
 
 
 def not_estimable(reason: str, estimate: float = nan) -> Estimate:
@@ -74,8 +96,8 @@ def skipped(reason: str) -> Estimate:
 def wald(estimate: float, se: float, df: float, alpha: float, singular: bool = False) -> Estimate:
     """A t test with its interval, or a z test if `df` is missing."""
     freedom = np.inf if np.isnan(df) else df
-    margin = float(stats.t.isf(alpha / 2, freedom)) * se
-    p = 2 * float(stats.t.sf(abs(estimate / se), freedom))
+    margin = -float(stdtrit(freedom, alpha / 2)) * se
+    p = 2 * float(stdtr(freedom, -abs(estimate / se)))
     result = Estimate(estimate, se, df, estimate - margin, estimate + margin, p)
     if singular:
         return replace(result, status="singular", note="A random effect's variance is zero.")

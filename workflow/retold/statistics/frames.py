@@ -1,13 +1,14 @@
 """Splitting and joining data frames."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from retold.study.records import DEFAULT_CONDITION
+from retold.tables.columns import TableRow
 
 
 class Cell(NamedTuple):
@@ -29,6 +30,10 @@ def stacked(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
 def split(frame: pd.DataFrame, *keys: str) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
     """Groups in order of first appearance."""
     yield from frame.groupby(list(keys), observed=True, sort=False, dropna=False)
+
+
+def records(frame: pd.DataFrame) -> list[TableRow]:
+    return cast(list[TableRow], frame.to_dict("records"))
 
 
 def flags(column: pd.Series) -> NDArray[np.bool_]:

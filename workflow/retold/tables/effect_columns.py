@@ -11,7 +11,8 @@ OUTCOME = {
 }
 QUALIFIED = {
     "provisional": Column("boolean", "True if it rests on a coder that nobody has checked"),
-    "caution": Column("str", "Why the conclusion may overreach; blank if nothing is known"),
+    "caution": Column("str", "What else could explain the result; blank if nothing is known"),
+    "would_settle": Column("str", "What to do about an unchecked coder, or about that caution"),
 }
 P = {"p": Column("float64", "Two-sided p-value")}
 ESTIMATE = {
@@ -57,7 +58,9 @@ SHARED_ESTIMATED: Tables = {
         "exploratory": Column("boolean", "True if the contrast was not declared as confirmatory"),
         "conclusion": Column(
             "category",
-            "On primary rows: `supported`, `not_supported`, `opposite` or `not_estimable`",
+            "On primary rows: `supported`, `not_supported`, `opposite` or `not_estimable`. A "
+            "significant result is `unchecked` if nobody has checked its coder, and otherwise "
+            "`inconclusive` if something else could explain it",
         ),
         **QUALIFIED,
         "plan": Column(
@@ -72,7 +75,7 @@ SHARED_ESTIMATED: Tables = {
         "equivalence": Column(
             "category",
             "On primary rows, against smallest_effect: `equivalent` (the effect is smaller), "
-            "`larger`, or `inconclusive` (too little data to tell)",
+            "`larger`, or `inconclusive` (the data cannot tell)",
         ),
         **SIMULATED,
     },

@@ -1,0 +1,177 @@
+"""Tests over units. A kind gives one value for each item, question, story or chain.
+
+Every test is Student's, with three guards:
+
+- The variance is never less than it would be if one answer had been different. So units that all
+  agree are the strongest evidence, and no special case.
+- On a bounded scale, the interval counts half a unit more at each bound. Eight items cannot show
+  that one in ten does not flip wholly. The p-value does not count them.
+- The interval stays on its scale, and excludes zero exactly when p is at most alpha.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import inf, isfinite
+from typing import NamedTuple
+
+import numpy as np
+
+from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable, ratio, wald
+
+# A significant effect's interval ends at least this share of the way from zero to Student's end.
+SHORT_OF_ZERO = 0.1
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What one unit's value can be. With 20 choices a side, an item's is Scale(-1, 1, 1 / 20)."""
+
+    low: float = -inf
+    high: float = inf
+    # How far one changed answer, code or word moves a unit's value; 0 if that is unknown.
+    step: float = 0.0
+    # Whether one unit could lie at a bound. A mean over many propositions hardly can.
+    reached: bool = True
+
+
+UNBOUNDED = Scale()
+
+
+class Part(NamedTuple):
+    """One source of error in an estimate."""
+
+    variance: float
+    df: float
+
+
+def mean_test(
+    values: Floats, alpha: float, scale: Scale = UNBOUNDED, unit: str = "units"
+) -> Estimate:
+    """The one-sample t test against zero. For a paired test, give the differences.
+
+    Missing values are left out.
+    """
+    return groups_test([(1.0, values)], alpha, scale, unit)
+
+
+def welch_test(
+    focal: Floats, reference: Floats, alpha: float, scale: Scale = UNBOUNDED, unit: str = "units"
+) -> Estimate:
+    """Welch's test of two independent groups. `scale` is that of the values, not of their gap."""
+    return groups_test([(1.0, focal), (-1.0, reference)], alpha, scale, unit)
+
+
+def groups_test(
+    groups: Sequence[tuple[float, Floats]],
+    alpha: float,
+    scale: Scale = UNBOUNDED,
+    unit: str = "units",
+    shared: Sequence[Part] = (),
+) -> Estimate:
+    """Tests a weighted sum of independent groups' means. Each group is its weight and its values.
+
+    `shared` is error that the units have in common, and that their spread therefore cannot show.
+    """
+    groups = [(weight, values[~np.isnan(values)]) for weight, values in groups]
+    sizes = [len(values) for _, values in groups]
+    if min(sizes) < 2:
+        mean = sum(weight * values.mean() for weight, values in groups) if min(sizes) else np.nan
+        reason = f"At least two {unit} are needed{' on each side' if groups[1:] else ''}."
+        return not_estimable(reason, float(mean)).counting(sum(sizes), unit)
+    mean, parts = _moments(groups, scale, 0)
+    if sum(part.variance for part in (*parts, *shared)) < TOLERANCE**2:
+        reason = f"All {unit} gave the same value, so its error is unknown."
+        return not_estimable(reason, mean).counting(sum(sizes), unit)
+    result = _student(mean, [*parts, *shared], alpha)
+    if scale.reached and isfinite(scale.high - scale.low):
+        padded_mean, padded_parts = _moments(groups, scale, 0.5)
+        result = _widened(result, _student(padded_mean, [*padded_parts, *shared], alpha))
+    ends = np.sort([[weight * scale.low, weight * scale.high] for weight, _ in groups]).sum(axis=0)
+    return on_scale(result, *ends).counting(sum(sizes), unit)
+
+
+def _moments(
+    groups: Sequence[tuple[float, Floats]], scale: Scale, added: float
+) -> tuple[float, list[Part]]:
+    """The estimate and each group's error, with `added` units at each bound."""
+    estimate, parts = 0.0, []
+    bounds = (scale.low, scale.high) if added else ()
+    for weight, values in groups:
+        count = len(values) + 2 * added
+        mean = (values.sum() + added * sum(bounds)) / count
+        squares = ((values - mean) ** 2).sum() + added * sum((it - mean) ** 2 for it in bounds)
+        variance = max(squares / (count - 1), scale.step**2 / count)
+        estimate += weight * mean
+        parts.append(Part(weight**2 * variance / count, count - 1))
+    return float(estimate), parts
+
+
+def _student(estimate: float, parts: Sequence[Part], alpha: float) -> Estimate:
+    """With Satterthwaite's degrees of freedom."""
+    variance = sum(part.variance for part in parts)
+    df = max(1.0, 1 / sum((part.variance / variance) ** 2 / part.df for part in parts))
+    return wald(estimate, float(variance**0.5), float(df), alpha)
+
+
+def _widened(result: Estimate, padded: Estimate) -> Estimate:
+    low, high = min(result.ci_low, padded.ci_low), max(result.ci_high, padded.ci_high)
+    if result.ci_low > 0:
+        low = max(low, SHORT_OF_ZERO * result.ci_low)
+    if result.ci_high < 0:
+        high = min(high, SHORT_OF_ZERO * result.ci_high)
+    return replace(result, ci_low=low, ci_high=high)
+
+
+def on_scale(result: Estimate, low: float, high: float) -> Estimate:
+    """Cuts the interval where it passes the least or the greatest effect that is possible."""
+    ends = np.clip([result.ci_low, result.ci_high], low, high)
+    return replace(result, ci_low=float(ends[0]), ci_high=float(ends[1]))
+
+
+def crossed_test(
+    table: Floats, alpha: float, scale: Scale = UNBOUNDED, unit: str = "units"
+) -> Estimate:
+    """The quasi-F test (Clark, 1973) of a table's mean, where rows and columns are both samples.
+
+    For example people by items, or wordings by items. `unit` names the columns. Cells may be NaN.
+    """
+    table = table[:, ~np.isnan(table).all(axis=0)]
+    means, counts = np.nanmean(table, axis=0), (~np.isnan(table)).sum(axis=0)
+    deviations = np.nan_to_num(ratio(table - means, np.sqrt(counts * (counts - 1))))
+    return groups_test([(1.0, means)], alpha, scale, unit, shared_error(means, deviations))
+
+
+def shared_error(means: Floats, deviations: Floats, df: int | None = None) -> list[Part]:
+    """What a second kind of unit, such as people, adds to the error of a test over `means`.
+
+    `deviations` has a row for each person and a column for each of the means: that person's part
+    in its error, so that a column's squares add up to its variance. `df` is the people's.
+    """
+    rows, columns = deviations.shape
+    if rows < 2 or columns < 2:
+        return []
+    df = df or rows - 1
+    by_row = deviations.mean(axis=1, keepdims=True)
+    of_rows, of_columns = float((by_row**2).sum()), float(means.var(ddof=1)) / columns
+    residual = float(((deviations - by_row) ** 2).sum()) / (columns * (columns - 1))
+    # Each kind's own component is cut off at zero.
+    parts = [Part(residual - of_columns, df * (columns - 1))] if residual > of_columns else []
+    if of_rows > residual:
+        parts += [Part(of_rows, df), Part(-residual, df * (columns - 1))]
+    return parts
+
+
+def jackknife_values(statistic: Callable[[Floats], float], data: Floats) -> Floats:
+    """A value for each unit, whose mean is the statistic and whose error is the jackknife's.
+
+    The units are the first axis of `data`. Give the result to `mean_test`, with `reached=False`.
+    """
+    count = len(data)
+    without = np.array([statistic(np.delete(data, unit, axis=0)) for unit in range(count)])
+    return np.asarray(statistic(data) + (count - 1) * (without.mean() - without))
+
+
+def ratio_values(totals: Floats, weights: Floats) -> Floats:
+    """The same for a ratio of two sums, as where some units count only in part."""
+    mean = totals.sum() / weights.sum()
+    return np.asarray(mean + (totals - mean * weights) / weights.mean())
