@@ -16,6 +16,7 @@ ALONE = Value(note="No other chain reached this step.")
 
 
 class Convergence(Measurer):
+    scale = (0, 1)
     between_chains = True
 
     def describe(self, measure: Measure) -> str:

@@ -30,6 +30,8 @@ class ByNetwork(Measurer):
 
 
 class Meaning(ByNetwork):
+    scale = (-1, 1)
+
     def describe(self, measure: Measure) -> str:
         return (
             "the cosine between the mean sentence embeddings of the text and of its source "

@@ -1,6 +1,7 @@
 """What the shared stages ask of a measure. Its libraries are imported only when it measures."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,6 +16,8 @@ from retold.study.measure import Measure
 class Measurer:
     # What its values count, in the plural.
     unit = "points"
+    # The least and the most that a value can be.
+    scale: tuple[float, float] = (0, inf)
     is_length = False
     # Whether it gives no value for a text in another language.
     english_only = False
@@ -35,6 +38,11 @@ class Measurer:
 
     def resolve(self, entry: dict[str, Any], at: KeyPath, materials: Materials) -> Measure:
         return Measure(entry["kind"])
+
+    def limits(self, measure: Measure) -> tuple[float, float]:
+        """The ends of its scale, or the `low` and `high` among its settings."""
+        low, high = self.scale
+        return measure.settings.get("low", low), measure.settings.get("high", high)
 
     def describe(self, measure: Measure) -> str:
         """For the methods text, after "was"."""

@@ -11,6 +11,7 @@ from retold.words import sentences
 
 
 class Readability(Measurer):
+    scale = (float("-inf"), 206.835)
     english_only = True
     libraries = ("readability",)
 

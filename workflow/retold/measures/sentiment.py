@@ -13,6 +13,7 @@ LONGEST_SENTENCE = 200
 
 
 class Sentiment(Measurer):
+    scale = (-1, 1)
     english_only = True
     libraries = ("vaderSentiment",)
 

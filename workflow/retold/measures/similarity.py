@@ -11,6 +11,7 @@ from retold.words import stems
 
 
 class Similarity(Measurer):
+    scale = (0, 1)
     needs_source = True
 
     def describe(self, measure: Measure) -> str:
