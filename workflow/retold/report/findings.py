@@ -13,6 +13,8 @@ CONCLUSIONS = {
     "supported": "Supported",
     "not_supported": "Not supported",
     "opposite": "Opposite to the prediction",
+    "unchecked": "Unchecked",
+    "inconclusive": "Inconclusive",
     "not_estimable": "Not estimable",
 }
 # With no predicted direction, an exploratory contrast has nothing to support.

@@ -14,6 +14,8 @@ PREDICTED = {
     "supported": "the hypothesis was supported",
     "not_supported": "the hypothesis was not supported",
     "opposite": "the difference was opposite to the prediction",
+    "unchecked": "the result is unchecked",
+    "inconclusive": "the result is inconclusive",
     "not_estimable": "the hypothesis could not be tested",
 }
 UNPREDICTED = {
