@@ -13,4 +13,7 @@ class RecordedBackend(Backend):
         known = {"backend": True, "model": text, "transcripts": text}
         # Chains of people are set beside the models', with how their task differed.
         people = {"people": {"type": "boolean"}, "task": text}
-        return {"additionalProperties": False, "properties": known | people}
+        # How a survey's answers are written.
+        codes = {"type": "array", "items": {"type": ["string", "number"]}}
+        cells = {"missing": codes, "decimal": {"enum": ["point", "comma"]}}
+        return {"additionalProperties": False, "properties": known | people | cells}
