@@ -1,11 +1,19 @@
-"""What the researcher can do about a failure."""
+"""What the researcher can do about a failure, or about replies that cannot be used."""
 
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from retold.calls import failures
 from retold.calls.failures import AttemptError, is_billing, rejected_setting, remedy
+from retold.calls.records import StoredCall
+from retold.calls.replies import token_limit
+from retold.calls.under_way import KEPT
+from retold.errors import Problem
+from retold.study.records import Model
 
+CHARACTERS_SHOWN = 300
 RESPONSES_ONLY = re.compile(r"v1/responses|responses api", re.IGNORECASE)
 SETTING_FIXES = {
     "max_completion_tokens": (
@@ -59,3 +67,61 @@ def advice(failure: AttemptError, name: str, key_variable: str | None) -> str:
 def proxy_variables() -> list[str]:
     names = ("all_proxy", "http_proxy", "https_proxy")
     return sorted(name for name, value in os.environ.items() if value and name.lower() in names)
+
+
+def unusable_replies(
+    name: str, model: Model, lost: Sequence[tuple[str, StoredCall]], out_of: int
+) -> Problem:
+    """`lost` holds each unusable reply with its reason. One with the commonest reason is shown."""
+    ((reason, count),) = Counter(why for why, _ in lost).most_common(1)
+    example = next(stored for why, stored in lost if why == reason)
+    status = example.reply.status
+    cause = (
+        f"{len(lost)} of the first {out_of} replies from '{name}' cannot be used, so the run "
+        f"stopped before it asked for the rest. The reason for {count} of them: "
+        f"{(reason if status == 'ok' else status).removesuffix('.')}. One of these:\n"
+        f"  Prompt: {_shown(example.request.messages[-1].content)}\n"
+        f"  Reply:  {_shown(example.reply.text)}"
+    )
+    return Problem(
+        cause, f"\n{_change(f'models.{name}', model, reason, example)}\n{going_on(name)}"
+    )
+
+
+def going_on(name: str) -> str:
+    return (
+        f"To go on regardless, add `stop_early: false` under models.{name}, and run the same "
+        f"command. {KEPT}"
+    )
+
+
+def _change(at: str, model: Model, reason: str, example: StoredCall) -> str:
+    reply, limit = example.reply, token_limit(example.request)
+    longer = f"Raise {at}.max_tokens from {limit:,}" if limit else f"Set a high {at}.max_tokens"
+    if reply.status in ("truncated", "empty") and reply.doubt:
+        return reply.doubt
+    if reply.status == "truncated" and (reply.usage.reasoning_tokens or not reply.text):
+        less = (
+            f"set {at}.reasoning_effort to none or low"
+            if model.hosted
+            else f"set {at}.thinking to false"
+        )
+        return f"The model used up its tokens on reasoning. {longer}, or {less}."
+    if reply.status == "truncated":
+        return f"The reply was cut off at its limit. {longer}, or ask for a shorter reply."
+    if reply.status == "empty":
+        return f"The model wrote nothing. {longer}, or check that {at}.model is a chat model."
+    if reply.status == "refused" or "refus" in reason:
+        return "The model declines the task. Reword the prompt, or use another model."
+    return (
+        "Make the prompt say exactly what form the answer must have, and that the reply must hold "
+        "nothing else, or use another model."
+    )
+
+
+def _shown(text: str) -> str:
+    """Its beginning and its end, on one line, with nothing that a terminal would obey."""
+    line, half = " ".join(text.split()), CHARACTERS_SHOWN // 2
+    if len(line) > CHARACTERS_SHOWN:
+        line = f"{line[:half]} … {line[-half:]}"
+    return "".join(it if it.isprintable() else "?" for it in line) or "(nothing)"
