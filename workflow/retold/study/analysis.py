@@ -21,3 +21,9 @@ class Analysis(Struct, frozen=True):
     people_decide: bool = False
     # A config's default is false. A lock that lacks this lost a question to one invalid verdict.
     whole_questions: bool = True
+    # Both are true for every config. A lock that lacks them registered the mean of the numbers in
+    # a survey, and a verdict for each prompt.
+    ranks_by_default: bool = False
+    pools_by_default: bool = False
+    # By experiment, the factors that its `pool` names.
+    pool: dict[str, tuple[str, ...]] = {}

@@ -12,7 +12,13 @@ from retold.study.config import Config
 from retold.study.records import Story
 
 # Those of the Struct itself are what an earlier lock registered.
-DEFAULTS = {"methods": get_args(Method), "people_decide": True, "whole_questions": False}
+DEFAULTS = {
+    "methods": get_args(Method),
+    "people_decide": True,
+    "whole_questions": False,
+    "ranks_by_default": True,
+    "pools_by_default": True,
+}
 
 
 def resolve_analysis(config: Config) -> Analysis:
@@ -21,7 +27,18 @@ def resolve_analysis(config: Config) -> Analysis:
         cause = f"The primary method, {analysis.primary_method}, is not among analysis.methods."
         config.complain(("analysis", "methods"), cause, "Add it, or set primary_method.")
     covariates = tuple(dict.fromkeys(map(as_name, analysis.covariates)))
-    return msgspec.structs.replace(analysis, covariates=covariates)
+    return msgspec.structs.replace(analysis, covariates=covariates, pool=_pools(config))
+
+
+def _pools(config: Config) -> dict[str, tuple[str, ...]]:
+    entries = {name: it for name, it in config.data.get("experiments", {}).items() if "pool" in it}
+    for name, entry in entries.items():
+        for factor in entry["pool"]:
+            if len(entry.get(f"{factor}s", ())) < 2:
+                cause = f"'{name}' has fewer than two {factor}s, so there is nothing to pool."
+                fix = f"List more under `{factor}s`, or remove {factor} from `pool`."
+                config.complain(("experiments", name, "pool"), cause, fix)
+    return {name: tuple(entry["pool"]) for name, entry in entries.items()}
 
 
 def check_covariates(config: Config, analysis: Analysis, stories: Iterable[Story]) -> None:
