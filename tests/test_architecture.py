@@ -9,7 +9,8 @@ from retold import registry
 from retold.paths import PACKAGE
 
 FLOW = [
-    *("reading", "study", "calls", "backends", "collecting", "coding", "coders", "measures"),
+    *("text", "answers", "reading", "study", "calls", "backends", "migrations", "collecting"),
+    *("coding", "coders", "measures"),
     *("tables", "sheets", "statistics", "power", "preregistration", "report", "jobs", "pipeline"),
     *("replication", "kinds", "osf", "drafting", "coder_commands", "api", "cli", "__main__"),
 ]
