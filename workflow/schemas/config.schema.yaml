@@ -11,6 +11,7 @@ properties:
   budget: {type: [number, "null"], minimum: 0}
   offline: {type: boolean}
   draw_anew: {type: boolean}
+  keep_replies: {type: boolean}
   shard_size: {type: integer, minimum: 1}
   labels: {type: object, additionalProperties: {$ref: "#/$defs/text"}}
   models:

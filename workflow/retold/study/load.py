@@ -84,7 +84,7 @@ def load_study(
         access={name: access for name, (_, access) in models.items()},
         **{
             key: data[key]
-            for key in ("budget", "offline", "shard_size", "labels", "draw_anew")
+            for key in ("budget", "offline", "shard_size", "labels", "draw_anew", "keep_replies")
             if key in data
         },
     )

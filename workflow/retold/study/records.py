@@ -259,7 +259,8 @@ class RunSettings(Struct, frozen=True):
     budget: float | None = None
     offline: bool = False
     shard_size: int = 10_000
-    # Whether to pay again for replies that are stored under another name or address.
+    # What to do about replies that were drawn under another name or setting.
     draw_anew: bool = False
+    keep_replies: bool = False
     # The words that the report uses for names in the config.
     labels: dict[str, str] = {}
