@@ -62,6 +62,8 @@ class Access(Struct, frozen=True):
     device: str = "auto"
     # The new address of a server. `base_url` stays in the keys of its replies.
     moved_to: str | None = None
+    # Whether a run stops when most of the model's first replies cannot be used.
+    stop_early: bool = True
 
 
 class RecordedOutput(Struct, frozen=True):
