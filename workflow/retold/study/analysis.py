@@ -14,6 +14,8 @@ class Analysis(Struct, frozen=True):
     primary_method: Method = "propositions"
     # The coder whose codes decide the hypotheses; if unset, see people_decide.
     primary_coder: str | None = None
+    # How many decisions by people are planned. If unset, their first sample that is a check.
+    decisions: int | Literal["as_advised"] | None = None
     alpha: float = 0.05
     resamples: int = 9999
     covariates: tuple[str, ...] = BUILT_IN_COVARIATES

@@ -63,11 +63,13 @@ SHARED_ESTIMATED: Tables = {
             "`inconclusive` if something else could explain it",
         ),
         **QUALIFIED,
-        "plan": Column(
-            "category",
-            "Where a test changed after data existed: `registered` for its result as registered, "
-            "`amended` for its exploratory twin; otherwise missing",
+        "departure": Column(
+            "str", "What changed after data existed, and made the test exploratory"
         ),
+        "earlier_release": Column("category", "The earlier version of retold that ran this study"),
+        "earlier_conclusion": Column("category", "What that version concluded, as it was stored"),
+        "earlier_estimate": Column("float64", "Its estimate"),
+        "earlier_p_holm": Column("float64", "Its adjusted p-value"),
         "scope": Column("str", "On primary rows: how far the claim reaches, as `in this story`"),
         "smallest_effect": Column("float64", "The least effect that would matter, if declared"),
         "p_equivalence": Column("float64", "P-value for the effect being that large, either way"),
