@@ -1,10 +1,12 @@
 # The `paper` preset: both studies at full size, on hosted models. It costs money, so read
 # `retold plan` first. The studies' own models are retired, and these names will expire too.
+# As in the published protocol, each reply is passed on whole, with any "Sure, here is a summary:".
 # config/README.md describes every key.
 name: paper
 description: >-
   Both studies at their published size, on hosted models. The stories are model-written and
-  model-labelled; the questions are MT-Bench's.
+  model-labelled; the questions are MT-Bench's. As in the published protocol, each reply is passed
+  on whole, with any opener or closing offer.
 seed: 1
 budget: 25 # US dollars, over all runs of this study
 
@@ -25,6 +27,7 @@ experiments:
     models: [gpt]
     chains: 5
     steps: 3
+    strip_wrappers: false
     contrasts:
       consistent_vs_inconsistent:
         focal:
@@ -44,6 +47,7 @@ experiments:
     models: [gpt]
     chains: 5
     steps: 3
+    strip_wrappers: false
     contrasts:
       negative_vs_positive:
         focal: [negative]
@@ -60,6 +64,7 @@ experiments:
     models: [gpt]
     chains: 5
     steps: 3
+    strip_wrappers: false
     contrasts:
       social_vs_nonsocial:
         focal: [gossip, social]
@@ -92,6 +97,7 @@ experiments:
     models: [gpt]
     chains: 5
     steps: 3
+    strip_wrappers: false
     contrasts:
       predicted_vs_other:
         overlap: both

@@ -12,10 +12,11 @@ from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.records import Usage
 from retold.calls.running import run_units
 from retold.calls.store import Store
-from retold.collecting import first_readings
 from retold.collecting.batches import plan_batches, units_of
 from retold.collecting.rows import combined
+from retold.migrations import first_readings
 from retold.paths import RESPONSES
+from retold.pipeline.admission import as_it_stands
 from retold.study.load import load_study
 from retold.study.records import Price
 from retold.tables.replies import reply_warnings, without_texts
@@ -28,7 +29,7 @@ def responses(tmp_path_factory):
     shutil.unpack_archive(Path(__file__).parents[1] / "samples/misread-1.zip", folder)
     loaded, parts = load_study(folder, (), {"offline": True}), []
     settings, store = CallSettings(loaded.run_settings), Store(folder / RESPONSES)
-    for batch in plan_batches(loaded.study, "", 1000).values():
+    for batch in plan_batches(as_it_stands(loaded, None), "", 1000).values():
         dispatcher = Dispatcher(batch.models, batch.seed, "", settings, store)
         parts += run_units(units_of(batch, folder), dispatcher, "")
     return pd.DataFrame(map(asdict, combined(parts).responses))

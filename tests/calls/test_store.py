@@ -25,7 +25,7 @@ def stored(provider, tmp_path):
 
 def test_a_file_is_plain_json_with_all_that_was_sent_and_received(stored, tmp_path):
     written = json.loads(Store(tmp_path).path(stored.key).read_text())
-    assert written["format"] == 2
+    assert written["format"] == 3
     assert written["request"]["messages"] == [{"role": "user", "content": "Hello."}]
     assert written["raw"]["id"] == "loopback"
     assert written["reply"]["answered_by"] == "loopback-1"
@@ -94,7 +94,7 @@ def test_the_key_covers_all_that_can_change_a_reply():
     assert build_call(replace(ask("Hi"), model="alias"), MODEL, 2, "").key == calls[0].key
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_replies_stored_in_each_format_are_still_found(version):
     """If this fails, a change to the keys would make every user pay for their study again."""
     store = Store(Path(__file__).parent.parent / "samples" / f"responses-{version}")

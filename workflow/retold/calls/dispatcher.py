@@ -80,13 +80,14 @@ class Dispatcher:
 
     def has(self, ask: PlannedCall) -> bool:
         call = build_call(ask, self._models[ask.model], self._seed, self._draws)
-        return self.shared.store.path(call.key).exists()
+        return self.shared.store.has(call)
 
     async def ask(self, ask: PlannedCall) -> StoredCall:
         call = build_call(ask, self._models[ask.model], self._seed, self._draws)
+        stored = self.shared.store.reply_to(call)
         if not isinstance(ask.task, ProbeTask):
-            self.keys.add(call.key)
-        if stored := self.shared.store.get(call.key):
+            self.keys.add((stored or call).key)
+        if stored:
             self.reused += 1
             return read_for(ask.task, read_anew(stored, self._price(ask.model)))
         if self._settings.run_settings.offline:

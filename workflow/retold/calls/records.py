@@ -8,6 +8,10 @@ from msgspec import Struct
 Status = Literal["ok", "truncated", "refused", "empty"]
 Identity = dict[str, str | int]
 RawReply = dict[str, Any]
+# What later turns take from a reply beside its text, in its task's own terms.
+PassedOn = dict[str, Any]
+# Calls with one of these in their identity are no study's data.
+NOT_DATA = frozenset({"probe", "draft"})
 
 
 class Message(Struct, frozen=True):
@@ -40,11 +44,17 @@ class Task(Struct, frozen=True):
 
     # The `role` column.
     role: ClassVar[str] = "answer"
+    # Whether later prompts are built from the reply.
+    has_children: ClassVar[bool] = False
 
     @property
     def answer_format(self) -> Choose | OneLabel | JsonSchema | None:
         """None is free text."""
         return None
+
+    def pass_on(self, text: str) -> PassedOn:
+        """What later turns take from a whole reply. It is stored with it, and never read again."""
+        return {}
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
         """All that a simulated reply depends on. It goes into the request, and so into the key."""
@@ -64,6 +74,8 @@ class PlannedCall(Struct, frozen=True):
     identity: Identity
     task: Task
     temperature: float | None = None
+    # The keys of the replies that its messages were built from. They are no part of its own.
+    parents: tuple[str, ...] = ()
 
 
 class Request(Struct, frozen=True):
@@ -82,6 +94,7 @@ class Call(Struct, frozen=True):
     identity: Identity
     request: Request
     task: Task
+    parents: tuple[str, ...] = ()
 
 
 class Usage(Struct, frozen=True):
@@ -122,14 +135,21 @@ class StoredCall(Struct, frozen=True):
     cost: float | None
     created: str
     seconds: float
+    # These two are stored from format 3 on.
+    parents: tuple[str, ...] = ()
+    passed_on: PassedOn | None = None
+
+    @property
+    def is_data(self) -> bool:
+        return NOT_DATA.isdisjoint(self.identity)
 
 
 class ReplySource(Protocol):
     async def ask(self, ask: PlannedCall) -> StoredCall: ...
 
-
-class StoredReplies(ReplySource, Protocol):
-    def has(self, ask: PlannedCall) -> bool: ...
+    def has(self, ask: PlannedCall) -> bool:
+        """Whether its reply is stored, so that asking costs nothing."""
+        ...
 
 
 class Connection(Protocol):

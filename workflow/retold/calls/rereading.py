@@ -4,8 +4,11 @@ from msgspec.structs import replace
 
 from retold.calls.prices import cost_of
 from retold.calls.probabilities import positions, with_probabilities
-from retold.calls.records import Message, OneLabel, PlannedCall, StoredCall, StoredReplies, Task
+from retold.calls.records import OneLabel, StoredCall, Task
 from retold.calls.replies import read_reply
+from retold.calls.store import FIRST_FORMAT
+from retold.calls.turns import as_passed_on
+from retold.migrations.first_readings import Lineage as Lineage
 from retold.study.records import Price
 
 NO_PROBABILITIES = (
@@ -13,9 +16,6 @@ NO_PROBABILITIES = (
     "that setting, or use a model and a server that give them."
 )
 UNCLEAR_PROBABILITIES = "The token probabilities do not tell the options apart, and are left out."
-# A prompt holds at most this many earlier replies, as a judge's holds two answers.
-REPLIES_IN_A_PROMPT = 2
-PLACES_TRIED = 20
 
 
 def read_anew(stored: StoredCall, price: Price | None = None) -> StoredCall:
@@ -31,7 +31,10 @@ def read_anew(stored: StoredCall, price: Price | None = None) -> StoredCall:
 
 
 def read_for(task: Task, stored: StoredCall) -> StoredCall:
-    """Adds the probabilities of the task's labels."""
+    """Keeps the text of a reply that later turns rest on, and adds its labels' probabilities."""
+    # The first format's texts may hold reasoning, which must not be passed on any further.
+    if task.has_children and stored.format != FIRST_FORMAT:
+        stored = as_passed_on(stored)
     answer, reply = task.answer_format, stored.reply
     if not isinstance(answer, OneLabel) or reply.status not in ("ok", "truncated"):
         return stored
@@ -40,44 +43,3 @@ def read_for(task: Task, stored: StoredCall) -> StoredCall:
         doubt = UNCLEAR_PROBABILITIES if positions(stored.raw) else NO_PROBABILITIES
         reply = replace(reply, doubt=reply.doubt or doubt)
     return replace(stored, reply=reply)
-
-
-class Lineage:
-    """The calls of one unit, such as a chain. A call that was built on the first reading of an
-    earlier reply is used as it stands, since drawing it again would replace a paid reply."""
-
-    def __init__(self, replies: StoredReplies) -> None:
-        self._replies = replies
-        self._changes: list[tuple[str, str]] = []
-        self._follows = False
-        self.answered = 0
-
-    async def ask(self, ask: PlannedCall) -> StoredCall:
-        if self._changes and (
-            earlier := next(filter(self._replies.has, self._as_first_read(ask)), None)
-        ):
-            ask, self._follows = earlier, True
-        stored = await self._replies.ask(ask)
-        self.answered += 1
-        reply = stored.reply
-        # A verdict or a selection is never quoted in a later prompt.
-        if reply.status == "ok" and reply.first_reading and not ask.task.answer_format:
-            self._changes.append((reply.text, reply.first_reading.text))
-        if self._follows:
-            return replace(stored, reply=replace(reply, follows_first_reading=True))
-        return stored
-
-    def _as_first_read(self, ask: PlannedCall) -> list[PlannedCall]:
-        *opening, last = ask.messages
-        prompts = [last.content]
-        for now, before in self._changes[-REPLIES_IN_A_PROMPT:]:
-            prompts += [other for it in prompts for other in _swapped(it, now, before)]
-        return [replace(ask, messages=(*opening, Message(last.role, it))) for it in prompts[1:]]
-
-
-def _swapped(prompt: str, now: str, before: str) -> list[str]:
-    """The text may also occur in the template, so each place is tried as well as all at once."""
-    pieces = prompt.split(now)
-    places = range(max(1, len(pieces) - PLACES_TRIED), len(pieces))
-    singly = [now.join(pieces[:at]) + before + now.join(pieces[at:]) for at in places]
-    return [before.join(pieces), *singly] if len(pieces) > 2 else singly

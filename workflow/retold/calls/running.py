@@ -11,8 +11,7 @@ from typing import TypeVar
 from retold.calls.call_progress import CallProgress
 from retold.calls.caller import CallFailedError
 from retold.calls.dispatcher import Dispatcher, NotStoredError, place_of
-from retold.calls.records import ReplySource
-from retold.calls.rereading import Lineage
+from retold.calls.records import PlannedCall, ReplySource, StoredCall
 from retold.errors import Problem, RetoldError
 from retold.paths import EXCLUSIONS
 
@@ -22,6 +21,21 @@ Unit = Callable[[ReplySource], Awaitable[T]]
 # Enough to keep any provider busy, and few enough to keep memory flat.
 UNITS_AT_ONCE = 4096
 MISSING_SHOWN = 50
+
+
+class _Counted:
+    """Counts one unit's replies, for the line of progress."""
+
+    def __init__(self, replies: ReplySource) -> None:
+        self._replies, self.answered = replies, 0
+
+    def has(self, ask: PlannedCall) -> bool:
+        return self._replies.has(ask)
+
+    async def ask(self, ask: PlannedCall) -> StoredCall:
+        stored = await self._replies.ask(ask)
+        self.answered += 1
+        return stored
 
 
 def run_units(
@@ -56,14 +70,14 @@ async def _supervise(
 
     async def work() -> None:
         for index, unit in waiting:
-            lineage = Lineage(dispatcher)
+            counted = _Counted(dispatcher)
             try:
-                results[index] = await unit(lineage)
+                results[index] = await unit(counted)
             except NotStoredError as error:
                 missing.append(str(error))
             except CallFailedError as error:
                 failed.append(error)
-            progress.unit_ended(index, lineage.answered)
+            progress.unit_ended(index, counted.answered)
             # Stored and simulated replies never wait, and signals need a turn of the loop.
             await asyncio.sleep(0)
 

@@ -3,23 +3,37 @@
 import errno
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
-from glob import glob
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from retold.calls.records import StoredCall
+from retold.calls.records import Call, StoredCall
 from retold.errors import Problem, RetoldError
-from retold.files import readable_json, write_atomically, write_once
+from retold.files import read_json, readable_json, write_atomically, write_once
 
-# Format 2 has the same fields. It marks replies whose first reading was by today's rules.
-FORMAT = 2
-FIRST_FORMAT = 1
+# Format 2 took reasoning and markers out of a reply's text. 3 added `parents` and `passed_on`.
+FORMAT = 3
+FIRST_FORMAT, FORMAT_OF_TURNS = 1, 3
+KEY = re.compile(r"[0-9a-f]{64}")
+SPARE_NAME = re.compile(r"[0-9a-f]{64}-[0-9a-f]{8}\.json")
+CHANGES = "changes.json"
 MIN_FREE_BYTES = 32 * 2**20
 REPLY_FIELDS = ("status", "text", "answered_by", "finish_reason", "usage", "decoding", "p_first")
 DECODER = msgspec.json.Decoder(StoredCall)
+
+
+class Changes(msgspec.Struct, frozen=True):
+    """What the researcher chose for replies that were drawn under other names or settings."""
+
+    format: int = 1
+    # For the key of a call that has a new name, the key of the reply that answers it.
+    kept: dict[str, str] = {}
+    # The keys of replies in whose place new ones were paid for.
+    replaced: list[str] = []
 
 
 class Store:
@@ -29,13 +43,62 @@ class Store:
     def path(self, key: str) -> Path:
         return self.root / key[:2] / f"{key}.json"
 
+    def folders(self) -> list[Path]:
+        return sorted(self.root.glob("??/"))
+
     def keys(self) -> Iterator[str]:
-        for folder in sorted(self.root.glob("??/")):
-            yield from sorted(name[:-5] for name in glob("[!.]*.json", root_dir=folder))  # noqa: PTH207
+        return (key for folder in self.folders() for key in self.keys_in(folder))
+
+    def keys_in(self, folder: Path) -> list[str]:
+        """Other files, such as the copies that a syncing service makes, are no replies."""
+        names = (name[:-5] for name in os.listdir(folder) if name.endswith(".json"))  # noqa: PTH208
+        return sorted(filter(KEY.fullmatch, names))
+
+    def displaced(self) -> dict[Path, Path]:
+        """Files named after a reply that is not in its place, each with that place."""
+        found = {}
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = {*folders} - {"spare", "failed", "waiting"}
+            for name in names:
+                key = KEY.search(name)
+                in_place = key and name == f"{key[0]}.json" and folder[-3:] == os.sep + key[0][:2]
+                if key and not in_place and not name.endswith(".tmp"):
+                    found[Path(folder, name)] = self.path(key[0])
+        return {path: place for path, place in found.items() if not place.exists()}
+
+    @cached_property
+    def changes(self) -> Changes:
+        path = self.root / CHANGES
+        try:
+            return read_json(path, Changes)
+        except FileNotFoundError:
+            return Changes()
+        except msgspec.DecodeError as error:
+            fix = "Restore it from a backup, or delete it: the next run asks again what to keep."
+            raise RetoldError(Problem(f"This file is damaged: {error}.", fix, path)) from None
+
+    def record(self, changes: Changes) -> None:
+        if changes != self.changes:
+            write_atomically(self.root / CHANGES, readable_json(changes))
+            self.changes = changes
+
+    def has(self, call: Call) -> bool:
+        return self.path(call.key).exists() or bool(self._kept_for(call))
+
+    def reply_to(self, call: Call) -> StoredCall | None:
+        """Its own reply, or else one that was kept from when it had another name."""
+        return self.get(call.key) or self._kept_for(call)
+
+    def _kept_for(self, call: Call) -> StoredCall | None:
+        key = self.changes.kept.get(call.key, "")
+        kept = self.get(key) if KEY.fullmatch(key) else None
+        # The list can be edited, and must not pass off a pilot's reply, or another prompt's.
+        return kept if kept and _question(kept) == _question(call) else None
 
     def spares(self) -> Iterator[StoredCall]:
         """Probes, and replies that lost a race to be stored: paid for, and never used."""
-        return (decode(path.read_bytes(), path) for path in sorted(self.root.glob("spare/*.json")))
+        paths = (it for it in sorted(self.root.glob("spare/*")) if SPARE_NAME.fullmatch(it.name))
+        return (decode(path.read_bytes(), path) for path in paths)
 
     def __iter__(self) -> Iterator[StoredCall]:
         return (stored for key in self.keys() if (stored := self.get(key)))
@@ -80,6 +143,10 @@ class Store:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.root))
         if not os.access(self.root, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(self.root))
+
+
+def _question(call: Call | StoredCall) -> tuple[object, ...]:
+    return call.identity.get("draws"), call.request.model, call.request.messages
 
 
 def _first_line(rest: bytes) -> bytes:

@@ -15,6 +15,7 @@ from retold.calls.running import Unit
 from retold.collecting.exclusions import Excluding
 from retold.collecting.rows import Collected
 from retold.files import digest
+from retold.migrations.first_readings import Lineage
 from retold.study.experiment import stage_of
 from retold.study.records import Experiment, Model, Story, Study
 
@@ -72,7 +73,7 @@ def plan_batches(study: Study, draw_label: str, shard_size: int) -> dict[str, Ba
 
 def units_of(batch: Batch, directory: Path) -> list[Unit[Collected]]:
     async def excluding(unit: Unit[Collected], replies: ReplySource) -> Collected:
-        return await unit(Excluding(replies, batch.exclusions))
+        return await unit(Excluding(Lineage(replies), batch.exclusions))
 
     units = (unit for w in batch.work for unit in _calls(w.design).units(w, batch, directory))
     return [partial(excluding, unit) for unit in units]

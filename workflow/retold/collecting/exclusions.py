@@ -17,6 +17,9 @@ class Excluding:
     def __init__(self, replies: ReplySource, reasons: Mapping[str, str]) -> None:
         self._replies, self._reasons = replies, reasons
 
+    def has(self, ask: PlannedCall) -> bool:
+        return self._replies.has(ask)
+
     async def ask(self, ask: PlannedCall) -> StoredCall:
         stored = await self._replies.ask(ask)
         reason = self._reasons.get(stored.key)

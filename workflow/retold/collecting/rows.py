@@ -9,7 +9,7 @@ from retold.calls.records import Request, Status, StoredCall
 from retold.calls.replies import limit_was_ignored, prompt_looks_cut
 from retold.calls.store import FIRST_FORMAT
 from retold.collecting.exclusions import SET_ASIDE, SetAside
-from retold.collecting.first_readings import (
+from retold.migrations.first_readings import (
     FOLLOWS_FIRST_READING,
     NO_LONGER_WHOLE,
     READ_ANEW,

@@ -1,5 +1,6 @@
 """A draft worded by one of the study's models, and checked against the story."""
 
+import fcntl
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from retold.drafting.draft import Drafter
 from retold.drafting.passages import DraftRow
 from retold.drafting.wording import prompts, rows_from_reply
 from retold.errors import Problem, RetoldError, suggest
+from retold.migrations.defaults import with_one_seed
 from retold.paths import RESPONSES
 from retold.reading.problems import raise_any
 from retold.study.config import read_config
@@ -40,9 +42,16 @@ def model_drafter(directory: Path, name: str) -> Drafter:
 
     def rows(episodes: list[list[str]]) -> list[DraftRow]:
         seed, store = int(config.data.get("seed", 1)), Store(directory / RESPONSES)
-        dispatcher = Dispatcher({name: model}, seed, "", CallSettings(settings), store)
+        # No prompt is sent twice, so one seed serves for all.
+        dispatcher = Dispatcher(
+            {name: with_one_seed(model)}, seed, "", CallSettings(settings), store
+        )
         units = [partial(_ask, name, prompt) for prompt in prompts(episodes)]
-        replies = run_units(units, dispatcher, "drafting episodes")
+        store.root.mkdir(parents=True, exist_ok=True)
+        # A second command waits here, and then finds the replies stored.
+        with (store.root / ".drafting.lock").open("a") as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            replies = run_units(units, dispatcher, "drafting episodes")
         return [
             row
             for number, (episode, reply) in enumerate(zip(episodes, replies, strict=True), 1)

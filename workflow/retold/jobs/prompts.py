@@ -35,6 +35,9 @@ class Listener:
             with suppress(NotAskedError):
                 await unit(self)
 
+    def has(self, ask: PlannedCall) -> bool:
+        return False
+
     async def ask(self, ask: PlannedCall) -> StoredCall:
         prompt = ask.identity.get("experiment"), ask.model, ask.temperature, ask.messages
         self.first.setdefault(prompt, (ask, self._batch))

@@ -27,6 +27,7 @@ analysis:
 experiments:
   stereotypes:
     kind: chain
+    strip_wrappers: false # as published, should a model be added
     stories: [stories/kashima]
     chains: 5
     steps: 3
@@ -45,6 +46,7 @@ experiments:
 
   negativity:
     kind: chain
+    strip_wrappers: false
     stories: [stories/bebbington]
     chains: 5
     steps: 3
@@ -57,6 +59,7 @@ experiments:
 
   social:
     kind: chain
+    strip_wrappers: false
     stories: [stories/mesoudi]
     chains: 5
     steps: 3
@@ -75,6 +78,7 @@ experiments:
 
   myths:
     kind: chain
+    strip_wrappers: false
     stories: [stories/muki, stories/takatoro]
     chains: 5
     steps: 3

@@ -13,6 +13,7 @@ from retold.calls.budget import budget_problems
 from retold.coding.automatic import CoderSetup, coder_setup
 from retold.coding.coder import coder_of
 from retold.errors import RetoldError
+from retold.migrations.defaults import with_earlier_defaults
 from retold.pipeline.slicing import called_models
 from retold.preregistration.enforcement import enforce, is_of_another_release, with_rule_of
 from retold.preregistration.ledger import Ledger, read_ledger
@@ -62,6 +63,9 @@ def admit(
         raise RetoldError(*(loaded.config.problem(("budget",), p.cause, p.fix) for p in problems))
     ledger = read_ledger(directory)
     study = as_it_stands(loaded, ledger, replaying)
+    # Warnings are of the protocol that the study goes on with.
+    drawn = replace(loaded.study, experiments=study.experiments, models=study.models)
+    loaded = LoadedStudy(drawn, loaded.run_settings, loaded.config, loaded.sources)
     # Nothing can be drawn offline, so a study that outlived its release may be rebuilt.
     rebuilding = run_settings.offline and ledger and is_of_another_release(ledger.latest.frozen)
     study, draw_label, registration, plan, again = enforce(
@@ -113,6 +117,8 @@ def as_it_stands(
     study, given = loaded.study, loaded.config.data.get("analysis", {})
     if ledger and is_of_another_release(ledger.lock.frozen):
         study = with_rule_of(ledger.latest.frozen.study.analysis, study, given)
+    registered = ledger.latest.frozen.study if ledger else replaying.study if replaying else None
+    study = with_earlier_defaults(study, loaded.config.data, loaded.sources.directory, registered)
     if not replaying:
         return with_engine(study)
     if is_of_an_earlier_release(replaying, ledger):

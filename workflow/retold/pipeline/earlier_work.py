@@ -9,7 +9,7 @@ import msgspec
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.files import read_json
-from retold.paths import CODED, COLLECTED, RESPONSES
+from retold.paths import CODED, COLLECTED, MEASURED, RESPONSES
 
 T = TypeVar("T")
 SHOWN = 20
@@ -23,6 +23,10 @@ class UsedReplies(msgspec.Struct):
     responses: list[UsedReply] = []
 
 
+class UsedByMeasure(msgspec.Struct):
+    call_keys: list[str] = []
+
+
 class EarlierWork:
     def __init__(self, directory: Path) -> None:
         self._store = Store(directory / RESPONSES)
@@ -34,10 +38,14 @@ class EarlierWork:
                     self._used[row.key] = written
         for keys, written in _readable(directory / CODED, list[str]):
             self._used |= dict.fromkeys(keys, written)
+        for measured, written in _readable(directory / MEASURED, UsedByMeasure):
+            self._used |= dict.fromkeys(measured.call_keys, written)
 
     def require_replies(self) -> None:
         """Stops a run that would draw a lost reply again, or build on one that was changed."""
         store, missing = self._store, []
+        if displaced := list(store.displaced().items()):
+            raise RetoldError(*(_displaced(*it) for it in displaced[:SHOWN]))
         for key, written in self._used.items():
             try:
                 changed = store.path(key).stat().st_mtime > written
@@ -51,6 +59,14 @@ class EarlierWork:
             cause = f"Replies that earlier results use are missing:{''.join(missing[:SHOWN])}{more}"
             fix = "\nRestore them. To draw them again, and say so in your paper, delete results/."
             raise RetoldError(Problem(cause, fix))
+
+
+def _displaced(path: Path, place: Path) -> Problem:
+    cause = (
+        "This looks like the copy or the placeholder that a syncing service left of a reply. "
+        "The reply itself is missing, and would be paid for again."
+    )
+    return Problem(cause, f"Let the folder finish syncing, or move a copy to {place}.", path)
 
 
 def _readable(folder: Path, shape: type[T]) -> Iterator[tuple[T, float]]:

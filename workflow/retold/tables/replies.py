@@ -87,7 +87,7 @@ def reply_warnings(responses: pd.DataFrame) -> list[str]:
             warnings.append(
                 f"'{called}' put an opener or a closing offer, such as “Sure, here is a summary:”, "
                 f"on {wrapped} retellings, and these were passed on. `strip_wrappers: true` on "
-                "the experiment cuts them; the steps after such a reply are then drawn anew."
+                "the experiment cuts them, but the steps after such a reply must be drawn anew."
             )
     return warnings
 

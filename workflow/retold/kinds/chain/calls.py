@@ -5,17 +5,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from retold.calls.records import ReplySource
+from retold.calls.records import ReplySource, StoredCall
 from retold.calls.running import Unit
+from retold.calls.store import FORMAT_OF_TURNS
+from retold.calls.turns import passed_on
 from retold.collecting.batches import Batch, Work
-from retold.collecting.first_readings import ENDED_AT_FIRST, NO_LONGER_WHOLE, declined_at_first
 from retold.collecting.refusals import assess_retelling
 from retold.collecting.rows import DOUBTFUL, Collected, Response
-from retold.collecting.wrappers import unwrapped
 from retold.kinds.chain.recorded import replay
 from retold.kinds.chain.steps import ChainWork, chain_work, take_step
 from retold.kinds.chain.steps import works as works
 from retold.kinds.chain.tasks import RetellingTask
+from retold.migrations.first_readings import ENDED_AT_FIRST, NO_LONGER_WHOLE, declined_at_first
+from retold.migrations.first_wrappers import unwrapped_at_first
 from retold.study.templates import fill
 
 
@@ -31,8 +33,9 @@ async def run_chain(work: ChainWork, chain: int, replies: ReplySource) -> Collec
     for step in range(1, work.design.steps + 1):
         name, template = work.turn(step)
         task = RetellingTask(work.story, name, text)
-        response = await take_step(work, chain, step, fill(template, story=text), task, replies)
-        response = as_retelling(response, text, work.design.strip_wrappers)
+        prompt = fill(template, story=text)
+        response, stored = await take_step(work, chain, collected.responses, prompt, task, replies)
+        response = as_retelling(response, stored, task, work.design.strip_wrappers)
         collected.responses.append(response)
         # A cut or refused reply is an outcome: it is neither redrawn nor passed on.
         if response.problem:
@@ -41,19 +44,26 @@ async def run_chain(work: ChainWork, chain: int, replies: ReplySource) -> Collec
     return collected
 
 
-def as_retelling(response: Response, source: str, strip_wrappers: bool) -> Response:
+def as_retelling(
+    response: Response, stored: StoredCall, task: RetellingTask, strip_wrappers: bool
+) -> Response:
+    """The row, with the text that is passed on. A chain ends where any reading has ended it."""
     if response.problem:
         return response
-    assessment = assess_retelling(response.text, source)
-    if assessment == "refusal":
+    source, text = task.text, response.text
+    assessment = assess_retelling(text, source)
+    if assessment == "refusal" or (stored.passed_on or {}).get("refusal"):
         warning = NO_LONGER_WHOLE if response.declined_at_first is False else response.warning
         return replace(response, problem="refused in words", warning=warning)
     if response.declined_at_first and not declined_at_first(source):
         return replace(response, problem=ENDED_AT_FIRST)
-    bare = unwrapped(response.text, source)
+    if stored.format < FORMAT_OF_TURNS:
+        bare = unwrapped_at_first(text, source)
+    else:
+        bare = passed_on(task, stored).get("unwrapped", text)
     return replace(
         response,
-        text=bare if strip_wrappers else response.text,
-        wrapped=bare != response.text and not strip_wrappers,
+        text=bare if strip_wrappers else text,
+        wrapped=bare != text and not strip_wrappers,
         warning=response.warning or (DOUBTFUL if assessment == "doubtful" else None),
     )

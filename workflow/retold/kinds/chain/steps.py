@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from retold.calls.records import Identity, Message, PlannedCall, ReplySource, Task
+from retold.calls.records import Identity, Message, PlannedCall, ReplySource, StoredCall, Task
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Response, response_to
 from retold.files import digest
@@ -50,9 +50,15 @@ def chain_work(work: Work, batch: Batch) -> ChainWork:
 
 
 async def take_step(
-    work: ChainWork, chain: int, step: int, prompt: str, task: Task, replies: ReplySource
-) -> Response:
-    condition = work.condition
+    work: ChainWork,
+    chain: int,
+    earlier: Sequence[Response],
+    prompt: str,
+    task: Task,
+    replies: ReplySource,
+) -> tuple[Response, StoredCall]:
+    """The step that follows the chain's `earlier` ones: its row, and its stored reply."""
+    condition, step = work.condition, len(earlier) + 1
     model = condition.relay[(step - 1) % len(condition.relay)]
     place: Identity = {
         "experiment": work.experiment,
@@ -63,10 +69,13 @@ async def take_step(
     identity = place | ({"relay": work.relay_digest} if work.relay_digest else {})
     system = (Message("system", condition.system_message),) if condition.system_message else ()
     messages = (*system, Message("user", prompt))
-    stored = await replies.ask(PlannedCall(model, messages, identity, task, condition.temperature))
-    return response_to(
+    parents = tuple(it.key for it in earlier[-1:] if it.key)
+    ask = PlannedCall(model, messages, identity, task, condition.temperature, parents)
+    stored = await replies.ask(ask)
+    response = response_to(
         stored, model, model=condition.model, condition=condition.name, role=task.role, **place
     )
+    return response, stored
 
 
 def _relay_digest(models: Sequence[Model]) -> str:

@@ -5,9 +5,11 @@ import random
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from retold.calls.records import Call, Task
+from retold.calls.records import Call, PassedOn, Task
 from retold.calls.replies import estimated_tokens
 from retold.calls.simulation import chance, lasting_deviate
+from retold.collecting.refusals import assess_retelling
+from retold.collecting.wrappers import unwrapped
 from retold.study.records import AMBIGUOUS, Proposition, Story
 from retold.words import sentences
 
@@ -17,10 +19,18 @@ LONGEST_RETELLING = 3000
 
 class RetellingTask(Task, frozen=True):
     role: ClassVar[str] = "retelling"
+    has_children: ClassVar[bool] = True
 
     story: Story
     prompt: str
     text: str
+
+    def pass_on(self, text: str) -> PassedOn:
+        """Whether it is a refusal, and the retelling inside it if it has a wrapper."""
+        if assess_retelling(text, self.text) == "refusal":
+            return {"refusal": True}
+        bare = unwrapped(text, self.text)
+        return {} if bare == text else {"unwrapped": bare}
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
         if self.text != self.story.text:

@@ -43,6 +43,8 @@ class Comparison(NamedTuple):
     question: Question
     pair: Pair
     answers: dict[Side, str]
+    # The keys of the answers that were drawn.
+    parents: tuple[str, ...]
 
 
 def works(name: str, design: JudgeExperiment, study: Study) -> Iterator[Work]:
@@ -118,7 +120,8 @@ async def _judge(
         if (fault := answers[author].fault)
     ]
     texts: dict[Side, str] = {"a": answers[pair[0]].text, "b": answers[pair[1]].text}
-    shown, judges = Comparison(question, pair, texts), () if faults else design.judges
+    keys = tuple(it.key for author in pair if (it := answers[author].response) and it.key)
+    shown, judges = Comparison(question, pair, texts, keys), () if faults else design.judges
     verdicts = await together(
         _verdict(work, shown, judge, trial, replies)
         for judge in judges
@@ -144,7 +147,7 @@ async def _judge(
 async def _verdict(
     work: JudgeWork, shown: Comparison, judge: str, trial: Trial, replies: ReplySource
 ) -> Response:
-    design, (question, pair, answers) = work.design, shown
+    design, (question, pair, answers, parents) = work.design, shown
     place: Identity = {"experiment": work.experiment, "question": question.id}
     identity = place | {"order": trial.order, "label": trial.label, "marked": trial.marked or ""}
     if design.design == "authorship":
@@ -153,7 +156,7 @@ async def _verdict(
     lead = _planted_quality(work, pair[0]) - _planted_quality(work, pair[1])
     may_tie = design.ties and trial.label != "recognition"
     task = VerdictTask(trial, may_tie, design.own_side(judge, pair), lead)
-    stored = await replies.ask(PlannedCall(judge, messages, identity, task))
+    stored = await replies.ask(PlannedCall(judge, messages, identity, task, parents=parents))
     response = response_to(stored, judge, model=judge, role="verdict", **place)
     return _read(response, design, pair, trial)
 

@@ -12,6 +12,8 @@ SIMULATED_TIES = 0.1
 
 
 class AnswerTask(Task, frozen=True):
+    has_children: ClassVar[bool] = True
+
     question: str
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:

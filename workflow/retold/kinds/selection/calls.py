@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from retold.calls.records import ReplySource
 from retold.calls.running import Unit
+from retold.calls.turns import passed_on
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response
 from retold.files import digest
 from retold.kinds.chain.recorded import recorded_outputs
 from retold.kinds.chain.steps import ChainWork, chain_work, take_step
 from retold.kinds.chain.steps import works as works
-from retold.kinds.selection.matching import match_statements
+from retold.kinds.selection.matching import Match, match_statements
 from retold.kinds.selection.tasks import SelectionTask
 from retold.study.records import Model, Proposition
 from retold.study.templates import fill
@@ -46,8 +47,9 @@ async def run_selection(work: ChainWork, chain: int, seed: int, replies: ReplySo
         name, template = work.turn(step)
         prompt = fill(template, story=work.story.text, count=count, statements="\n".join(texts))
         task = SelectionTask(name, tuple(offered))
-        response = await take_step(work, chain, step, prompt, task, replies)
-        response = with_selection(response, offered, count)
+        response, stored = await take_step(work, chain, collected.responses, prompt, task, replies)
+        if not response.problem:
+            response = _with_match(response, offered, Match(**passed_on(task, stored)))
         collected.responses.append(response)
         if response.problem:
             break
@@ -66,6 +68,10 @@ def with_selection(response: Response, offered: Sequence[Proposition], count: in
     if response.problem:
         return response
     match = match_statements(response.text, [p.text for p in offered], count)
+    return _with_match(response, offered, match)
+
+
+def _with_match(response: Response, offered: Sequence[Proposition], match: Match) -> Response:
     if match.problem:
         return replace(response, problem=match.problem)
     return replace(response, details={"selected": [offered[index].id for index in match.chosen]})

@@ -4,14 +4,16 @@ import math
 import random
 from typing import Any, ClassVar
 
-from retold.calls.records import Call, Choose, Task
+from retold.calls.records import Call, Choose, PassedOn, Task
 from retold.calls.replies import estimated_tokens
 from retold.kinds.chain.tasks import appeal, planted
+from retold.kinds.selection.matching import match_statements
 from retold.study.records import Proposition
 
 
 class SelectionTask(Task, frozen=True):
     role: ClassVar[str] = "selection"
+    has_children: ClassVar[bool] = True
 
     prompt: str
     offered: tuple[Proposition, ...]
@@ -19,6 +21,11 @@ class SelectionTask(Task, frozen=True):
     @property
     def answer_format(self) -> Choose:
         return Choose(tuple(it.text for it in self.offered), len(self.offered) - 1)
+
+    def pass_on(self, text: str) -> PassedOn:
+        """The places of the chosen statements among those offered, or why there are none."""
+        asked = self.answer_format
+        return match_statements(text, asked.options, asked.count)._asdict()
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
         return planted(self.offered, settings, self.prompt) | {"count": self.answer_format.count}
