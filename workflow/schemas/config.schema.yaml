@@ -52,6 +52,7 @@ properties:
       methods: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/method"}}
       primary_method: {$ref: "#/$defs/method"}
       primary_coder: {$ref: "#/$defs/text"}
+      decisions: {anyOf: [{type: integer, minimum: 20}, {const: as_advised}]}
       people_decide: {type: boolean}
       whole_questions: {type: boolean}
       covariates: {type: array, uniqueItems: true, items: {$ref: "#/$defs/text"}}
