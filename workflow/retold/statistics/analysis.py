@@ -11,6 +11,7 @@ from retold import registry
 from retold.statistics.conclusions import concluded
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.pooling import with_pooled
 from retold.study.experiment import by_stage, stage_of
 from retold.tables.catalogue import ESTIMATED, OBSERVED
 from retold.tables.files import StoredTables, typed
@@ -52,6 +53,7 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
         own = replace(plan, experiments=stages[stage])
         for name, table in stage.analyse(observed_tables(tables, stage.INPUTS), own).items():
             parts[name].append(table)
+    parts["effects"] = [with_pooled(stacked(parts["effects"]), plan)]
     frames = {name: typed(stacked(parts[name]), columns) for name, columns in ESTIMATED.items()}
     if len(effects := frames["effects"]):
         smallest = {

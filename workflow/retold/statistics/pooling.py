@@ -1,10 +1,38 @@
 """One test for cells that differ only in their wording or their persona."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from math import nan
 
-from retold.statistics.estimate import Floats
-from retold.statistics.units import UNBOUNDED, Scale
+import numpy as np
+import pandas as pd
+
+from retold.statistics.estimate import Estimate, Floats, not_estimable
+from retold.statistics.frames import records, stacked
+from retold.statistics.missing import with_worst_case
+from retold.statistics.plan import AnalysisPlan
+from retold.statistics.units import (
+    UNBOUNDED,
+    Part,
+    Scale,
+    deviations_of,
+    groups_test,
+    mean_test,
+    on_scale,
+    shared_error,
+    student,
+)
+from retold.study.pools import SAMPLE, Pool, pools_of
+from retold.tables.columns import TableRow
+
+POOLED = "pooled"
+MISSING = (
+    "What is missing from these cells could explain this result.",
+    "Find out why it is missing, and run the study again with less lost.",
+)
+# What a pooled row takes from its cells, in which they are alike.
+ALIKE = ("experiment", "contrast", "model", "coder", "scale", "direction", "exploratory")
 
 
 @dataclass(frozen=True)
@@ -18,3 +46,133 @@ class UnitValues:
     scale: Scale = UNBOUNDED
     # If anything is missing: the values with all of it against the effect, and with all for it.
     extremes: tuple[Floats, Floats] | None = None
+    # Each cause that could explain a pooled effect, with what would settle it. A pool can be
+    # significant where no cell is. If this is not given, the row's own caution stands in.
+    doubts: Sequence[tuple[str, str]] | None = None
+
+
+def with_pooled(effects: pd.DataFrame, plan: AnalysisPlan) -> pd.DataFrame:
+    """Adds a deciding row for each contrast in each pool. Its cells' rows no longer decide."""
+    if "by_unit" not in effects:
+        return effects
+    effects, added = effects.assign(pooled_in=None), []
+    given = effects[[isinstance(it, UnitValues) for it in effects["by_unit"]]]
+    for name, design in plan.experiments.items():
+        for pool in pools_of(name, design, plan.analysis):
+            own = (effects["experiment"] == name) & (effects["model"] == pool.model)
+            own &= effects["condition"].isin([cell.name for cell in pool.cells])
+            for contrast, rows in given[own[given.index]].groupby("contrast", sort=False):
+                added.append(pooled_row(pool, records(rows), plan.analysis.alpha))
+                cells = own & (effects["contrast"] == contrast) & effects["primary"]
+                effects.loc[cells, ["primary", "scope", "pooled_in"]] = [False, None, pool.name]
+    return stacked([effects, pd.DataFrame(added)])
+
+
+def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
+    cells = pd.DataFrame(rows).reindex(columns=[*Estimate().row(), "provisional", "scope"])
+    units: list[UnitValues] = [row["by_unit"] for row in rows]
+    by_name = {cell.name: cell for cell in pool.cells}
+    sampled = [
+        np.array([getattr(by_name[row["condition"]], factor) for row in rows])
+        for factor, count in pool.levels.items()
+        if count >= SAMPLE
+    ]
+    # The weakest cell's claim is the narrowest.
+    weakest = records(cells.fillna({"scope": ""}).sort_values("p", ascending=False))[0]
+    values = _table(units, [it.values for it in units])
+    scale = replace(units[0].scale, step=min(it.scale.step for it in units) / len(units))
+    errors = cells[["se", "df"]].to_numpy(float)
+    test = partial(pooled_test, scale=scale, sampled=sampled, errors=errors, unit=weakest["unit"])
+    result = test(values, alpha)
+    if any(it.extremes for it in units):
+        ends = zip(*(it.extremes or (it.values, it.values) for it in units), strict=True)
+        least, most = (_table(units, end) for end in ends)
+        result = with_worst_case(result, test, (least, most), alpha, MISSING)
+    said = cells[["caution", "would_settle"]].fillna("").itertuples(index=False, name=None)
+    doubts = [
+        [own] if it.doubts is None else it.doubts for it, own in zip(units, said, strict=True)
+    ]
+    for cause, would_settle in dict.fromkeys(it for own in doubts for it in own):
+        result = result.doubting(cause, would_settle)
+    if cells["p"].isna().all() and result.unit == weakest["unit"]:
+        result = result.untestable(weakest["note"])
+    if lost := len(pool.cells) - int(cells["estimate"].notna().sum()):
+        result = result.noting(f"Cells left out, for want of an estimate: {lost}.")
+    reach = " and ".join(
+        f"{factor}s like these" if count >= SAMPLE else f"these {count} {factor}s"
+        for factor, count in pool.levels.items()
+    )
+    return {
+        **{name: rows[0][name] for name in ALIKE},
+        **result.row(),
+        **{name: cells[name].mean() for name in ("focal_mean", "reference_mean")},
+        **variation(values, errors[:, 0]),
+        "condition": pool.name,
+        "method": POOLED,
+        "engine": "scipy",
+        "primary": True,
+        "provisional": bool(cells["provisional"].any()),
+        "simulated": any(row["simulated"] for row in rows),
+        "scope": f"{weakest['scope']}, with {reach}".removeprefix(", "),
+        "pooled_over": " and ".join(pool.levels),
+        "levels": len(pool.cells) - lost,
+    }
+
+
+def _table(units: Sequence[UnitValues], values: Sequence[Floats]) -> Floats:
+    """Cells by units."""
+    rows = [pd.Series(own, list(it.names), float) for it, own in zip(units, values, strict=True)]
+    return pd.concat(rows, axis=1).to_numpy().T
+
+
+def pooled_test(
+    table: Floats, alpha: float, scale: Scale, sampled: Sequence[Floats], errors: Floats, unit: str
+) -> Estimate:
+    """Tests the mean of a table of cells by units.
+
+    `sampled` has each cell's level, for each factor whose levels are a sample. `errors` has each
+    cell's standard error and degrees of freedom, from its own test.
+    """
+    known = ~np.isnan(table)
+    if not (used := known.any(axis=1)).any():
+        return not_estimable("No cell has an estimate.")
+    table, errors = table[used][:, known.any(axis=0)], errors[used]
+    by_level = [pd.DataFrame(table).groupby(it[used]).mean().to_numpy() for it in sampled]
+    if is_crossed(table):
+        means = np.nanmean(table, axis=0)
+        shared = [part for it in by_level for part in shared_error(means, deviations_of(it))]
+        # A cell's own test may know of error that its units' spread does not show.
+        unseen = errors[:, 0] ** 2 - pd.DataFrame(table).sem(axis=1).to_numpy() ** 2
+        if not sampled and (more := float(unseen[unseen > 0].sum()) / len(table) ** 2):
+            shared = [Part(more, np.inf)]
+        return groups_test([(1.0, means)], alpha, scale, unit, shared)
+    # With one unit, or with units of their own, the cells are independent.
+    if by_level:
+        tests = [mean_test(np.nanmean(it, axis=1), alpha, scale, "levels") for it in by_level]
+        return max(tests, key=lambda it: it.se)
+    mean = float(np.nanmean(table, axis=1).mean())
+    if np.isnan(errors[:, 0]).any():
+        return not_estimable("A cell could not be tested, so neither can their mean.", mean)
+    parts = [Part((se / len(table)) ** 2, df if df > 0 else np.inf) for se, df in errors]
+    return on_scale(student(mean, parts, alpha), scale.low, scale.high).counting(
+        len(table), "cells"
+    )
+
+
+def is_crossed(table: Floats) -> bool:
+    """Whether at least two units were seen in more than one cell."""
+    return int(((~np.isnan(table)).sum(axis=0) > 1).sum()) > 1
+
+
+def variation(table: Floats, errors: Floats) -> TableRow:
+    """The SD of the true effect over cells and over units, with the noise taken out."""
+    frame = pd.DataFrame(table)
+    by_cell, by_unit = frame.mean(axis=1).dropna(), frame.mean(axis=0).dropna()
+    noise = float(pd.Series(errors**2).mean()), nan
+    if is_crossed(table):
+        residuals = (frame - by_unit).sub(by_cell - by_cell.mean(), axis=0).to_numpy()
+        df = max(1, int(frame.count().sum()) - len(by_cell) - len(by_unit) + 1)
+        residual = float(np.nansum(residuals**2)) / df
+        noise = residual / len(by_unit), residual / len(by_cell)
+    sds = np.sqrt(np.maximum(np.array([by_cell.var(), by_unit.var()]) - noise, 0))
+    return {"sd_levels": float(sds[0]), "sd_units": float(sds[1])}

@@ -1,5 +1,7 @@
 """Designs that no data could bring to alpha. `check` imports this: keep it light."""
 
+from math import pi
+
 
 def out_of_reach(least_p: float, alpha: float, units: str) -> str:
     """Why a test can never be significant, or nothing if it can.
@@ -14,3 +16,12 @@ def out_of_reach(least_p: float, alpha: float, units: str) -> str:
 def least_p_of_signs(units: int) -> float:
     """Of a test that flips each unit's sign."""
     return min(1.0, 2 * 0.5**units)
+
+
+def t_can_reach(t: float, df: float, alpha: float) -> bool:
+    """Whether this t is significant. SciPy, which is slow to load, is asked only if it is close."""
+    if 2 / (pi * t) <= alpha:
+        return True
+    from scipy.special import stdtr
+
+    return bool(2 * stdtr(df, -t) <= alpha)

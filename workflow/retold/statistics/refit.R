@@ -47,7 +47,7 @@ for (index in seq_len(nrow(effects))) {
   title <- unname(unlist(row[fitter$one_model]))
   if (!identical(title, previous)) {
     cat("\n====", paste(title, collapse = " / "), "====\n")
-    fit <- fitter$fit(row)
+    fit <- fitter$fit(effects[index, ])
     print(summary(fit), correlation = FALSE)
     previous <- title
   }

@@ -82,10 +82,10 @@ def groups_test(
     if sum(part.variance for part in (*parts, *shared)) < TOLERANCE**2:
         reason = f"All {unit} gave the same value, so its error is unknown."
         return not_estimable(reason, mean).counting(sum(sizes), unit)
-    result = _student(mean, [*parts, *shared], alpha)
+    result = student(mean, [*parts, *shared], alpha)
     if scale.reached and isfinite(scale.high - scale.low):
         padded_mean, padded_parts = _moments(groups, scale, 0.5)
-        result = _widened(result, _student(padded_mean, [*padded_parts, *shared], alpha))
+        result = _widened(result, student(padded_mean, [*padded_parts, *shared], alpha))
     ends = np.sort([[weight * scale.low, weight * scale.high] for weight, _ in groups]).sum(axis=0)
     return on_scale(result, *ends).counting(sum(sizes), unit)
 
@@ -106,10 +106,11 @@ def _moments(
     return float(estimate), parts
 
 
-def _student(estimate: float, parts: Sequence[Part], alpha: float) -> Estimate:
-    """With Satterthwaite's degrees of freedom."""
+def student(estimate: float, parts: Sequence[Part], alpha: float) -> Estimate:
+    """A t test whose variance is a sum of parts, with Satterthwaite's degrees of freedom."""
     variance = sum(part.variance for part in parts)
-    df = max(1.0, 1 / sum((part.variance / variance) ** 2 / part.df for part in parts))
+    shares = sum((part.variance / variance) ** 2 / part.df for part in parts)
+    df = max(1.0, 1 / shares) if shares else np.nan
     return wald(estimate, float(variance**0.5), float(df), alpha)
 
 
@@ -128,6 +129,26 @@ def on_scale(result: Estimate, low: float, high: float) -> Estimate:
     return replace(result, ci_low=float(ends[0]), ci_high=float(ends[1]))
 
 
+def proportions_test(
+    groups: Sequence[tuple[float, Floats]], alpha: float, unit: str = "units"
+) -> Estimate:
+    """`groups_test` for values of 0 and 1, by Agresti and Caffo's (2000) method."""
+    weights = np.array([weight for weight, _ in groups])
+    sizes = np.array([len(values) for _, values in groups])
+    if sizes.min() < 2:
+        return groups_test(groups, alpha, unit=unit)
+    means = np.array([values.mean() for _, values in groups])
+    # Two more successes and two more failures in all keep sparse counts honest.
+    added, estimate = 2 / len(groups), float(weights @ means)
+    chances = (means * sizes + added) / (sizes + 2 * added)
+    variance = weights**2 @ (chances * (1 - chances) / (sizes + 2 * added))
+    test = wald(float(weights @ chances), float(variance) ** 0.5, np.nan, alpha)
+    low, high = min(test.ci_low, estimate), max(test.ci_high, estimate)
+    result = replace(test, estimate=estimate, ci_low=low, ci_high=high)
+    ends = weights[weights < 0].sum(), weights[weights > 0].sum()
+    return on_scale(result, *ends).counting(int(sizes.sum()), unit)
+
+
 def crossed_test(
     table: Floats, alpha: float, scale: Scale = UNBOUNDED, unit: str = "units"
 ) -> Estimate:
@@ -136,9 +157,17 @@ def crossed_test(
     For example people by items, or wordings by items. `unit` names the columns. Cells may be NaN.
     """
     table = table[:, ~np.isnan(table).all(axis=0)]
-    means, counts = np.nanmean(table, axis=0), (~np.isnan(table)).sum(axis=0)
-    deviations = np.nan_to_num(ratio(table - means, np.sqrt(counts * (counts - 1))))
-    return groups_test([(1.0, means)], alpha, scale, unit, shared_error(means, deviations))
+    means = np.nanmean(table, axis=0)
+    return groups_test(
+        [(1.0, means)], alpha, scale, unit, shared_error(means, deviations_of(table))
+    )
+
+
+def deviations_of(table: Floats) -> Floats:
+    """Each row's part in the error of each column's mean, as `shared_error` takes them."""
+    counts = (~np.isnan(table)).sum(axis=0)
+    residuals = table - ratio(np.nansum(table, axis=0), counts)
+    return np.nan_to_num(ratio(residuals, np.sqrt(counts * (counts - 1))))
 
 
 def shared_error(means: Floats, deviations: Floats, df: int | None = None) -> list[Part]:

@@ -14,6 +14,10 @@ QUALIFIED = {
     "caution": Column("str", "What else could explain the result; blank if nothing is known"),
     "would_settle": Column("str", "What to do about an unchecked coder, or about that caution"),
 }
+BOUNDS = {
+    "bound_low": Column("float64", "The lowest estimate that what is missing or invalid allows"),
+    "bound_high": Column("float64", "The highest estimate that it allows"),
+}
 P = {"p": Column("float64", "Two-sided p-value")}
 ESTIMATE = {
     "estimate": Column("float64", "Focal minus reference"),
@@ -36,7 +40,8 @@ SHARED_ESTIMATED: Tables = {
         "method": Column(
             "category",
             "`propositions`, `adjusted`, `stories`, `chains`, `paper`, `glmm` or `corrected`; "
-            "for judges `questions`, `probabilities`, `glmm` or `mcnemar`",
+            "for judges `questions`, `probabilities`, `glmm` or `mcnemar`; for surveys `items`, "
+            "`repeats`, `glmm` or `lmm`; and `pooled` for several prompts or personas as one",
         ),
         "engine": Column("category", "What computed it: `lme4`, `statsmodels` or `scipy`"),
         **ESTIMATE,
@@ -47,8 +52,12 @@ SHARED_ESTIMATED: Tables = {
         "focal_sd": Column("float64", "Its standard deviation over them"),
         "reference_mean": Column("float64", "The reference side's mean over the units"),
         "reference_sd": Column("float64", "Its standard deviation over them"),
-        "bound_low": Column("float64", "The lowest estimate that missing codes or verdicts allow"),
-        "bound_high": Column("float64", "The highest estimate that they allow"),
+        **BOUNDS,
+        "pooled_over": Column("category", "For `pooled`: `prompt`, `persona`, or both"),
+        "levels": Column("Int64", "For `pooled`: how many cells it combines"),
+        "sd_levels": Column("float64", "For `pooled`: the SD of the true effect over those cells"),
+        "sd_units": Column("float64", "For `pooled`: the SD of the true effect over the units"),
+        "pooled_in": Column("category", "For a cell's own test: the `condition` of its pool"),
         "decisions": Column("Int64", "For `corrected`: people's decisions on this contrast"),
         "coder_se": Column("float64", "The part of `se` that coding every pair would remove"),
         "coder_share": Column("float64", "Its share of the variance: coder_se² / se²"),
