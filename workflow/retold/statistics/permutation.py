@@ -29,6 +29,11 @@ class Scores:
     def where(self, chosen: Booleans) -> "Scores":
         return Scores(self.means[chosen], self.deviations[chosen], self.chain_df)
 
+    @property
+    def step(self) -> float:
+        """How far the mean over all members moves if one chain changes its mind about one."""
+        return 1 / (len(self.means) * (self.chain_df + 1))
+
 
 class Comparison:
     """The regression of retention on side, with an intercept for each story.
@@ -81,6 +86,12 @@ class Comparison:
         most = max(1, self.size - len(self.starts) - 1)
         df = np.clip(2 * squares.sum() ** 2 / unevenness, 1, most)
         return float(estimate), float(squares.sum()), float(df)
+
+    def unit_values(self, values: Floats) -> Floats:
+        """For one column: a value for each unit, whose mean and error are those of `fit`."""
+        (estimate,), (terms,) = self._residual_terms(values)
+        terms = terms * np.sqrt(self.inflation * self.size * (self.size - 1))
+        return np.asarray(estimate + terms - terms.mean())
 
     def _residual_terms(self, values: Floats) -> tuple[Floats, Floats]:
         terms = values[0] * self.weights[0] + values[1] * self.weights[1]
@@ -174,11 +185,11 @@ def permutation_test(
     estimates, variances = comparison.rearranged(values, resamples, rng)
     if np.abs(estimates).max() < TOLERANCE:
         return None
-    if variance < TOLERANCE**2:
-        # The sides are perfectly apart, and leave no spread to studentise by.
-        variance = float((estimates**2).mean())
-        variances, df = np.full(resamples, variance), np.inf
-    null = estimates * np.sqrt(variance / np.maximum(variances, TOLERANCE**2))
+    # A floor, so that sides which are perfectly apart are the strongest evidence.
+    variance = max(variance, scores.step**2)
+    null = estimates * np.sqrt(variance / np.maximum(variances, scores.step**2))
+    # Turned to the estimate's side, so that p is the same whichever way a difference is taken.
+    null *= np.copysign(1, estimate)
     if scores.chain_df and (preference := comparison.preference_variance(scores.deviations)):
         # Shuffling labels hides the chains' preferences. Their error is added back as a second
         # t variable, as in Behrens and Fisher's test.

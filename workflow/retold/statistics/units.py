@@ -85,7 +85,11 @@ def groups_test(
     result = student(mean, [*parts, *shared], alpha)
     if scale.reached and isfinite(scale.high - scale.low):
         padded_mean, padded_parts = _moments(groups, scale, 0.5)
+<<<<<<< ours
         result = _widened(result, student(padded_mean, [*padded_parts, *shared], alpha))
+=======
+        result = widened(result, _student(padded_mean, [*padded_parts, *shared], alpha))
+>>>>>>> theirs
     ends = np.sort([[weight * scale.low, weight * scale.high] for weight, _ in groups]).sum(axis=0)
     return on_scale(result, *ends).counting(sum(sizes), unit)
 
@@ -114,7 +118,8 @@ def student(estimate: float, parts: Sequence[Part], alpha: float) -> Estimate:
     return wald(estimate, float(variance**0.5), float(df), alpha)
 
 
-def _widened(result: Estimate, padded: Estimate) -> Estimate:
+def widened(result: Estimate, padded: Estimate) -> Estimate:
+    """Stretches the interval to cover another. One that excluded zero still does."""
     low, high = min(result.ci_low, padded.ci_low), max(result.ci_high, padded.ci_high)
     if result.ci_low > 0:
         low = max(low, SHORT_OF_ZERO * result.ci_low)
