@@ -1,3 +1,3 @@
 """Preregistered behavioural experiments on language models."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
