@@ -85,11 +85,7 @@ def groups_test(
     result = student(mean, [*parts, *shared], alpha)
     if scale.reached and isfinite(scale.high - scale.low):
         padded_mean, padded_parts = _moments(groups, scale, 0.5)
-<<<<<<< ours
-        result = _widened(result, student(padded_mean, [*padded_parts, *shared], alpha))
-=======
-        result = widened(result, _student(padded_mean, [*padded_parts, *shared], alpha))
->>>>>>> theirs
+        result = widened(result, student(padded_mean, [*padded_parts, *shared], alpha))
     ends = np.sort([[weight * scale.low, weight * scale.high] for weight, _ in groups]).sum(axis=0)
     return on_scale(result, *ends).counting(sum(sizes), unit)
 
