@@ -8,9 +8,11 @@ from typing import Any
 from retold.errors import Problem, RetoldError
 from retold.measures.measurer import Measurer
 from retold.measures.word_count import whole_words
+from retold.reading.numbers import as_number
 from retold.reading.problems import raise_any
 from retold.reading.tables import TABLE_SUFFIXES, read_table
 from retold.reading.text import read_document
+from retold.reading.values import NO, YES
 from retold.reading.yaml_file import KeyPath
 from retold.study.materials import Materials
 from retold.study.measure import Measure
@@ -19,6 +21,13 @@ from retold.words import words
 MOST_ENTRIES, LONGEST_ENTRY = 20_000, 80
 ENTRY_FIX = "Write a word or a phrase. A * may stand at its end, as in afraid or frighten*."
 ALIASES = dict.fromkeys(("words", "term", "terms"), "word")
+SEPARATOR = re.compile("[,;\t|]")
+COMMENT = re.compile(r"\s*(?:$|;|#\s|//)")
+BULLET = re.compile(r"^\s*(?:\(?\d+[.)]\s+|\d+\t|[-*•]\s+)")
+SCORE = re.compile(r"\S[\s,;:=|(]+[-+−]?\d*\.?\d+\)?(?:$|[\t,;|])")
+SORTING = re.compile("categor|emotion|sentiment|valence|polarity|score|weight", re.IGNORECASE)
+# A heading, a field such as polarity=negative, or a spreadsheet's error.
+NO_WORD = re.compile(r":$|=|^#[A-Z/0]+[!?]$|^#N/A$")
 
 
 class WordList(Measurer):
@@ -78,19 +87,73 @@ def _listed(found: list[str], entries: frozenset[str]) -> bool:
 
 def read_list(path: Path) -> list[str]:
     """A table with a column `word`, or a document with an entry on each line or between commas."""
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        rows = [(row.line, row["word"]) for row in read_table(path, ("word",), (), ALIASES)]
-    else:
-        lines = enumerate(read_document(path).split("\n"), 1)
-        rows = [(line, part.strip()) for line, text in lines for part in re.split("[,;\t]", text)]
-    rows = [(line, word) for line, word in rows if word]
+    if path.suffix.lower() in (".dic", ".dicx"):
+        raise _dictionary("a LIWC dictionary, which sorts words into categories", path)
+    cells = _table_cells(path) if path.suffix.lower() in TABLE_SUFFIXES else _document_lines(path)
+    parts = ((line, part.strip()) for line, text in cells for part in SEPARATOR.split(text))
+    rows = [(line, word) for line, word in parts if word]
     if not rows:
         raise RetoldError(Problem("The list has no words.", "Add one on each line.", path))
     raise_any(
         [
             Problem(f"{word[:40]!r} cannot be on a word list.", ENTRY_FIX, path, line)
             for line, word in rows
-            if not _is_entry(word)
+            if not _is_entry(word) or NO_WORD.search(word)
         ]
     )
     return [word for _, word in rows]
+
+
+def _table_cells(path: Path) -> list[tuple[int, str]]:
+    rows = read_table(path, ("word",), (), ALIASES, as_shown=("word",), rivals=ALIASES)
+    rows = [row for row in rows if row["word"]]
+    for name in rows[0].cells if rows else ():
+        if name != "word" and _sorts_words([row[name] for row in rows], name):
+            raise _dictionary(
+                f"a scored or flagged list: its column '{name}' sorts the words", path
+            )
+    return [(row.line, row["word"]) for row in rows]
+
+
+def _document_lines(path: Path) -> list[tuple[int, str]]:
+    """Without comments, bullets and the numbers of a numbered list."""
+    written = enumerate(read_document(path).split("\n"), 1)
+    lines = {line: BULLET.sub("", text) for line, text in written if not COMMENT.match(text)}
+    texts = list(lines.values())
+    if texts and texts[0].strip() == "%":
+        raise _dictionary("a LIWC dictionary, which sorts words into categories", path)
+    cells = [SEPARATOR.split(text.rstrip(",;")) for text in texts]
+    seconds = [row[1].strip() for row in cells if len(row) > 1]
+    scored = sum(bool(SCORE.search(text)) for text in texts)
+    if 2 * scored > len(texts) or (len(seconds) == len(texts) and _are_labels(seconds)):
+        raise _dictionary("a scored or flagged list: its words have scores or categories", path)
+    return list(lines.items())
+
+
+def _are_labels(column: list[str]) -> bool:
+    poles = {"positive", "negative", "pos", "neg", "neutral"}
+    return len(set(column)) < len(column) or poles.issuperset(map(str.casefold, column))
+
+
+def _sorts_words(column: list[str], name: str) -> bool:
+    """Whether a column beside the words holds scores, flags or categories, and not notes or ids."""
+    values = {cell.casefold() for cell in column}
+    if len(values) == 1:
+        return values <= NO
+    if column == [str(number) for number in range(1, len(column) + 1)] and not SORTING.search(name):
+        return False
+    given = [cell for cell in column if cell]
+    return (
+        bool(SORTING.search(name))
+        or values - {""} <= YES | NO
+        or all(as_number(cell) is not None or as_number(cell, ",") is not None for cell in given)
+        or len(set(given)) < len(given) == len(column)
+    )
+
+
+def _dictionary(kind: str, path: Path) -> RetoldError:
+    fix = (
+        "retold counts every word of a list alike. Copy the words that should count, and nothing "
+        "else, into a .txt file, one on each line. Make one measure for each category."
+    )
+    return RetoldError(Problem(f"This is {kind}.", fix, path))
