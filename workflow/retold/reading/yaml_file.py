@@ -16,6 +16,8 @@ from retold.reading.text import read_text
 MAX_BYTES = 200_000
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
+# In an experiment, the values of these keys are names.
+NAMING = ("focal", "reference", "outcome", "choice")
 
 KeyPath = tuple[str | int, ...]
 
@@ -33,8 +35,11 @@ def read_yaml(path: Path) -> YamlFile:
     text = read_text(path)
     try:
         _check_limits(text, path)
-        data = _parser().load(text)
-        lines = _lines(_parser().compose(text), ())
+        parser = _parser()
+        root = parser.compose(text)
+        lines = _lines(root, ())
+        _keep_spelling(root, ())
+        data = root and parser.constructor.construct_document(root)
     except MarkedYAMLError as error:
         raise RetoldError(_syntax_problem(error, text, path)) from None
     except (YAMLError, ValueError, TypeError) as error:
@@ -120,8 +125,26 @@ def _lines(node: Any, at: KeyPath) -> dict[KeyPath, int]:
     return lines
 
 
+def _keep_spelling(node: Any, at: tuple[str, ...]) -> None:
+    """Makes keys and names text as written. YAML would read 01 as 1, 0.10 as 0.1, and +1 as 1."""
+    if not isinstance(node, nodes.MappingNode):
+        return
+    for place, (key, value) in enumerate(node.value):
+        _keep_spelling(value, (*at, key.value))
+        names = at[:1] == ("experiments",) and key.value in NAMING
+        if names and isinstance(value, nodes.SequenceNode):
+            value.value = [_as_text(item) for item in value.value]
+        node.value[place] = _as_text(key), _as_text(value) if names else value
+
+
+def _as_text(node: Any) -> Any:
+    if not isinstance(node, nodes.ScalarNode) or node.value in ("", "<<"):
+        return node
+    return nodes.ScalarNode("tag:yaml.org,2002:str", node.value, node.start_mark, node.end_mark)
+
+
 def _plain(value: Any) -> Any:
-    """JSON's types only: a date, or a number used as a name, becomes its text."""
+    """JSON's types only: a date becomes its text."""
     if isinstance(value, dict):
         return {_plain(str(key)): _plain(item) for key, item in value.items()}
     if isinstance(value, list):

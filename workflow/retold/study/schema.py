@@ -122,7 +122,10 @@ def _explain(error: "ValidationError") -> Iterator[Violation]:
         kinds = " or ".join(
             TYPE_NAMES[kind] for kind in ([wanted] if isinstance(wanted, str) else wanted)
         )
-        yield Violation(path, f"{where} is {_kind_of(value)}.", f"It must be {kinds}.")
+        quotes = (
+            " Put it in quotes." if "string" in wanted and isinstance(value, int | float) else ""
+        )
+        yield Violation(path, f"{where} is {_kind_of(value)}.", f"It must be {kinds}.{quotes}")
     elif error.validator == "pattern":
         # The value is not shown, since it may be a pasted key.
         yield Violation(path, f"{where} has a form that is not allowed.", schema["description"])
