@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retold.errors import RetoldError
+from retold.kinds.judge.questions import read_answers, read_questions
+from retold.reading.numbers import decimal_mark, settle_number
 from retold.reading.tables import read_table
 from retold.reading.values import is_placeholder, parse_mark, parse_whole_number
 from support.office import lines_of, refusal, write, write_workbook
@@ -201,3 +203,26 @@ def test_placeholders_for_a_missing_retelling():
     assert [text for text in missing.split("|") if not is_placeholder(text)] == []
     told = ("Nan left.", "None survived.", "#metoo!", "3", "猫", "The dog is missing")
     assert [text for text in told if is_placeholder(text)] == []
+
+
+@seeded
+@given(st.integers(-(10**11), 10**11), st.sampled_from([".,", ",.", ", ", ".'"]), st.booleans())
+def test_a_number_is_read_rightly_or_refused(thousandths, marks, trimmed):
+    cell = f"{thousandths / 1000:,.3f}"
+    cell = cell.rstrip("0").rstrip(".") if trimmed else cell
+    cell = cell.translate(str.maketrans(".,", marks))
+    assert settle_number(cell, marks[0], ";", "") == thousandths / 1000
+    with suppress(RetoldError):
+        assert settle_number(cell, decimal_mark([cell]), ";", "") == thousandths / 1000
+
+
+def test_a_judges_tables_are_read_as_shown_and_have_one_column_for_each_meaning(tmp_path):
+    path = write_workbook(tmp_path / "a.xlsx", [["id", "answer"], [1, 0.4]])
+    book = openpyxl.load_workbook(path)
+    book.active["A2"].number_format, book.active["B2"].number_format = "0.00", "0%"
+    book.save(path)
+    assert read_answers(path).recorded == {"1": "40%"}
+    for content in ("id,text,answer\n1,Why?,Because.", "id,question_id,answer\n1,81,Because."):
+        assert "both mean" in str(refusal(read_answers, write(tmp_path / "a.csv", content)))
+    path = write(tmp_path / "a.csv", "id,question,human\n1,Why?,-1")
+    assert "'-1' is not known" in str(refusal(read_questions, path))

@@ -71,13 +71,6 @@ def test_one_item_gets_the_tests_that_the_manual_names(tmp_path):
     assert (row["p"], row["df"]) == pytest.approx((welch.pvalue, welch.df))
 
 
-def test_a_sheet_with_decimal_commas_is_refused_and_not_half_read(tmp_path):
-    survey(tmp_path, PEOPLE, [row[:3] for row in items(1)], answer="number", contrasts={})
-    (tmp_path / "people.csv").write_text("item;version;answer\ni0;gain;1.200\ni0;loss;2,5\n")
-    with pytest.raises(RetoldError, match=r"people.csv:3: The answer 2,5 has a decimal comma"):
-        load_study(tmp_path)
-
-
 def test_repeats_at_temperature_zero_are_not_evidence(tmp_path, provider):
     provider.answer = lambda prompt: "A" if "gain" in prompt else "B"
     survey(tmp_path, {"lab": hosted(provider, temperature=0)}, items(1), repeats=10)

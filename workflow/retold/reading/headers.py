@@ -55,6 +55,15 @@ class Columns:
         found = set(names).intersection(self.wanted)
         return Header(line, names, cells, len(found), found.issuperset(self.required))
 
+    def passed_over(self, header: Header, aliases: Iterable[str]) -> dict[int, int]:
+        """For each of these aliases that lost to another column, its place and the winner's."""
+        meanings = {_spelling(alias): self.aliases[alias] for alias in aliases}
+        return {
+            place: header.names.index(meanings[_spelling(name)])
+            for place, name in enumerate(header.names)
+            if name not in self.wanted and _spelling(name) in meanings
+        }
+
     def problems(self, header: Header, path: Path) -> list[Problem]:
         listed = f"The header needs the columns {', '.join(self.required)}."
         if not header.names:
@@ -78,4 +87,6 @@ class Columns:
 
 
 def _spelling(name: str) -> str:
-    return "no" if name in ("#", "№", "N°", "Nº") else re.sub(r"[\W_]+", "", name[:200].lower())
+    if name in ("#", "№", "N°", "Nº"):
+        return "no"
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=[ _])[-−](?=\d)", "minus", name[:200].lower()))

@@ -1,6 +1,6 @@
 """The one reader of CSV, TSV and xlsx tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
@@ -18,6 +18,8 @@ from retold.reading.zips import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURE
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 HEADER_SEARCH_CHARACTERS = 200_000
+# By line and column.
+Numbers = dict[int, dict[str, float]]
 
 
 class InputRow(Struct, frozen=True):
@@ -26,6 +28,10 @@ class InputRow(Struct, frozen=True):
     cells: dict[str, str]
     # Text under no header, by the name of the column to its left.
     beside: dict[str, str] = {}
+    # The exact values of a workbook's cells that were read as they are shown.
+    numbers: dict[str, float] = {}
+    # What stands between the cells of a text file.
+    separator: str = ""
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -37,14 +43,23 @@ def read_table(
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] = MappingProxyType({}),
     max_bytes: int = MAX_FILE_BYTES,
+    as_shown: Collection[str] = ("text",),
+    rivals: Collection[str] = (),
 ) -> list[InputRow]:
-    """The rows under the header. `aliases` maps other names of a column to its proper one."""
+    """The rows under the header. `aliases` maps other names of a column to its proper one.
+
+    A proper name wins over an alias, and an earlier alias over a later one. But a table is refused
+    if one of the aliases in `rivals` loses, and says something else than the winner.
+    In the columns `as_shown`, a workbook's cell is what Excel shows: 10%, and not 0.1.
+    """
     columns = Columns(required, optional, aliases)
     content = read_bytes(path, max_bytes)
+    numbers: Numbers = {}
+    separator = ""
     if content.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
-        header, lines = _from_workbook(path, columns, max_bytes)
+        header, lines, numbers = _from_workbook(path, columns, max_bytes, as_shown)
     else:
-        header, lines = _from_text(clean(decode(content, path)), path, columns)
+        header, lines, separator = _from_text(clean(decode(content, path)), path, columns)
     places = _places(header)
     first = header.names.index(next(name for name in header.names if name in columns.wanted))
     gaps = {name: at + 1 for name, at in places.items() if not any(header.names[at + 1 : at + 2])}
@@ -60,8 +75,24 @@ def read_table(
             start = place + 1 + extra_header_rows(header.written, lines[place + 1 : place + 3])
             continue
         beside = {name: cells[place] for name, place in gaps.items() if cells[place]}
-        rows.append(InputRow(line, {name: cells[place] for name, place in places.items()}, beside))
+        named = {name: cells[place] for name, place in places.items()}
+        rows.append(InputRow(line, named, beside, numbers.get(line, {}), separator))
+    for loser, winner in columns.passed_over(header, rivals).items():
+        _check_alike(rows, header, loser, winner, path)
     return rows
+
+
+def _check_alike(rows: list[InputRow], header: Header, loser: int, winner: int, path: Path) -> None:
+    for row in rows:
+        lost, kept = row[header.names[loser]], row[header.names[winner]]
+        # A number beside words is their label, as in `question,text` over `7,Why?`.
+        if lost not in ("", kept) and (kept.isdecimal() or not lost.isdecimal()):
+            cause = (
+                f"The columns '{header.written[winner]}' and '{header.written[loser]}' both mean "
+                f"'{header.names[winner]}', and they differ on line {row.line}."
+            )
+            fix = "Join them in one column, or rename the one that is not meant, say to 'notes'."
+            raise RetoldError(Problem(cause, fix, path, header.line))
 
 
 def _is_header(cells: list[str], header: Header, columns: Columns) -> bool:
@@ -76,7 +107,7 @@ def _places(header: Header) -> dict[str, int]:
     return places
 
 
-def _from_text(text: str, path: Path, columns: Columns) -> tuple[Header, Lines]:
+def _from_text(text: str, path: Path, columns: Columns) -> tuple[Header, Lines, str]:
     top = text[:HEADER_SEARCH_CHARACTERS]
     headers = {
         delimiter: columns.find_header(split_rows(top, delimiter, path))
@@ -93,7 +124,7 @@ def _from_text(text: str, path: Path, columns: Columns) -> tuple[Header, Lines]:
     if lines and lines[-1][1] == ["```"]:  # the end of a table that was pasted from a chat
         lines.pop()
     raise_any(_spilled(header, lines, delimiter, path))
-    return header, lines
+    return header, lines, delimiter
 
 
 def _spilled(header: Header, lines: Lines, delimiter: str, path: Path) -> list[Problem]:
@@ -114,7 +145,9 @@ def _spilled(header: Header, lines: Lines, delimiter: str, path: Path) -> list[P
     ]
 
 
-def _from_workbook(path: Path, columns: Columns, max_bytes: int) -> tuple[Header, Lines]:
+def _from_workbook(
+    path: Path, columns: Columns, max_bytes: int, as_shown: Collection[str]
+) -> tuple[Header, Lines, Numbers]:
     sheets = read_worksheets(path, max_bytes)
     found = [(columns.find_header(sheet.rows.items()), sheet) for sheet in sheets]
     if not found:
@@ -125,12 +158,28 @@ def _from_workbook(path: Path, columns: Columns, max_bytes: int) -> tuple[Header
     header, sheet = max(found, key=lambda pair: pair[0].fit)
     raise_any(columns.problems(header, path))
     wanted = {place: name for place, name in enumerate(header.names) if name in columns.wanted}
+    numbers: Numbers = {}
+    for (line, place), cell in sheet.formatted.items():
+        if line <= header.line or wanted.get(place) not in as_shown:
+            continue
+        if (number := cell.number()) is not None:
+            numbers.setdefault(line, {})[wanted[place]] = number
+        if (shown := cell.shown()) is not None:
+            sheet.rows[line][place] = shown
+        elif number is None:
+            date = sheet.rows[line][place]
+            sheet.faults[line, place] = (
+                f"holds the date {date}, which Excel makes of 1-2 or 5/7 too"
+            )
+        else:
+            sheet.faults[line, place] = "has a number format that cannot be read"
+    fix = "Format the cell as Text, and type its value again."
     raise_any(
         [
-            Problem(f"The '{wanted[place]}' cell {reason}.", "Type its value as text.", path, line)
+            Problem(f"The '{wanted[place]}' cell {reason}.", fix, path, line)
             for (line, place), reason in sheet.faults.items()
             if line > header.line and place in wanted
         ]
     )
     lines = [(line, cells) for line, cells in sheet.rows.items() if line > header.line]
-    return header, lines
+    return header, lines, numbers

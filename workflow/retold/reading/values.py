@@ -47,6 +47,12 @@ def as_name(text: str) -> str:
     return re.sub(r"[\s_\-‐-―]+", "_", plain).strip("_")
 
 
+def as_signed_name(text: str) -> str:
+    """As `as_name`, but -10 is not 10, and CS- is not CS."""
+    signs = r"(?:^|(?<=[\s_(:=]))[-‐-―](?![\s_])|[-‐-―](?=[-‐-―]*$)|−"
+    return as_name(re.sub(signs, "−", text.strip())).replace("−", "-")
+
+
 def as_id(text: str) -> str:
     """An id, without the .0 that some programs add to a number."""
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
@@ -77,6 +83,7 @@ def is_placeholder(text: str) -> bool:
         or is_missing(text)
         or bare in MISSING | NO_REPLY
         or text == "\\N"
+        or bool(re.fullmatch(r"[-−]\d+([.,]0+)?|9{2,}[.,]0+", text))
         or not any(character.isalnum() for character in text)
     )
 

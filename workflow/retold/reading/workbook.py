@@ -1,4 +1,4 @@
-"""The cells of an xlsx workbook, as the text that a person sees in them."""
+"""The cells of an xlsx workbook: their values, and the text that a person sees in them."""
 
 import datetime
 import io
@@ -16,14 +16,52 @@ from retold.reading.zips import check_office_file
 MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+LITERALS = re.compile(r'"[^"]*"|[\\_*].')
+# The formats that Excel gives to a typed 1-2 or 5/7, and those that follow the computer's language.
+UNSURE_DATE = re.compile(
+    r"(?:mm-dd-yy|d-mmm(?:-yy)?|mmm-yy|m/d/yy h:mm)$|\[\$-(?:F|x-|[0-9A-F]+(?<!09)\])",
+    re.IGNORECASE,
+)
+
+
+class Formatted(NamedTuple):
+    """A cell that holds a number, a date or a truth value, and its number format."""
+
+    value: Any
+    code: str
+
+    def shown(self) -> str | None:
+        """What Excel shows, such as 10% for 0.1. None if that cannot be told for sure."""
+        from xlfmt import format_value
+
+        value = self.value
+        if isinstance(value, datetime.timedelta):
+            value = value / datetime.timedelta(days=1)
+        if isinstance(value, datetime.date) and UNSURE_DATE.match(self.code):
+            return None
+        if isinstance(value, float) and self.code in ("General", "@"):
+            return _text(value)  # in full, however narrow the column
+        try:
+            return " ".join(clean(format_value(value, self.code)).split())
+        except (ArithmeticError, ValueError):
+            return None
+
+    def number(self) -> float | None:
+        """Not rounded as it is shown. A percentage counts as people write it: 40% is 40."""
+        if type(self.value) not in (int, float):
+            return None
+        scale = 100 if "%" in LITERALS.sub("", self.code) else 1
+        return float(f"{self.value * scale:.15g}")
 
 
 class Worksheet(NamedTuple):
     title: str
-    # The cells of each row that has any text, by its number from 1.
+    # The values of each row that has any, as text, by its number from 1.
     rows: dict[int, list[str]]
     # Cells with no usable value, by row number and column index, each with the reason.
     faults: dict[tuple[int, int], str]
+    # By the same places, the cells that are more than text or a plain whole number.
+    formatted: dict[tuple[int, int], Formatted]
 
 
 def read_worksheets(path: Path, max_bytes: int = MAX_FILE_BYTES) -> list[Worksheet]:
@@ -43,7 +81,7 @@ def read_worksheets(path: Path, max_bytes: int = MAX_FILE_BYTES) -> list[Workshe
 
 
 def _read_sheet(source: Any, content: bytes, path: Path) -> Worksheet:
-    sheet = Worksheet(source.title, {}, {})
+    sheet = Worksheet(source.title, {}, {}, {})
     source.reset_dimensions()  # the stated size is often wrong
     seen = 0
     for number, cells in enumerate(source.iter_rows(), start=1):
@@ -57,6 +95,10 @@ def _read_sheet(source: Any, content: bytes, path: Path) -> Worksheet:
             for column, cell in enumerate(cells):
                 if cell.data_type == "e":
                     sheet.faults[number, column] = f"shows the error {cell.value}"
+                elif texts[column] and not isinstance(cell.value, str):
+                    code = cell.number_format
+                    if code != "General" or type(cell.value) is not int:
+                        sheet.formatted[number, column] = Formatted(cell.value, code)
     # openpyxl's fast mode tells of neither merged cells nor formulas without a value.
     with source._get_source() as stream:
         xml = stream.read()
@@ -88,6 +130,8 @@ def _fill_merged(sheet: Worksheet, xml: bytes) -> None:
                 row = sheet.rows[number]
                 row.extend([""] * (column + 1 - len(row)))
                 row[column] = value[0]
+                if formatted := sheet.formatted.get((int(first), column)):
+                    sheet.formatted[number, column] = formatted
 
 
 def _note_uncalculated(sheet: Worksheet, values: Any, content: bytes) -> None:

@@ -10,7 +10,7 @@ from retold.kinds.judge.questions_json import answer_cells, json_rows, question_
 from retold.reading.limits import MAX_DATA_BYTES
 from retold.reading.problems import check_new, noting, raise_any, refuse
 from retold.reading.tables import InputRow, read_table
-from retold.reading.values import as_id, as_name, is_lost, is_missing
+from retold.reading.values import as_id, as_signed_name, is_lost, is_missing
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 QUESTION_ALIASES = {
@@ -20,6 +20,7 @@ QUESTION_ALIASES = {
     "human_preference": "human",
 }
 ANSWER_ALIASES = {"question_id": "id", "answer": "text", "model_id": "author", "model": "author"}
+ANSWER_RIVALS = ("question_id", "answer")
 PREFERENCES: dict[str, Side | None] = {"a": "a", "1": "a", "b": "b", "2": "b", "tie": None}
 
 
@@ -29,7 +30,8 @@ def read_questions(path: Path) -> tuple[Question, ...]:
     if path.suffix.lower() in JSON_SUFFIXES:
         rows = _identified(list(json_rows(path, question_cells, problems)), "text", ())
     else:
-        rows = read_table(path, ("id", "text"), ("category", "human"), QUESTION_ALIASES)
+        optional, rivals = ("category", "human"), QUESTION_ALIASES
+        rows = read_table(path, ("id", "text"), optional, QUESTION_ALIASES, rivals=rivals)
     for identifier, row in _by_id(rows, path, problems).items():
         with noting(problems, path, row.line):
             if not row["text"] or is_lost(row["text"]):
@@ -45,7 +47,9 @@ def read_answers(path: Path, questions: Sequence[Question] = ()) -> AnswerSource
     if path.suffix.lower() in JSON_SUFFIXES:
         rows = _identified(list(json_rows(path, answer_cells, problems)), "question", questions)
     else:
-        rows = read_table(path, ("id", "text"), ("author",), ANSWER_ALIASES, MAX_DATA_BYTES)
+        rows = read_table(
+            path, ("id", "text"), ("author",), ANSWER_ALIASES, MAX_DATA_BYTES, rivals=ANSWER_RIVALS
+        )
     authors = sorted({row["author"] for row in rows} - {""})
     if len(authors) > 1:
         cause = f"The answers are by several authors: {', '.join(authors[:5])}."
@@ -84,8 +88,8 @@ def _by_id(rows: list[InputRow], path: Path, problems: list[Problem]) -> dict[st
 
 
 def _preference(row: InputRow) -> Side | None:
-    name = as_name(as_id(row["human"])).removeprefix("model_").removeprefix("answer_")
-    if is_missing(name):
+    name = as_signed_name(as_id(row["human"])).removeprefix("model_").removeprefix("answer_")
+    if is_missing(name) or name in ("-", "-99", "-999"):
         return None
     if name not in PREFERENCES:
         cause = f"The human preference {row['human'][:40]!r} is not known."

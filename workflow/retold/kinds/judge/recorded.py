@@ -32,7 +32,7 @@ def read_verdicts(
     design: JudgeExperiment, judge: str, path: Path
 ) -> dict[str, tuple[RecordedVerdict, ...]]:
     """By question."""
-    rows = read_table(path, NEEDED, OPTIONAL, ALIASES, MAX_DATA_BYTES)
+    rows = read_table(path, NEEDED, OPTIONAL, ALIASES, MAX_DATA_BYTES, rivals=("verdict", "reply"))
     problems = [] if rows else [Problem("The file has no rows.", "Add one for each verdict.", path)]
     known = {it.id for it in design.questions}
     known.update(map(str, mt_bench.IDS) if design.questions_sha256 else ())

@@ -13,6 +13,7 @@ from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response, response_to
 from retold.kinds.survey.design import SurveyExperiment, Wording
 from retold.kinds.survey.reading import read_choice, read_number, read_rating
+from retold.kinds.survey.recorded import cell_value
 from retold.kinds.survey.tasks import ItemTask
 from retold.study.records import Model, Study
 from retold.study.templates import fill
@@ -44,8 +45,8 @@ def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
 def task_for(design: SurveyExperiment, wording: Wording, repeat: int) -> ItemTask:
     """Counterbalancing moves the options on by one place at each repeat."""
     labels = design.labels_of(wording)
-    shift = repeat - 1 if design.counterbalance else 0
-    order = tuple((place + shift) % len(labels) for place in range(len(labels)))
+    moving = design.moving(wording)
+    order = tuple((at + repeat - 1) % moving if at < moving else at for at in range(len(labels)))
     # An option with a text takes the label of its place. One that is only a label moves with it.
     shown = labels if wording.options else tuple(labels[option] for option in order)
     return ItemTask(wording, design.answer, shown, order)
@@ -110,7 +111,15 @@ async def replay(
                 "participant": answer.participant or None,
             },
         )
-        collected.responses.append(with_answer(response, tasks[answer.item, answer.version]))
+        value = cell_value(answer.text, design.answer, models[model].settings.get("missing"))
+        if value is None:
+            response = with_answer(response, tasks[answer.item, answer.version])
+        elif isinstance(value, str):
+            response = replace(response, problem=value)
+        else:
+            read = {"value": f"{value:.15g}", "number": value}
+            response = replace(response, details=response.details | read)
+        collected.responses.append(response)
     return collected
 
 

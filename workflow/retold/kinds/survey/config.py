@@ -14,9 +14,10 @@ from retold.kinds.survey.design import (
     RecordedAnswer,
     SurveyExperiment,
     VersionContrast,
+    Wording,
 )
-from retold.kinds.survey.sheets import name_key, read_recorded, read_wordings
-from retold.reading.values import as_name
+from retold.kinds.survey.recorded import read_recorded
+from retold.kinds.survey.sheets import name_key, option_column, read_wordings
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_conditions, resolve_hypothesis
 from retold.study.materials import Materials
@@ -32,15 +33,15 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
     allows = ("options",) if answer.form == "choice" else ()
     prompts = entry.get("prompts", ["item"])
     conditions = resolve_conditions(entry, at, materials, prompts, ("text",), allows)
-    replay = partial(read_recorded, wordings=wordings, numeric=answer.form != "choice")
     design = SurveyExperiment(
         wordings=wordings,
         conditions=conditions,
         repeats=int(entry.get("repeats", DEFAULT_REPEATS)),
         answer=answer,
         counterbalance=entry.get("counterbalance", False),
+        pins_options=True,
         recorded={
-            cell.model: materials.transcripts(cell.model, replay if wordings else _nothing) or ()
+            cell.model: _recorded(cell.model, wordings, answer, materials)
             for cell in conditions
             if materials.is_recorded(cell.model)
         },
@@ -54,9 +55,15 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
     return replace(design, contrasts=contrasts)
 
 
-def _nothing(_: Path) -> tuple[RecordedAnswer, ...]:
-    """Items that failed to load would make every recorded answer look wrong."""
-    return ()
+def _recorded(
+    model: str, wordings: tuple[Wording, ...], answer: AnswerKind, materials: Materials
+) -> tuple[RecordedAnswer, ...]:
+    def read(path: Path) -> tuple[RecordedAnswer, ...]:
+        declared = materials.config.data["models"][model]
+        # Items that failed to load would make every recorded answer look wrong.
+        return read_recorded(path, wordings, answer, declared) if wordings else ()
+
+    return materials.transcripts(model, read) or ()
 
 
 def _answer(given: str | dict[str, list[Any]], at: KeyPath, materials: Materials) -> AnswerKind:
@@ -82,7 +89,7 @@ def _check_movable(design: SurveyExperiment, at: KeyPath, materials: Materials) 
             it for it in design.wordings if not it.options and "{options}" not in it.text
         ][:1]:
             cause = f"The options of '{fixed.item}' are part of its text, so they cannot be moved."
-            first = f"option_{as_name(design.answer.labels[0])}"
+            first = option_column(design.answer.labels[0])
             fix = f"Give each a column of its own ({first} and so on), or write {{options}} there."
             materials.config.complain(at, cause, fix)
 

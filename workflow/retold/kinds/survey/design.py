@@ -1,10 +1,12 @@
 """A resolved survey."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from retold.kinds.survey.places import movable
 from retold.study.records import Condition, Experiment, Hypothesis, Study
 
 # The outcome that replaces each number by its rank among its item's answers.
@@ -19,6 +21,12 @@ class Wording(Struct, frozen=True):
     text: str
     # In the order of the answer's labels, if the sheet gives them apart from the text.
     options: tuple[str, ...] = ()
+
+    def two_faced(self, labels: Sequence[str]) -> set[str]:
+        """In lower case, each label that is also the text of another option, as in "2. 1"."""
+        texts = [option.casefold() for option in self.options]
+        pairs = zip((label.casefold() for label in labels), texts, strict=False)
+        return {label for label, text in pairs if label != text and label in texts}
 
 
 class AnswerKind(Struct, frozen=True):
@@ -52,6 +60,8 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     repeats: int
     answer: AnswerKind
     counterbalance: bool = False
+    # Whether an option such as "None of the above" keeps its place.
+    pins_options: bool = False
     contrasts: dict[str, VersionContrast] = {}
     # People's answers, or others made elsewhere, by the recorded model's name.
     recorded: dict[str, tuple[RecordedAnswer, ...]] = {}
@@ -80,6 +90,16 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     def labels_of(self, wording: Wording) -> tuple[str, ...]:
         """An item may have fewer options than the longest."""
         return self.answer.labels[: len(wording.options) or None]
+
+    def movable(self, wording: Wording) -> int:
+        """How many of an item's options, from the first, could change places. 1 if none could."""
+        return movable(wording.text, wording.options, self.labels_of(wording))
+
+    def moving(self, wording: Wording) -> int:
+        """How many do."""
+        if not self.counterbalance:
+            return 1
+        return self.movable(wording) if self.pins_options else len(self.labels_of(wording))
 
 
 def temperature_of(cell: Condition, study: Study) -> float | None:

@@ -1,33 +1,31 @@
-"""The two tables that a survey's author writes: its items, and answers given elsewhere."""
+"""A survey's table of items."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from pathlib import Path
 
 from retold.errors import Problem, RetoldError
-from retold.kinds.survey.design import RecordedAnswer, Wording
-from retold.reading.limits import MAX_DATA_BYTES
+from retold.kinds.survey.design import Wording
+from retold.reading.numbers import MADE_DATE
 from retold.reading.problems import check_new, noting, raise_any, refuse
 from retold.reading.tables import InputRow, read_table
-from retold.reading.values import as_id, as_name, is_lost, parse_whole_number
+from retold.reading.values import as_id, as_signed_name, is_lost
 
 MOST_WORDINGS = 100_000
-DECIMAL_COMMA = re.compile(r"-?[\d. ]+,(\d{1,2}|\d{4,})")
+COLUMNS = ("item", "version", "text")
 PLACE = {"item_id": "item", "item_no": "item", "id": "item", "condition": "version"}
-ITEM_ALIASES = PLACE | {"vignette": "text", "prompt": "text", "question": "text"}
-ANSWER_ALIASES = PLACE | {"answer": "text", "response": "text", "value": "text"}
-PERSON = ("participant", "subject", "respondent", "person", "subj", "sub", "pp", "ppt", "worker")
-NUMBERED = ("", "id", "no", "nr", "num", "number", "code")
-ANSWER_ALIASES |= {f"{word}_{end}": "participant" for word in PERSON for end in NUMBERED}
-ANSWER_ALIASES |= dict.fromkeys(("pid", "ppn", "prolific_pid", "prolific_id"), "participant")
-ANSWER_ALIASES |= dict.fromkeys(("response_id", "sona_id", "user_id"), "participant")
+TEXTS = ("vignette", "prompt", "question", "scenario")
+ALIASES = PLACE | dict.fromkeys(TEXTS, "text")
 
 
-def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
-    """Names that differ only in case or spacing are one name, spelt as it first stands."""
-    columns = [f"option_{as_name(label)}" for label in labels]
-    rows = read_table(path, ("item", "version", "text"), columns, ITEM_ALIASES)
+def read_wordings(path: Path, labels: Sequence[str], formats: bool = True) -> tuple[Wording, ...]:
+    """Names that differ only in case or spacing are one name, spelt as it first stands.
+
+    Without `formats`, a workbook's cell that shows 10% is read as 0.1.
+    """
+    columns = [option_column(label) for label in labels]
+    shown: Collection[str] = (*COLUMNS, *columns) if formats else ()
+    rows = read_table(path, COLUMNS, columns, ALIASES, as_shown=shown, rivals=TEXTS)
     if not 0 < len(rows) <= MOST_WORDINGS:
         fix = f"Give one for each version of each item, up to {MOST_WORDINGS:,}."
         raise RetoldError(Problem(f"The table has {len(rows):,} rows.", fix, path))
@@ -36,7 +34,8 @@ def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
     lines: dict[Hashable, int] = {}
     for row in rows:
         with noting(problems, path, row.line):
-            _require(row, "item", "version", "text")
+            # NA is a name too, as of negative affect.
+            require(row, *(it for it in COLUMNS if it == "text" or row[it] != "NA"))
             item, version = (
                 spelling.setdefault((column, name_key(row[column])), as_id(row[column]))
                 for column in ("item", "version")
@@ -47,60 +46,38 @@ def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
     return tuple(wordings)
 
 
-def read_recorded(
-    path: Path, wordings: Sequence[Wording], numeric: bool
-) -> tuple[RecordedAnswer, ...]:
-    """Without a column `repeat`, the rows of a version are numbered as they come."""
-    known = {(name_key(it.item), name_key(it.version)): it for it in wordings}
-    rows = read_table(
-        path, ("item", "version", "text"), ("repeat", "participant"), ANSWER_ALIASES, MAX_DATA_BYTES
-    )
-    named = any(row["participant"] for row in rows)
-    answers, counts = [], Counter[Wording]()
-    problems = [] if rows else [Problem("The table has no rows.", "Add them.", path)]
-    lines: dict[Hashable, int] = {}
-    for row in rows:
-        with noting(problems, path, row.line):
-            wording = known.get((name_key(row["item"]), name_key(row["version"])))
-            if wording is None:
-                cause = (
-                    f"The items have no version {row['version'][:40]!r} of {row['item'][:40]!r}."
-                )
-                raise refuse(cause, "Spell both as the table of items does.")
-            counts[wording] += 1
-            repeat = counts[wording]
-            if "repeat" in row.cells:
-                repeat = parse_whole_number(row["repeat"], "repeat")
-                check_new((wording, repeat), lines, row.line, f"Repeat {repeat} of this version")
-            text = "" if is_lost(row["text"]) else row["text"]
-            if numeric and DECIMAL_COMMA.fullmatch(text):
-                cause = (
-                    f"The answer {text} has a decimal comma, so 1,200 or 1.200 would be unclear."
-                )
-                raise refuse(cause, "Write decimals with a point, or save the table as .xlsx.")
-            if named:
-                _require(row, "participant")
-            who = as_id(row["participant"])
-            answers.append(RecordedAnswer(wording.item, wording.version, repeat, text, who))
-    raise_any(problems)
-    return tuple(answers)
-
-
 def name_key(name: object) -> str:
-    return as_name(as_id(str(name)))
+    return re.sub(r"^([-+]?\d+)\.0$", r"\1", as_signed_name(str(name)))
 
 
-def _require(row: InputRow, *columns: str) -> None:
+def option_column(label: str) -> str:
+    return f"option_{as_signed_name(label)}"
+
+
+def require(row: InputRow, *columns: str) -> None:
     for column in columns:
-        if not row[column] or is_lost(row[column]):
-            cause = f"The {column} is {repr(row[column]) if row[column] else 'blank'}."
-            raise refuse(cause, "Fill it in on every row, without merged cells.")
+        if not row[column]:
+            raise refuse(
+                f"The {column} is blank.", "Fill it in on every row, without merged cells."
+            )
+        if is_lost(row[column]):
+            cause = f"The {column} is {row[column]!r}, which is taken for a missing value."
+            fix = "Type the value again, or clear the cell. To keep the word, write it out in full."
+            raise refuse(cause, fix)
 
 
 def _options(row: InputRow, columns: Sequence[str]) -> tuple[str, ...]:
     given = [column for column in columns if row[column]]
-    if given:
-        _require(row, *columns[: max(2, len(given))])
+    needed = columns[: max(2, len(given))] if given else []
+    # R fills the cells after an item's last option with NA. Anywhere else, it is an option.
+    real = [at for at, column in enumerate(needed) if row[column] != "NA"]
+    last = max(1, *real) if real else -1
+    require(row, *(it for at, it in enumerate(needed) if at > last or row[it] != "NA"))
+    for column in given:
+        if MADE_DATE.fullmatch(row[column]):
+            cause = f"The {column} is {row[column]}, as a spreadsheet rewrites 1-2 or 1/2."
+            fix = "Format the column as Text, and type it again. Write a real date as 2 January."
+            raise refuse(cause, fix)
     extra = (name for name in row.cells if name.lower().startswith("option") and row[name])
     if stray := next((name for name in extra if name not in columns), None):
         fix = (
