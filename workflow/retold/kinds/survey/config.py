@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from retold.errors import suggest
 from retold.kinds.survey.design import (
+    MEAN,
     RANK,
     AnswerKind,
     RecordedAnswer,
@@ -122,8 +123,9 @@ def _outcome(
 ) -> tuple[str, ...]:
     named = [str(it).casefold() for it in (given if isinstance(given, list) else [given])]
     if answer.form != "choice":
-        if named not in ([], [RANK]):
-            complain(f"A {answer.form} is its own outcome.", f"Remove `outcome`, or write {RANK}.")
+        if named not in ([], [RANK], [MEAN]):
+            fix = f"Remove `outcome`, or write {RANK} or {MEAN}."
+            complain(f"A {answer.form} is its own outcome.", fix)
         return tuple(named)
     counted = tuple(label for label in answer.labels if label.casefold() in named)
     if not 0 < len(counted) == len(named) < len(answer.labels):

@@ -7,10 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retold.kinds.survey.places import movable
+from retold.study.analysis import Analysis
 from retold.study.records import Condition, Experiment, Hypothesis, Study
 
 # The outcome that replaces each number by its rank among its item's answers.
 RANK = "rank"
+# The outcome that keeps each number as it is.
+MEAN = "mean"
 
 
 class Wording(Struct, frozen=True):
@@ -40,7 +43,7 @@ class AnswerKind(Struct, frozen=True):
 class VersionContrast(Struct, frozen=True):
     focal: tuple[str, ...]
     reference: tuple[str, ...]
-    # The choices that count as 1; or `rank`; or nothing, for the rating or number itself.
+    # The choices that count as 1; or `rank` or `mean`; or nothing, for the default.
     outcome: tuple[str, ...] = ()
     hypothesis: Hypothesis = Hypothesis()
 
@@ -86,6 +89,14 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
             for side in (contrast.focal, contrast.reference)
         )
         return focal & reference
+
+    def is_ranked(self, contrast: VersionContrast, analysis: Analysis) -> bool:
+        """Numbers over several items are ranked by default, since their scales may differ."""
+        if self.answer.form == "choice" or contrast.outcome:
+            return self.answer.form != "choice" and contrast.outcome == (RANK,)
+        # A smallest effect is stated in the numbers' own units.
+        free = self.answer.form == "number" and contrast.hypothesis.smallest_effect is None
+        return analysis.ranks_by_default and free and len(self.items_of(contrast)) > 1
 
     def labels_of(self, wording: Wording) -> tuple[str, ...]:
         """An item may have fewer options than the longest."""

@@ -7,6 +7,7 @@ experiment:
     models: {$ref: "#/$defs/names"}
     prompts: {$ref: "#/$defs/names"}
     personas: {$ref: "#/$defs/names"}
+    pool: {type: array, uniqueItems: true, items: {enum: [prompt, persona]}}
     temperatures:
       {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/temperature"}}
     repeats: {type: integer, minimum: 1, maximum: 1000000}
