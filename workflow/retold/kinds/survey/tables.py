@@ -7,6 +7,7 @@ import pandas as pd
 from retold.collecting.rows import Response
 from retold.kinds.survey.columns import OBSERVED
 from retold.kinds.survey.design import SurveyExperiment, temperature_of
+from retold.study.seeds import shares_one_seed
 from retold.tables.columns import CELL
 from retold.tables.files import joined, typed
 from retold.tables.gathered import Gathered, TablePart
@@ -19,6 +20,7 @@ def observe(experiments: Mapping[str, SurveyExperiment], gathered: Gathered) -> 
     of_cell = {
         (name, cell.model, cell.name): {
             "temperature": temperature_of(cell, gathered.study),
+            "one_seed": shares_one_seed(gathered.study.models[cell.model]),
             "simulated": simulated[name, cell.model, cell.name],
         }
         for name, design in experiments.items()
