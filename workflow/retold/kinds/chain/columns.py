@@ -54,6 +54,7 @@ OBSERVED: Tables = {
             "float64", "The chance that people got this output or pair"
         ),
         "weight": Column("float64", "In a sample of single pairs, how many this one stands for"),
+        "note": Column("category", "What a person wrote beside their code"),
         **SIMULATED,
     },
     "decisions": DECISIONS,

@@ -45,6 +45,8 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
         contrast: _contrast(given, (*at, "contrasts", contrast), stories, complete, materials)
         for contrast, given in on_tags.items()
     }
+    # A selection passes on statements, and recorded chains were passed on elsewhere.
+    retells = not kind.selects and any(condition.template for condition in conditions)
     design = kind(
         stories=tuple(story.name for story in stories),
         conditions=conditions,
@@ -52,7 +54,7 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
         steps=int(steps),
         contrasts=contrasts,
         families=families,
-        strip_wrappers=entry.get("strip_wrappers", False),
+        strip_wrappers=entry.get("strip_wrappers", retells),
         coded=not bare,
     )
     return with_measures(design, entry, at, materials)

@@ -12,6 +12,7 @@ MEASURES_OBSERVED: Tables = {
         "coder": Column("category", "The person who checked it"),
         "added": Column("boolean", "True if the person found that the source does not support it"),
         "inclusion_probability": Column("float64", "The chance that the person got this sentence"),
+        "note": Column("str", "What the person wrote beside their answer"),
     },
 }
 

@@ -20,6 +20,7 @@ experiment:
       items: {type: [string, array], minItems: 2, items: {$ref: "#/$defs/name"}}
     strip_wrappers: {type: boolean}
     personas: {$ref: "#/$defs/names"}
+    pool: {type: array, uniqueItems: true, items: {enum: [prompt, persona]}}
     temperatures:
       {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/temperature"}}
     chains: {type: integer, minimum: 1, maximum: 1000000}
