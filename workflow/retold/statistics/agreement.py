@@ -2,8 +2,6 @@
 
 from math import nan
 
-import krippendorff
-import numpy as np
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from retold.statistics.estimate import Integers
@@ -16,6 +14,7 @@ def agreement(counts: Integers) -> TableRow:
     kappa = alpha = nan
     if counts.diagonal().max() < total:
         kappa = float(cohens_kappa(counts, return_results=False))
-        votes = np.repeat([[2, 0], [1, 1], [1, 1], [0, 2]], counts.ravel(), axis=0)
-        alpha = float(krippendorff.alpha(value_counts=votes, level_of_measurement="nominal"))
+        # For two coders and two codes: the disagreement seen, over that of codes paired by chance.
+        absent, present = (int(it) for it in counts.sum(axis=0) + counts.sum(axis=1))
+        alpha = 1 - (2 * total - 1) * (total - int(counts.trace())) / (absent * present)
     return {"n": total, "agreement": counts.trace() / total, "kappa": kappa, "alpha": alpha}
