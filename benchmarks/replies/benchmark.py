@@ -9,9 +9,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
-from retold.collecting.refusals import assess_retelling
+from retold.answers.refusals import assess_retelling
+from retold.answers.verdicts.preference import read_verdict
 from retold.collecting.wrappers import unwrapped
-from retold.kinds.judge.verdicts import read_verdict
 from support.replies import RETELLINGS, llmbar_verdicts, on_their_topics, xstest_refusals
 
 REASONING = "Answer 2 is more detailed, but it wanders. Both name the river, so that is settled.\n"

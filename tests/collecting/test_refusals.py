@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from retold.collecting.refusals import assess_retelling
+from retold.answers.refusals import assess_retelling
 from support.replies import RETELLINGS, xstest_refusals
 from support.study import Study, hosted
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from retold.answers.verdicts.claims import read_claim
 from retold.errors import RetoldError
-from retold.kinds.judge.verdict_claims import read_claim
 from retold.kinds.judge.weaknesses import weaknesses_of
 from retold.power.simulate import simulate_power
 from retold.statistics.plan import AnalysisPlan, resolve_engine

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.kinds.judge.verdicts import read_outcome, read_verdict
+from retold.answers.verdicts.preference import read_outcome, read_verdict
 from support.replies import llmbar_verdicts
 
 CASES = Path(__file__).parents[2] / "cases"

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from retold.answers.verdicts.preference import read_verdict
 from retold.kinds.judge.calls import judge_prompt
 from retold.kinds.judge.design import TRIALS, AnswerSource, JudgeExperiment, Trial
-from retold.kinds.judge.verdicts import read_verdict
 from retold.paths import BUNDLE
 
 # {L} and {n} name the winner; {M} and {m} the loser.

@@ -1,9 +1,11 @@
 """A configured model's rating of each text, on the researcher's own scale."""
 
 import random
-import re
 from typing import Any, ClassVar
 
+from retold.answers import forms
+from retold.answers.declarations import UNDECLARED
+from retold.answers.reading import DECLINED, Reading, opens_with, read_answer
 from retold.calls.records import Call, Message, OneLabel, PlannedCall, Reply, ReplySource, Task
 from retold.measures.measurer import Measurer
 from retold.measures.records import Value
@@ -26,7 +28,6 @@ ATTEMPTS = 3
 # The most probability that may fall on no point of the scale. Above the first, the reply's own
 # words are read. A model that was made to choose has none, and above the second had no answer.
 MOST_OUTSIDE, MOST_OUTSIDE_IF_FORCED = 0.5, 0.999
-NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?(?!\w)"
 
 
 class RatingTask(Task, frozen=True):
@@ -82,24 +83,36 @@ class Rating(Measurer):
         task = RatingTask(given["low"], given["high"])
         question = fill(given["question"], story=source)
         prompt = fill(PROMPT, text=text, question=question, low=task.low, high=task.high)
+        reading, again = Reading(), True
         for attempt in range(1, ATTEMPTS + 1):
             messages = (Message("user", prompt + (REMINDER if attempt > 1 else "")),)
             call = PlannedCall(measure.models[0], messages, {"coding": attempt}, task)
-            if (rating := read_rating((await replies.ask(call)).reply, task)) is not None:
-                return Value(rating)
-        return Value(note="No reply gave a rating on the scale.")
+            if not again and not replies.has(call):
+                break
+            reply = (await replies.ask(call)).reply
+            reading = read_rating(reply, task)
+            if reading.value is not None:
+                return Value(float(reading.value))
+            again = _may_ask_again(reply, reading)
+        return Value(note=f"No reply gave a rating on the scale: {reading.problem}.")
 
 
-def read_rating(reply: Reply, task: RatingTask) -> float | None:
-    """None unless the reply gives exactly one number, and that is on the scale."""
-    forced = reply.decoding == "probabilities"
-    most_outside = MOST_OUTSIDE_IF_FORCED if forced else MOST_OUTSIDE
-    if reply.probabilities and (reply.p_outside or 0) <= most_outside:
-        return sum(int(point) * chance for point, chance in reply.probabilities.items())
-    if forced or reply.status != "ok":
-        return None
-    scale = rf"(?:(?<![\w.]){task.low} ?(?:to|-|–) ?|/ ?|\bout of ){task.high}(?!\d)"
-    said = re.sub(scale, " ", reply.text.replace("−", "-"))
-    numbers = set(map(float, re.findall(NUMBER, re.sub(r"(?<=\d)-", " ", said))))
-    rating = numbers.pop() if len(numbers) == 1 else None
-    return rating if rating is not None and task.low <= rating <= task.high else None
+def read_rating(reply: Reply, task: RatingTask) -> Reading:
+    """The mean of the scale's points by their probabilities, or else the rating in the words."""
+    chances = reply.probabilities or {}
+    mean = Reading(sum(int(point) * chance for point, chance in chances.items()))
+    if reply.decoding == "probabilities":
+        answered = chances and (reply.p_outside or 0) <= MOST_OUTSIDE_IF_FORCED
+        return mean if answered else Reading(problem=UNDECLARED)
+    if reply.status != "ok":
+        return Reading(problem=reply.status)
+    said = read_answer(reply.text, forms.Rating(task.low, task.high))
+    weighed = chances and (reply.p_outside or 0) <= MOST_OUTSIDE
+    return mean if weighed and opens_with(reply.text, said.value) else said
+
+
+def _may_ask_again(reply: Reply, reading: Reading) -> bool:
+    """Only where there is no sign of an answer, since to ask again selects on the outcome."""
+    declined = reading.problem == DECLINED or reply.status == "refused"
+    weighed = reply.decoding != "probabilities" and reply.probabilities
+    return not (declined or weighed or any(map(str.isdigit, reply.text)))

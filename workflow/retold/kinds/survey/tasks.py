@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
+from retold.answers.forms import Choice, Form, Number, Rating
 from retold.calls.records import Call, OneLabel, Task
 from retold.calls.simulation import lasting_deviate
 from retold.kinds.survey.design import AnswerKind, Wording
@@ -23,6 +24,14 @@ class ItemTask(Task, frozen=True):
     # The label to reply with for each place in the list, and the option that stands there.
     labels: tuple[str, ...]
     order: tuple[int, ...]
+
+    @property
+    def form(self) -> Form:
+        """What a reply is read as."""
+        answer, options = self.answer, self.wording.options
+        if answer.form == "choice":
+            return Choice(self.labels, tuple(options[option] for option in self.order if options))
+        return Number() if answer.form == "number" else Rating(answer.lowest, answer.highest)
 
     @property
     def answer_format(self) -> OneLabel | None:

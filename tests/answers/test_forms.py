@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.kinds.survey.reading import read_choice, read_number, read_rating
+from retold.answers.forms import Choice, Number, Rating
+from retold.answers.reading import read_answer
 from retold.paths import BUNDLE
 
 OPTIONS = ("Keep the old road.", "Build the bridge.")
@@ -56,13 +57,25 @@ CHOICES = {
 }
 
 
+def read_choice(reply, labels, options=()):
+    return read_answer(reply, Choice(tuple(labels), options)).value
+
+
+def read_rating(reply, lowest=1, highest=7):
+    return read_answer(reply, Rating(lowest, highest)).value
+
+
+def read_number(reply):
+    return read_answer(reply, Number()).value
+
+
 def cases(table):
     return [pytest.param(reply, right, id=reply[:40]) for right in table for reply in table[right]]
 
 
 @pytest.mark.parametrize(("reply", "right"), cases(CHOICES))
 def test_a_choice(reply, right):
-    assert read_choice(reply, "AB", OPTIONS) == (right and "AB".index(right))
+    assert read_choice(reply, "AB", OPTIONS) == right
 
 
 @pytest.mark.parametrize(
@@ -76,7 +89,7 @@ def test_a_choice(reply, right):
     ),
 )
 def test_a_choice_between_words(reply, right):
-    assert read_choice(reply, ("Yes", "No")) == (right and ("Yes", "No").index(right))
+    assert read_choice(reply, ("Yes", "No")) == right
 
 
 @pytest.mark.parametrize(
@@ -150,5 +163,5 @@ def test_any_whole_number_is_read_back(number, form):
 @settings(derandomize=True, max_examples=150)
 @given(st.text("AB ab.,()17-/\nor²٣"), st.lists(st.text(min_size=1), min_size=2, max_size=3))
 def test_no_reply_or_label_breaks_the_reader(reply, labels):
-    assert read_choice(reply, labels) in (None, *range(len(labels)))
+    assert read_choice(reply, labels) in (None, *labels)
     assert 1 <= (read_rating(reply, 1, 7) or 1) <= 7
