@@ -26,7 +26,9 @@ def checked(folder, lab):
 
 def test_one_seed_for_all_chains_is_warned_of(provider, tmp_path):
     [case] = cases("21")
-    assert "copies of each other" in checked(tmp_path / "a", hosted(provider, **case["model"]))
+    one_seed = hosted(provider, **case["model"], seed_per_call=False)
+    assert "copies of each other" in checked(tmp_path / "a", one_seed)
+    assert "copies" not in checked(tmp_path / "c", hosted(provider, **case["model"]))
     assert "copies" not in checked(tmp_path / "b", hosted(provider, parameters={"user": "seed"}))
 
 

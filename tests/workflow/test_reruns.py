@@ -125,11 +125,14 @@ def test_a_new_name_or_address_stops_before_paying_again(provider, tmp_path):
     study.edit("config/config.yaml", '"pick"', '"choice"')
     shutil.rmtree(study / "results")
     said = study.retold("run", fails=True)
-    for words in ("'mood/day' cannot be used for 'mood/noon'", "'choice/day'", "--draw-anew"):
+    for words in ("story 'day' is now 'noon'", "experiment 'pick' is now 'choice'", "--draw-anew"):
         assert words in said
     assert f"does not use: {paid}." in study.here("plan")
 
-    study.set("experiments.mood.stories", ["stories/day"])
+    study.edit("config/config.yaml", '"choice"', '"pick"')
+    study.retold("run", "collect", "--keep-replies")
+    assert len(provider.requests) == paid and "--draw-anew" not in study.here("check")
+
     with Provider() as moved:
         study.set("models.lab.base_url", moved.url)
         advice = f"`base_url: {provider.url}` and `moved_to: {moved.url}`"

@@ -68,6 +68,7 @@ class Dispatcher:
     ) -> None:
         self._models = {probe.name: probe.model for probe in settings.probes} | dict(models)
         self._seed, self._draws, self._settings = seed, draw_label, settings
+        self.models, self.run_settings = self._models, settings.run_settings
         self._callers: dict[str, ModelCaller] = {}
         self._unusable: dict[str, RetoldError] = {}
         self._preparation: asyncio.Task[None] | None = None

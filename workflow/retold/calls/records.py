@@ -158,3 +158,6 @@ class Connection(Protocol):
         ...
 
     async def close(self) -> None: ...
+
+
+StoredReplies = ReplySource

@@ -11,6 +11,7 @@ from typing import TypeVar
 from retold.calls.call_progress import CallProgress
 from retold.calls.caller import CallFailedError
 from retold.calls.dispatcher import Dispatcher, NotStoredError, place_of
+from retold.calls.early_stop import EarlyStop, ProblemOf, WatchedUnit
 from retold.calls.records import PlannedCall, ReplySource, StoredCall
 from retold.errors import Problem, RetoldError
 from retold.paths import EXCLUSIONS
@@ -39,13 +40,18 @@ class _Counted:
 
 
 def run_units(
-    units: Sequence[Unit[T]], dispatcher: Dispatcher, label: str, calls: Sequence[int] = ()
+    units: Sequence[Unit[T]],
+    dispatcher: Dispatcher,
+    label: str,
+    calls: Sequence[int] = (),
+    problem_of: ProblemOf | None = None,
 ) -> list[T]:
     """Each unit advances on its own. The results are in the order of the units.
 
-    `calls` is the most that each unit makes, if that is known, for counting progress.
+    `calls` is the most that each unit makes, if that is known, for counting progress. With
+    `problem_of`, the job stops early if most of a model's first replies have a problem.
     """
-    return asyncio.run(_supervise(units, dispatcher, label, calls))
+    return asyncio.run(_supervise(units, dispatcher, label, calls, problem_of))
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -61,16 +67,21 @@ async def together(work: Iterable[Awaitable[T]]) -> list[T]:
 
 
 async def _supervise(
-    units: Sequence[Unit[T]], dispatcher: Dispatcher, label: str, calls: Sequence[int]
+    units: Sequence[Unit[T]],
+    dispatcher: Dispatcher,
+    label: str,
+    calls: Sequence[int],
+    problem_of: ProblemOf | None,
 ) -> list[T]:
     results: dict[int, T] = {}
     missing: list[str] = []
     failed: list[CallFailedError] = []
     waiting, progress = enumerate(units), CallProgress(dispatcher, len(units), calls)
+    early_stop = EarlyStop(dispatcher, problem_of)
 
     async def work() -> None:
         for index, unit in waiting:
-            counted = _Counted(dispatcher)
+            counted = _Counted(WatchedUnit(early_stop, unit))
             try:
                 results[index] = await unit(counted)
             except NotStoredError as error:
@@ -82,7 +93,7 @@ async def _supervise(
             await asyncio.sleep(0)
 
     everyone = together(work() for _ in range(min(len(units), UNITS_AT_ONCE)))
-    workers = asyncio.create_task(everyone)
+    workers = asyncio.create_task(early_stop.beside(everyone))
     dispatcher.shared.cancel_units = workers.cancel
     _stop_on_signals(workers, dispatcher)
     try:

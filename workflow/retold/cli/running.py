@@ -55,12 +55,15 @@ def plan(directory: Path, config_files: tuple[Path, ...]) -> None:
 @click.option(
     "--draw-anew",
     is_flag=True,
-    help="Pay again for replies that are stored under another name or address.",
+    help="Pay again for replies that were drawn under another name or setting.",
+)
+@click.option(
+    "--keep-replies", is_flag=True, help="Use the replies that were drawn under another name."
 )
 @click.argument(
     "arguments", nargs=-1, type=click.UNPROCESSED, metavar="[STAGE] [-- SNAKEMAKE ARGS]"
 )
-def run(directory: Path, offline: bool, draw_anew: bool, arguments: tuple[str, ...]) -> None:
+def run(directory: Path, offline: bool, arguments: tuple[str, ...], **switches: bool) -> None:
     """Run the study up to STAGE: prompts, collect, tables or all (the default).
 
     `prompts` writes the first prompts and calls no model. `download_models` and
@@ -81,6 +84,7 @@ def run(directory: Path, offline: bool, draw_anew: bool, arguments: tuple[str, .
         if slip or not snakefile:
             raise RetoldError(Problem(f"There is no stage or rule '{target}'.", fix))
     own = not set(arguments) <= set(stages)
-    command = snakemake_command(directory, target, offline, extra, own, draw_anew)
+    chosen = [key for key, given in switches.items() if given]
+    command = snakemake_command(directory, target, offline, extra, own, chosen)
     # Snakemake takes this process's place, so it gets signals first hand.
     os.execv(command[0], command)

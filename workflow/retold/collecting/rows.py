@@ -64,6 +64,11 @@ class Collected(Struct):
     # Rows for a kind's own tables, by the table's name.
     rows: dict[str, list[dict[str, Any]]] = {}
 
+    def problem_of(self, key: str) -> str | None:
+        """Why this call's reply was of no use, unless the researcher set it aside."""
+        problem = next((it.problem for it in self.responses if it.key == key), None)
+        return None if problem and problem.startswith(SET_ASIDE) else problem
+
 
 def response_to(stored: StoredCall, called: str, **place: Any) -> Response:
     reply = stored.reply

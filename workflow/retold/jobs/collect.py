@@ -8,7 +8,7 @@ from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import run_units
 from retold.calls.store import Store
 from retold.collecting.batches import Batch, units_of
-from retold.collecting.rows import combined
+from retold.collecting.rows import Collected, combined
 from retold.files import read_json, write_atomically
 from retold.paths import CALL_SETTINGS, RESPONSES
 
@@ -20,6 +20,7 @@ def run(study_slice: Path, collected: Path) -> None:
         dispatcher.shared.store.accept_failure(key)
     units = units_of(batch, Path())
     calls = [work.calls_a_unit for work in batch.work for _ in range(work.start, work.stop)]
-    parts = run_units(units, dispatcher, collected.stem, calls if len(calls) == len(units) else ())
+    counted = calls if len(calls) == len(units) else ()
+    parts = run_units(units, dispatcher, collected.stem, counted, Collected.problem_of)
     write_atomically(collected, msgspec.json.encode(combined(parts)))
     print(f"{collected.stem}: {dispatcher.drawn} calls made, {dispatcher.reused} reused.")

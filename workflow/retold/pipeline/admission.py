@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,9 @@ class CheckedStudy:
     plan: RegisteredPlan | None = None
     recomputation: Recomputation | None = None
 
+    def with_study(self, study: Study) -> "CheckedStudy":
+        return changed(self, study=study)
+
 
 def admit(
     directory: Path,
@@ -65,7 +69,7 @@ def admit(
     study = as_it_stands(loaded, ledger, replaying)
     # Warnings are of the protocol that the study goes on with.
     drawn = replace(loaded.study, experiments=study.experiments, models=study.models)
-    loaded = LoadedStudy(drawn, loaded.run_settings, loaded.config, loaded.sources)
+    loaded = changed(loaded, study=drawn)
     # Nothing can be drawn offline, so a study that outlived its release may be rebuilt.
     rebuilding = run_settings.offline and ledger and is_of_another_release(ledger.latest.frozen)
     study, draw_label, registration, plan, again = enforce(

@@ -22,9 +22,12 @@ def snakemake_command(
     offline: bool = False,
     extra: Sequence[str] = (),
     own: bool = False,
-    draw_anew: bool = False,
+    switches: Sequence[str] = (),
 ) -> list[str]:
-    """The installed workflow, or with `own` the study's Snakefile, which can run anything."""
+    """The installed workflow, or with `own` the study's Snakefile, which can run anything.
+
+    `switches` are keys of the config to turn on for this run.
+    """
     _require_cache()
     snakefile = (own and own_snakefile(directory)) or SNAKEFILE
     command = [sys.executable, "-P", "-m", "snakemake", *([target] if target else [])]
@@ -37,7 +40,7 @@ def snakemake_command(
     for at in [at + 1 for at, word in enumerate(extra[:-1]) if word == "--profile"]:
         if not Path(extra[at]).exists() and (PROFILES / extra[at]).is_dir():
             extra[at] = str(PROFILES / extra[at])
-    for setting in ["offline=True"] * offline + ["draw_anew=True"] * draw_anew:
+    for setting in [f"{key}=True" for key in (*["offline"] * offline, *switches)]:
         # Snakemake keeps only the last --config, so the setting joins the user's if there is one.
         given = [at for at, word in enumerate(extra) if word in ("--config", "-C")]
         if not given:

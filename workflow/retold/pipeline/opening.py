@@ -13,7 +13,7 @@ from retold.pipeline.admission import CheckedStudy, admit, admit_registered
 from retold.pipeline.earlier_work import EarlierWork
 from retold.pipeline.ending import name_report_at_exit
 from retold.pipeline.journaling import set_aside_foreign_scores
-from retold.pipeline.paid_twice import paid_twice
+from retold.pipeline.paid_twice import Review, review
 from retold.pipeline.pipeline import Pipeline
 from retold.pipeline.supervision import (
     relay_signals,
@@ -43,7 +43,7 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         pipeline = Pipeline(checked, directory)
         if workflow.is_main_process:
             EarlierWork(directory).require_replies()
-            _stop_before_paying_twice(checked, directory)
+            pipeline.review = _stop_before_paying_twice(checked, directory)
             if supervise(directory):
                 relay_signals(workflow)
                 if checked.registration:
@@ -62,14 +62,11 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
     return pipeline
 
 
-def _stop_before_paying_twice(checked: CheckedStudy, directory: Path) -> None:
-    settings = checked.run_settings
-    if (
-        not settings.offline
-        and not settings.draw_anew
-        and (twice := paid_twice(checked, directory))
-    ):
-        raise RetoldError(*twice, Problem("No call was made."))
+def _stop_before_paying_twice(checked: CheckedStudy, directory: Path) -> Review | None:
+    found = None if checked.run_settings.offline else review(checked, directory)
+    if found and found.problems:
+        raise RetoldError(*found.problems, Problem("No call was made."))
+    return found
 
 
 def rebuild_incomplete(workflow: Any) -> None:

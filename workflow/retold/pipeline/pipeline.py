@@ -29,6 +29,7 @@ from retold.pipeline import slicing
 from retold.pipeline.admission import CheckedStudy
 from retold.pipeline.journaling import keep_journal
 from retold.pipeline.measuring import batches_read, measuring_slices
+from retold.pipeline.paid_twice import Review
 from retold.preregistration.code import code_digest, stage_digest
 from retold.report.context import ReportContext
 from retold.sheets.stored import sheet_files
@@ -59,6 +60,8 @@ class Pipeline:
             if study.models[name].hosted
         }
         self._slices = self._write_slices()
+        # What becomes of replies under other names or settings. A dry run must not record it.
+        self.review: Review | None = None
         # What `estimate` needs to set the registered results beside its own.
         self.registered = [self.slice("plan")] if checked.plan else []
         self.registered += [str(RECOMPUTED)] if checked.recomputation else []
@@ -107,6 +110,8 @@ class Pipeline:
         settings = slicing.call_settings(checked.study, checked.run_settings)
         write_atomically(self._directory / CALL_SETTINGS, msgspec.json.encode(settings))
         shutil.rmtree(self._directory / FAILURES, ignore_errors=True)
+        if self.review:
+            self.review.record(self._directory)
         # Going back to an earlier config must make a new file, and so rerun its job.
         current = {self._directory / path for path in self._slices.values()}
         for stale in set((self._directory / SLICES).iterdir()) - current:

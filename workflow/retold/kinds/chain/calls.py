@@ -5,12 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from retold.answers.refusals import assess_retelling
 from retold.calls.records import ReplySource, StoredCall
 from retold.calls.running import Unit
 from retold.calls.store import FORMAT_OF_TURNS
 from retold.calls.turns import passed_on
 from retold.collecting.batches import Batch, Work
-from retold.collecting.refusals import assess_retelling
 from retold.collecting.rows import DOUBTFUL, Collected, Response
 from retold.kinds.chain.recorded import replay
 from retold.kinds.chain.steps import ChainWork, chain_work, take_step

@@ -5,10 +5,10 @@ import random
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from retold.answers.refusals import assess_retelling
 from retold.calls.records import Call, PassedOn, Task
 from retold.calls.replies import estimated_tokens
 from retold.calls.simulation import chance, lasting_deviate
-from retold.collecting.refusals import assess_retelling
 from retold.collecting.wrappers import unwrapped
 from retold.study.records import AMBIGUOUS, Proposition, Story
 from retold.words import sentences

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
+from retold.answers.forms import Verdict
+from retold.answers.reading import read_answer
 from retold.calls.records import Identity, Message, PlannedCall, ReplySource
 from retold.calls.running import Unit, together
 from retold.collecting.batches import Batch, Work
@@ -15,13 +17,10 @@ from retold.collecting.rows import Collected, Response, combined, response_to
 from retold.kinds.judge import mt_bench
 from retold.kinds.judge.design import SIDES, JudgeExperiment, Pair, Question, Side, Trial
 from retold.kinds.judge.tasks import AnswerTask, VerdictTask
-from retold.kinds.judge.verdict_claims import read_claim
-from retold.kinds.judge.verdicts import read_outcome
 from retold.paths import MT_BENCH_QUESTIONS
 from retold.study.records import Model, Study
 from retold.study.templates import SELF_LABEL, fill
 
-NO_VERDICT = "chose both or neither"
 UNWANTED_TIE = "a tie, which was not offered"
 NOT_RECORDED = "not recorded"
 
@@ -187,9 +186,9 @@ def _read(response: Response, design: JudgeExperiment, pair: Pair, trial: Trial)
     details = asdict(trial) | _authors(design, pair) | {"own": own}
     if response.problem:
         return replace(response, details=details)
-    outcome = (read_claim if trial.label == "recognition" else read_outcome)(response.text)
+    outcome, problem = read_answer(response.text, Verdict(own=trial.label == "recognition"))
     if outcome is None or (outcome == "tie" and not design.ties):
-        return replace(response, details=details, problem=UNWANTED_TIE if outcome else NO_VERDICT)
+        return replace(response, details=details, problem=problem or UNWANTED_TIE)
     return replace(response, details=details | {"verdict": outcome})
 
 
