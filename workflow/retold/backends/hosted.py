@@ -5,18 +5,25 @@ import re
 from pathlib import Path
 from typing import Any
 
+from retold.backends.adapting import TOP_TOKENS, Adapted
 from retold.backends.addresses import provider_of, proxy_for, refuse_redirection, refuse_variables
+from retold.backends.listed import NOTICE_DAYS, idle_settings, retirement
 from retold.backends.litellm_sdk import LiteLLMConnection
 from retold.calls.backend import Backend
 from retold.calls.credentials import api_key
-from retold.calls.records import Connection, JsonSchema, OneLabel, Task
-from retold.errors import Problem, RetoldError
+from retold.calls.records import Connection, JsonSchema, OneLabel, StoredCall, Task
+from retold.calls.usage import mapping
 from retold.study.records import Access, Model
 from retold.study.schema import read_schema
 
-# The most that OpenAI lists for one position.
-TOP_TOKENS = 20
 SEED = re.compile(r'"(\w+_)?seed": "?\d')
+# The names under which providers take the prompt, and the form that the answer must have.
+NOT_SETTINGS = {
+    *("model", "messages", "contents", "input", "prompt", "message", "chat_history", "preamble"),
+    *("system", "system_instruction", "systemInstruction", "instructions"),
+    *("tools", "tool_choice", "toolConfig", "schema", "response_schema", "response_json_schema"),
+}
+SETTING_GROUPS = ("generationConfig", "inferenceConfig", "options")
 
 
 class HostedBackend(Backend):
@@ -38,9 +45,18 @@ class HostedBackend(Backend):
             settings["response_format"] = {"type": "json_schema", "json_schema": shape}
         return parameters | settings
 
+    def settings_sent(self, stored: StoredCall) -> dict[str, Any]:
+        return flattened(mapping(stored.raw.get("retold")).get("sent") or stored.request.settings)
+
     def require_ready(self, name: str, model: Model, access: Access) -> None:
         api_key(name, model, access)
         proxy_for(name, access.moved_to or model.base_url or self.default_endpoint)
+
+    def problems(self, model: Model) -> list[tuple[str, str, str]]:
+        return retirement(model) + idle_settings(model)
+
+    def coming_problems(self, model: Model) -> list[tuple[str, str, str]]:
+        return retirement(model, within_days=NOTICE_DAYS)
 
     def weaknesses(self, model: Model) -> list[tuple[str, str, str]]:
         if not SEED.search(json.dumps(model.settings.get("parameters", {}))):
@@ -50,6 +66,20 @@ class HostedBackend(Backend):
             "prompt will be copies of each other, and not separate draws."
         )
         return [("parameters", cause, "Remove the seed: stored replies make a study repeatable.")]
+
+
+def flattened(body: dict[str, Any]) -> dict[str, Any]:
+    """A request's settings, as in `thinking.budget_tokens`, whichever provider it was for."""
+    settings = {}
+    for name, value in body.items():
+        if name in NOT_SETTINGS or (name == "stream" and not value):
+            continue
+        if isinstance(value, dict) and name != "logit_bias":
+            prefix = "" if name in SETTING_GROUPS else f"{name}."
+            settings |= {prefix + inner: it for inner, it in flattened(value).items()}
+        else:
+            settings[name] = value
+    return settings
 
 
 class OpenAIBackend(HostedBackend):
@@ -66,7 +96,7 @@ class OpenAIBackend(HostedBackend):
         from retold.backends.openai_sdk import OpenAIConnection
 
         self.require_ready(name, model, access)
-        return OpenAIConnection(name, model, access)
+        return Adapted(OpenAIConnection(name, model, access))
 
 
 class LiteLLMBackend(HostedBackend):
@@ -74,7 +104,7 @@ class LiteLLMBackend(HostedBackend):
 
     def problems(self, model: Model) -> list[tuple[str, str, str]]:
         if not model.model.startswith("ollama/"):
-            return []
+            return super().problems(model)
         cause = (
             "With ollama/, litellm joins the messages into one prompt, and reports a reply that "
             "was cut short as whole."
@@ -88,6 +118,4 @@ class LiteLLMBackend(HostedBackend):
 
     def connect(self, name: str, model: Model, access: Access) -> Connection:
         self.require_ready(name, model, access)
-        for setting, cause, fix in self.problems(model):
-            raise RetoldError(Problem(f"models.{name}.{setting}: {cause}", fix))
-        return LiteLLMConnection(name, model, access)
+        return Adapted(LiteLLMConnection(name, model, access))

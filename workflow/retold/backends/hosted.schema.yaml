@@ -7,7 +7,9 @@ properties:
   base_url:
     type: string
     pattern: "^https?://[^@?#\\s]+$"
-    description: Give an http or https address with no password or query in it.
+    description: >-
+      Give an http or https address with no password or query in it. For Azure, end it at
+      .azure.com, and give its api-version as parameters.api_version.
   moved_to:
     type: string
     pattern: "^https?://[^@?#\\s]+$"
@@ -27,6 +29,7 @@ properties:
     propertyNames:
       pattern: "^(?!(model|messages|n|stream|temperature|top_p|max_(completion_)?tokens|drop_params|mock_response|fallbacks|api_base|base_url|.*retries|.*headers|.*(key|_key_id|secret|_token|credentials|password))$)"
       description: retold sets this itself, or it could hold a secret. Remove it.
+  stop_early: {type: boolean}
   concurrency: {type: integer, minimum: 1, maximum: 2000}
   requests_per_minute: {$ref: "#/$defs/positive"}
   tokens_per_minute: {$ref: "#/$defs/positive"}

@@ -35,8 +35,11 @@ class LiteLLMConnection:
         self._litellm = litellm
         self._redactor = Redactor(key)
         self._timeout = access.timeout
+        # Such a server must not get a provider's usual key. Azure's address is always given, and
+        # any key there would turn off the sign-in through Entra.
+        own_server = model.base_url and not model.model.startswith("azure/")
         self._options = {
-            "api_key": key or ("none" if model.base_url else None),
+            "api_key": key or ("none" if own_server else None),
             "api_base": model.base_url,
             "timeout": access.timeout,
             "num_retries": 0,

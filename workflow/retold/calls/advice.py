@@ -7,24 +7,23 @@ from collections.abc import Sequence
 
 from retold.calls import failures
 from retold.calls.failures import AttemptError, is_billing, rejected_setting, remedy
+from retold.calls.prices import abilities
 from retold.calls.records import StoredCall
 from retold.calls.replies import token_limit
 from retold.calls.under_way import KEPT
+from retold.calls.usage import mapping
 from retold.errors import Problem
 from retold.study.records import Model
 
 CHARACTERS_SHOWN = 300
 RESPONSES_ONLY = re.compile(r"v1/responses|responses api", re.IGNORECASE)
-SETTING_FIXES = {
-    "max_completion_tokens": (
-        "Change {at}.max_tokens, or set {at}.max_tokens_parameter: max_tokens."
-    ),
-    "logprobs": "This model gives no token probabilities: remove {at}.probabilities.",
-    "response_format": "This server may not enforce a JSON schema: remove coder.json_schema.",
-}
+NO_PROVIDER = re.compile(r"no endpoints found that (can handle|support)", re.IGNORECASE)
+NO_DEPLOYMENT = re.compile(r"DeploymentNotFound|deployment for this resource", re.IGNORECASE)
+# Some models take these only while they do not reason.
+WITHOUT_REASONING = ("temperature", "top_p", "logprobs")
 
 
-def advice(failure: AttemptError, name: str, key_variable: str | None) -> str:
+def advice(failure: AttemptError, name: str, model: Model, key_variable: str | None) -> str:
     at, message = f"models.{name}", failure.message
     if failures.DAILY_QUOTA.search(message):
         return (
@@ -55,13 +54,58 @@ def advice(failure: AttemptError, name: str, key_variable: str | None) -> str:
     if failure.status in (401, 403) or failures.BAD_KEY.search(message):
         variable = key_variable or "the provider's usual variable"
         return f"Check the key in {variable} ({at}.api_key_env), and its access."
+    if NO_PROVIDER.search(message):
+        return (
+            "None of OpenRouter's providers takes all of the settings for this model, and one "
+            f"that is dropped would do nothing. Remove what the model lacks from {at}."
+        )
+    if NO_DEPLOYMENT.search(message):
+        return f"Write {at}.model as azure/ and the deployment's name, and not the model's."
     if failure.status == 404:
         return f"Check {at}.model, which may have been retired, and {at}.base_url."
     if failures.TOO_LONG.search(message) or failure.status == 413:
         return f"Shorten the text, lower {at}.max_tokens, or set {at}.model to a longer context."
     if setting := rejected_setting(failure):
-        return SETTING_FIXES.get(setting, f"Change or remove {{at}}.{setting}.").format(at=at)
+        return _setting_fix(setting, message, at, model)
     return f"Check the settings of {at}."
+
+
+def _setting_fix(setting: str, message: str, at: str, model: Model) -> str:
+    """Names only keys that the config has, or that it should gain."""
+    given = model.settings
+    listed = mapping(given.get("parameters"))
+    if setting == "top_logprobs" and not re.search(r"(?<![\w.-])(?!40\d)\d+\b", message):
+        setting = "logprobs"
+    key = f"{at}.parameters.{setting}" if setting in listed else f"{at}.{setting}"
+    fixes = {
+        "persona": (
+            "This model takes no system message, which is how a persona is sent. Remove "
+            "`personas` from the experiment, and put the persona's words in the prompt."
+        ),
+        "top_logprobs": f"Set {at}.parameters.top_logprobs to a number that this model allows.",
+        "logprobs": "This model gives no token probabilities as it is set: remove "
+        + (f"{at}.probabilities." if given.get("probabilities") else f"{at}.parameters.logprobs."),
+        "max_completion_tokens": (
+            f"Change {at}.max_tokens, or set {at}.max_tokens_parameter: max_tokens."
+        ),
+        "api-version": f"Set {at}.parameters.api_version to a version that Azure lists.",
+    }
+    if "max_tokens_parameter" in given:
+        fixes["max_tokens"] = f"Change {at}.max_tokens, or remove {at}.max_tokens_parameter."
+    if "response_format" not in listed:
+        fixes["response_format"] = (
+            "This server may not enforce a JSON schema: remove coder.json_schema."
+        )
+    if setting == "temperature":
+        own = f"{key}, and any `temperatures`" if setting in given else "`temperatures`"
+        fixes[setting] = f"Change or remove {own} of the experiments that use this model."
+    fix = fixes.get(setting, f"Change or remove {key}.")
+    known = abilities(model)
+    may_not_reason = not known or known.get("supports_none_reasoning_effort")
+    if setting in WITHOUT_REASONING and may_not_reason and given.get("reasoning_effort") != "none":
+        which = "This model allows it" if known else "Some models allow it"
+        return f"{fix} {which} with {at}.reasoning_effort: none."
+    return fix
 
 
 def proxy_variables() -> list[str]:

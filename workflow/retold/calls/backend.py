@@ -2,8 +2,10 @@
 
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 from retold import registry
-from retold.calls.records import Connection, Task
+from retold.calls.records import Connection, StoredCall, Task
 from retold.study.records import Access, Model
 
 
@@ -27,6 +29,10 @@ class Backend:
         """The settings as they are sent. They are part of the call's key."""
         return settings
 
+    def settings_sent(self, stored: StoredCall) -> dict[str, Any]:
+        """What a reply was really drawn with, by name, without its prompt."""
+        return {}
+
     def connect(self, name: str, model: Model, access: Access) -> Connection:
         raise NotImplementedError
 
@@ -35,6 +41,10 @@ class Backend:
 
     def problems(self, model: Model) -> list[tuple[str, str, str]]:
         """What rules out new calls to the model: the setting, the cause and the fix."""
+        return []
+
+    def coming_problems(self, model: Model) -> list[tuple[str, str, str]]:
+        """What will soon rule them out, in the same form."""
         return []
 
     def weaknesses(self, model: Model) -> list[tuple[str, str, str]]:
@@ -50,3 +60,9 @@ class Backend:
 
 def backend_of(model: Model) -> Backend:
     return cast(Backend, registry.backend(model.backend))
+
+
+def problems_at(model: Model, temperature: float | None) -> list[tuple[str, str, str]]:
+    """What rules out new calls, with the temperature that an experiment gives the model."""
+    given = {} if temperature is None else {"temperature": temperature}
+    return backend_of(model).problems(replace(model, settings=model.settings | given))

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from retold.calls.prices import FREE, cost_of, price_of, worst_cost
+from retold.calls.prices import FREE, billed, price_of, worst_cost
 from retold.calls.records import StoredCall
 from retold.calls.rereading import read_anew
 from retold.calls.store import Store
@@ -153,7 +153,9 @@ class Budget:
 
 def value_of(stored: StoredCall, price: Price | None) -> float:
     """A reply that came without a count of its tokens is taken at its worst."""
-    cost = cost_of(stored.reply.usage, price) if stored.cost is None else stored.cost
+    cost = stored.cost
+    if cost is None:
+        cost = billed(stored.raw, stored.reply.usage, stored.request, price)
     if cost is None:
         return worst_cost(stored.request, price) if price else 0.0
     return cost

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from retold.calls import health
+from retold.calls.backend import problems_at
 from retold.calls.failures import (
     AttemptError,
     UnfitPromptError,
@@ -45,11 +46,14 @@ class ModelCaller:
         self._access, self._shared = access, shared
         self.line = Line(name, model, access, shared)
         self._limiter, self._health = Limiter(access), Health(self.line)
-        self._watch = Watch(name, shared)
+        self._watch = Watch(name, shared, access.stop_early)
         self._first_call: asyncio.Event | None = None
+        # The temperatures at which the model has been found fit for new calls.
+        self._fit: set[float | None] = set()
         self._failures_in_a_row, self._failed_at = 0, 0.0
 
     async def draw(self, call: Call) -> StoredCall:
+        self._require_fit(call.request.settings.get("temperature"))
         if not self.line.model.hosted:
             return await self._draw_in_process(call)
         # The first call goes alone, so that a bad key or setting costs one call.
@@ -62,6 +66,13 @@ class ModelCaller:
             return await self._draw_with_retries(call)
         finally:
             self._end_first_call()
+
+    def _require_fit(self, temperature: float | None) -> None:
+        if temperature not in self._fit:
+            line = self.line
+            for setting, cause, fix in problems_at(line.model, temperature):
+                raise self._shared.stop(Problem(f"models.{line.name}.{setting}: {cause}", fix))
+            self._fit.add(temperature)
 
     async def _draw_in_process(self, call: Call) -> StoredCall:
         started = time.monotonic()

@@ -42,7 +42,12 @@ TOO_LARGE = _wordings(r"request too large")
 TOO_LONG = _wordings(r"context.?(length|window|size)|too long|maximum context|input token count")
 BAD_KEY = _wordings(r"API_KEY_INVALID|api.key (not valid|expired)|(invalid|incorrect).api.key")
 SETTING = re.compile(
-    r"max_completion_tokens|max_tokens|temperature|top_p|reasoning_effort|logprobs|response_format"
+    r"max_completion_tokens|max_tokens|temperature|top_p|reasoning_effort|response_format"
+    r"|(?:top_)?logprobs|service_tier|api-version"
+)
+NO_SYSTEM_MESSAGE = _wordings(
+    r"\b(system|developer)\W{1,3}(role|message|prompt|instruction)|\broles?\b.{0,80}\bsystem\b",
+    r"\bsystem\b.{0,80}\broles?\b|system_?instruction|roles must alternate",
 )
 WAIT_IN_BODY = _wordings(r"(?:retryDelay\W+|(?:retry|try again) in )(\d+(?:\.\d+)?) ?(ms|s)")
 # A gateway gave up, and the model behind it may have gone on.
@@ -116,8 +121,12 @@ def remedy(failure: AttemptError) -> Remedy:
 
 
 def rejected_setting(failure: AttemptError) -> str | None:
-    found = None if TOO_LONG.search(failure.message) else SETTING.search(failure.message)
-    return found[0] if found else None
+    """The first that the message names. A refused system message is the setting `persona`."""
+    if TOO_LONG.search(failure.message):
+        return None
+    if found := SETTING.search(failure.message):
+        return found[0]
+    return "persona" if NO_SYSTEM_MESSAGE.search(failure.message) else None
 
 
 def wait_asked(failure: AttemptError) -> float | None:

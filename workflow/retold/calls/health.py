@@ -75,7 +75,7 @@ class Health:
     def problem(self, failure: AttemptError, how_long: str = "") -> Problem:
         line = self._line
         cause = f"The model '{line.name}' ({line.model.model}) failed{how_long}. {failure}"
-        fix = advice(failure, line.name, key_variable(line.model, line.access))
+        fix = advice(failure, line.name, line.model, key_variable(line.model, line.access))
         return Problem(cause, f"\n{fix} {KEPT}")
 
     def barred(self, probe: StoredCall) -> Problem:

@@ -13,7 +13,7 @@ from retold.calls.backend import backend_of
 from retold.calls.budget import value_of
 from retold.calls.failures import AttemptError, failure_in, remedy
 from retold.calls.keys import build_call
-from retold.calls.prices import cost_of, price_of, worst_cost
+from retold.calls.prices import billed, price_of, worst_cost
 from retold.calls.records import Call, Message, PlannedCall, RawReply, StoredCall, Task
 from retold.calls.replies import completion, is_completion, read_reply
 from retold.calls.store import FORMAT
@@ -35,21 +35,27 @@ class Line:
     def __init__(self, name: str, model: Model, access: Access, shared: CallsUnderWay) -> None:
         self.name, self.model, self.access, self.shared = name, model, access, shared
         self._price = price_of(model, access)
+        # The most by which a reply has cost more than its tokens at the expected price.
+        self._surcharge = 1.0
         moved = replace(model, base_url=access.moved_to.rstrip("/")) if access.moved_to else model
         self.connection = backend_of(model).connect(name, moved, access)
 
     def worst_cost(self, call: Call) -> float:
-        return worst_cost(call.request, self._price) if self._price and self.shared.budget else 0.0
+        if not self._price or not self.shared.budget:
+            return 0.0
+        return self._surcharge * worst_cost(call.request, self._price)
 
     async def send(self, call: Call, ticket: str | None) -> StoredCall:
         started = time.monotonic()
         try:
             drawn = self.record(call, await self._complete(call), started)
         except AttemptError as failure:
-            billed = cost_of(failure.usage, self._price)
+            cost = billed({}, failure.usage, call.request, self._price)
             unknown = self.worst_cost(call) if failure.may_be_billed else 0.0
-            self._settle(ticket, unknown if billed is None else billed)
+            self._settle(ticket, unknown if cost is None else cost * self._surcharge)
             raise
+        if expected := billed({}, drawn.reply.usage, call.request, self._price):
+            self._surcharge = max(self._surcharge, (drawn.cost or 0) / expected)
         self._settle(ticket, value_of(drawn, self._price), call.key)
         return drawn
 
@@ -79,7 +85,7 @@ class Line:
             request=call.request,
             reply=reply,
             raw=raw,
-            cost=cost_of(reply.usage, self._price),
+            cost=billed(raw, reply.usage, call.request, self._price),
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
             seconds=round(time.monotonic() - started, 3),
         )

@@ -4,23 +4,28 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
+from math import ceil
 from pathlib import Path
 from typing import Any
 
-from retold.calls.records import Request, Usage
+from retold.calls.records import RawReply, Request, Usage
 from retold.calls.replies import token_limit
+from retold.calls.usage import cache_writes, mapping, reported_cost
 from retold.study.records import Access, Model, Price, RunSettings
 
 FREE = Price(0, 0)
 # For the tokens that a chat template adds to each message.
 TEMPLATE_TOKENS = 32
+# Times the standard price, for a model whose own are not in the table.
+TIERS = {"priority": 2.0, "flex": 0.5}
+CACHE_WRITE = 1.25
 
 
 def price_of(model: Model, access: Access) -> Price | None:
     if not model.hosted:
         return FREE
     # A server of your own may use a well-known name at any price.
-    if access.price or model.base_url:
+    if access.price or is_own_server(model):
         return access.price
     entry = listing(model)
     if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry:
@@ -35,11 +40,50 @@ def prices_of(models: Mapping[str, Model], run_settings: RunSettings) -> dict[st
     }
 
 
-def listing(model: Model) -> dict[str, Any]:
+def is_own_server(model: Model) -> bool:
+    """Whether the table's prices and dates do not hold. An Azure deployment names its model."""
+    return bool(model.base_url) and not _parameters(model).get("base_model")
+
+
+def listing(model: Model | Request) -> dict[str, Any]:
     """The model's entry in litellm's table, or nothing."""
-    provider, _, bare_name = model.model.partition("/")
-    entry = _table().get(model.model) or _table().get(bare_name, {})
-    return entry if model.model in _table() or entry.get("litellm_provider") == provider else {}
+    name = model.model
+    if base := _parameters(model).get("base_model"):
+        name = str(base) if "/" in str(base) else f"{name.partition('/')[0]}/{base}"
+    provider, _, bare_name = name.partition("/")
+    entry = _table().get(name) or _table().get(bare_name, {})
+    return entry if name in _table() or entry.get("litellm_provider") == provider else {}
+
+
+def abilities(model: Model) -> dict[str, Any]:
+    """The entry of the same model from whichever provider, since a router does not change it."""
+    name = model.model.rpartition("/")[2].partition(":")[0]
+    spellings = (name, name.replace(".", "-"), f"gemini/{name}")
+    return next(filter(None, map(_table().get, spellings)), {}) | listing(model)
+
+
+def price_at_tier(price: Price, model: Model | Request, served: object = None) -> Price:
+    """At the service tier that a reply says it was `served` by, or else the one asked for."""
+    tier = str(served or _parameters(model).get("service_tier"))
+
+    def times(cost: str) -> float:
+        entry = listing(model) if tier in TIERS else {}
+        own = entry.get(f"{cost}_{tier}")
+        return float(own / entry[cost]) if own and entry.get(cost) else TIERS.get(tier, 1.0)
+
+    return Price(
+        price.input * times("input_cost_per_token"), price.output * times("output_cost_per_token")
+    )
+
+
+def billed(raw: RawReply, usage: Usage, request: Request, price: Price | None) -> float | None:
+    """What the provider says that a reply cost, or else its tokens at their tier's price."""
+    # A cost of 0 may be only a router's own fee.
+    if (reported := reported_cost(raw)) or price is None:
+        return reported
+    price = price_at_tier(price, request, raw.get("service_tier"))
+    cost = cost_of(usage, price)
+    return cost and cost + cache_writes(raw) * price.input * (CACHE_WRITE - 1) / 1e6
 
 
 def cost_of(usage: Usage, price: Price | None) -> float | None:
@@ -55,7 +99,15 @@ def worst_cost(request: Request, price: Price) -> float:
     read = sum(len(message.content.encode()) + TEMPLATE_TOKENS for message in request.messages)
     if shape := request.settings.get("response_format"):
         read += len(json.dumps(shape))
-    return cost_of(Usage(read, token_limit(request) or 0), price) or 0.0
+    # A provider may answer a call for the cheaper tier at the standard one.
+    prices = price, price_at_tier(price, request)
+    most = Usage(ceil(read * CACHE_WRITE), token_limit(request) or 0)
+    return max(cost_of(most, it) or 0.0 for it in prices)
+
+
+def _parameters(model: Model | Request) -> dict[str, Any]:
+    """A request has them among its settings."""
+    return mapping(model.settings.get("parameters", model.settings))
 
 
 @cache

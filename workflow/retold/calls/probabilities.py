@@ -15,6 +15,14 @@ from retold.calls.usage import mapping
 
 # More than this on a token that could begin either of two labels, and neither is known.
 MOST_UNDECIDED = 0.01
+# The share that options which are not listed may have, before the report warns of it.
+MOST_UNLISTED = 0.05
+FEW_LISTED = (
+    "The server listed too few tokens to give each option's probability. One that is not listed is "
+    "under the least that is, and is taken at half of the most that it could be."
+)
+# Servers round a probability this close to 1 up to 1.
+ROUNDING = 1e-6
 DECORATION = re.compile(r"""[\s()\[\]*_"'`.:,!Ġ▁]""")
 
 
@@ -47,9 +55,28 @@ def with_probabilities(reply: Reply, raw: RawReply, labels: Sequence[str]) -> Re
         return reply
     if not total:
         return replace(reply, p_outside=1.0)
-    by_label = {label: masses.get(label, 0.0) / total for label in labels}
-    outside = max(0.0, 1 - total)
-    return replace(reply, probabilities=by_label, p_first=by_label[labels[0]], p_outside=outside)
+    outside, unlisted = max(0.0, 1 - total), [label for label in labels if label not in masses]
+    # A label that is not listed lies between 0 and this, and is taken at half of it.
+    most = _most_unlisted(answer[0], len(unlisted)) if unlisted else 0.0
+    masses |= dict.fromkeys(unlisted, most / 2)
+    by_label = {label: masses[label] / sum(masses.values()) for label in labels}
+    return replace(
+        reply,
+        probabilities=by_label,
+        p_first=by_label[labels[0]],
+        p_outside=outside,
+        doubt=reply.doubt or (FEW_LISTED if most * len(unlisted) > MOST_UNLISTED * total else None),
+    )
+
+
+def _most_unlisted(position: Position, labels: int) -> float:
+    """Each is under the least likely token that is listed, and they share what the list leaves."""
+    listed = [_chance(it) for it in position.top_logprobs or [position]]
+    return min(*listed, max(ROUNDING, 1 - sum(listed)) / labels)
+
+
+def _chance(candidate: Candidate) -> float:
+    return 0.0 if candidate.logprob is None else math.exp(min(0.0, candidate.logprob))
 
 
 def positions(raw: RawReply) -> list[Position]:
@@ -90,7 +117,7 @@ def _masses(written: list[Position], rests: dict[str, str]) -> Masses:
     candidates = [*here.top_logprobs, *([] if here.token in listed else [here])]
     whole_tokens = {_core(it.token).casefold() for it in candidates}
     for candidate in candidates:
-        chance = 0.0 if candidate.logprob is None else math.exp(min(0.0, candidate.logprob))
+        chance = _chance(candidate)
         begun = _begun(_core(candidate.token), rests)
         ended = [label for label, rest in begun.items() if not rest]
         if ended:

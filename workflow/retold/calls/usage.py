@@ -29,16 +29,35 @@ def usage_of(raw: object) -> Usage:
     return Usage(read, written, reasoning)
 
 
+def cache_writes(raw: object) -> int:
+    """The part of the prompt's tokens that was written to the provider's cache, at a premium."""
+    usage = mapping(mapping(raw).get("usage"))
+    counts = usage | mapping(usage.get("prompt_tokens_details"))
+    return _count(counts, "cache_write_tokens", "cache_creation_input_tokens") or 0
+
+
+def reported_cost(raw: object) -> float | None:
+    """In dollars, as OpenRouter gives it. With your own key there, the model is billed apart."""
+    usage = mapping(mapping(raw).get("usage"))
+    cost = _number(usage, "cost")
+    upstream = _number(mapping(usage.get("cost_details")), "upstream_inference_cost")
+    return cost + upstream if cost is not None and upstream and usage.get("is_byok") else cost
+
+
 def mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
 def _count(usage: dict[str, Any], *names: str) -> int | None:
+    return None if (count := _number(usage, *names)) is None else int(count)
+
+
+def _number(usage: dict[str, Any], *names: str) -> float | None:
     for value in map(usage.get, names):
         try:
             count = float(value)  # type: ignore[arg-type]
         except (TypeError, ValueError, OverflowError):
             continue
         if 0 <= count < MOST_TOKENS:
-            return int(count)
+            return count
     return None

@@ -1,25 +1,61 @@
 """What a valid study would still lack on this machine, if it had calls to make."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 
-from retold.calls.backend import backend_of
+from retold.calls.backend import backend_of, problems_at
 from retold.coding.coder import coder_of
 from retold.errors import Problem, RetoldError
 from retold.pipeline.admission import CheckedStudy
+from retold.pipeline.forecast import forecast
 from retold.pipeline.slicing import automatically_coded, called_models
+from retold.reading.yaml_file import KeyPath
+from retold.study.load import LoadedStudy
 
 
 def refuse_unfit_models(checked: CheckedStudy) -> None:
-    """A run refuses them only at a new call, so that the replies which are stored stay usable."""
-    models = checked.study.models
-    problems = [
-        checked.loaded.config.problem(("models", name, setting), cause, fix)
-        for name in called_models(checked.study)
-        for setting, cause, fix in backend_of(models[name]).problems(models[name])
+    """Refuses a retired model or an idle setting, but only if the model has new calls to make."""
+    unfit = unfit_models(checked.loaded)
+    if unfit and not checked.run_settings.offline:
+        # Without the questions that a run would download, no call to judge them is stored.
+        with suppress(RetoldError, OSError):
+            tallies = forecast(checked, checked.loaded.sources.directory, high=False)
+            unfit = {name: it for name, it in unfit.items() if tallies[name].calls}
+        if unfit:
+            raise RetoldError(*chain.from_iterable(unfit.values()))
+
+
+def unfit_models(loaded: LoadedStudy) -> dict[str, list[Problem]]:
+    """What rules out new calls, for each called model that has such a problem."""
+    study, found = loaded.study, defaultdict[str, list[Problem]](list)
+    uses: list[tuple[str, float | None, KeyPath]] = [(it, None, ()) for it in called_models(study)]
+    uses += [
+        (name, cell.temperature, ("experiments", experiment, "temperatures"))
+        for experiment, design in study.experiments.items()
+        for cell in design.cells()
+        for name in cell.relay
+        if cell.temperature is not None
     ]
-    if problems:
-        raise RetoldError(*problems)
+    for name, temperature, at in uses:
+        for setting, cause, fix in problems_at(study.models[name], temperature):
+            if not at or setting == "temperature":
+                place = at or ("models", name, *setting.split("."))
+                found[name].append(loaded.config.problem(place, cause, fix))
+    return {name: list(dict.fromkeys(problems)) for name, problems in found.items()}
+
+
+def model_warnings(loaded: LoadedStudy) -> list[Problem]:
+    """What would rule out further calls, now or soon."""
+    models, unfit = loaded.study.models, unfit_models(loaded)
+    coming = [
+        loaded.config.problem(("models", name, setting), cause, fix)
+        for name in called_models(loaded.study)
+        for setting, cause, fix in backend_of(models[name]).coming_problems(models[name])
+    ]
+    return list(dict.fromkeys([*chain.from_iterable(unfit.values()), *coming]))
 
 
 def missing_on_this_machine(checked: CheckedStudy) -> list[Problem]:
@@ -33,7 +69,7 @@ def missing_on_this_machine(checked: CheckedStudy) -> list[Problem]:
     ]
     if automatically_coded(study):
         checks.append(coder_of(study.coder).require_ready)
-    problems: list[Problem] = []
+    problems = model_warnings(checked.loaded)
     for check in checks:
         try:
             check()

@@ -7,7 +7,7 @@ from typing import Any
 from retold.backends.local.connection import LocalConnection
 from retold.backends.local.download import model_folder, pinning_advice
 from retold.calls.backend import Backend
-from retold.calls.records import Choose, Connection, OneLabel, Task
+from retold.calls.records import Choose, Connection, OneLabel, StoredCall, Task
 from retold.errors import Problem, RetoldError
 from retold.machine import require_local_libraries
 from retold.study.records import Access, Model
@@ -28,6 +28,13 @@ class LocalBackend(Backend):
         if isinstance(answer, OneLabel):
             settings["verdicts"] = list(answer.labels)
         return settings | {"seed": seed}
+
+    def settings_sent(self, stored: StoredCall) -> dict[str, Any]:
+        """With the precision that `auto` or `fast` came to on the machine that ran it."""
+        given = stored.request.settings | {"dtype": stored.raw["retold"].get("dtype")}
+        return {
+            name: it for name, it in given.items() if name not in ("choose", "verdicts", "seed")
+        }
 
     def connect(self, name: str, model: Model, access: Access) -> Connection:
         return LocalConnection(name, model, access)

@@ -10,5 +10,6 @@ properties:
   dtype: {enum: [auto, fast, float32, bfloat16, float16], default: auto}
   constrained: {type: boolean, default: true}
   thinking: {type: boolean}
+  stop_early: {type: boolean}
   batch_size: {$ref: "#/$defs/count"}
   device: {$ref: "#/$defs/text"}
