@@ -1,7 +1,5 @@
 """Models behind a server, through OpenAI's SDK or litellm."""
 
-import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +13,8 @@ from retold.calls.records import Connection, JsonSchema, OneLabel, StoredCall, T
 from retold.calls.usage import mapping
 from retold.study.records import Access, Model
 from retold.study.schema import read_schema
+from retold.study.seeds import shares_one_seed
 
-SEED = re.compile(r'"(\w+_)?seed": "?\d')
 # The names under which providers take the prompt, and the form that the answer must have.
 NOT_SETTINGS = {
     *("model", "messages", "contents", "input", "prompt", "message", "chat_history", "preamble"),
@@ -59,13 +57,13 @@ class HostedBackend(Backend):
         return retirement(model, within_days=NOTICE_DAYS)
 
     def weaknesses(self, model: Model) -> list[tuple[str, str, str]]:
-        if not SEED.search(json.dumps(model.settings.get("parameters", {}))):
+        if not shares_one_seed(model):
             return []
         cause = (
             "Every call is sent the same seed, so chains and repeats that begin with the same "
             "prompt will be copies of each other, and not separate draws."
         )
-        return [("parameters", cause, "Remove the seed: stored replies make a study repeatable.")]
+        return [("parameters", cause, "Set `seed_per_call: true`, and draw the replies anew.")]
 
 
 def flattened(body: dict[str, Any]) -> dict[str, Any]:

@@ -24,6 +24,7 @@ properties:
   max_tokens_parameter: {enum: [max_completion_tokens, max_tokens]}
   reasoning_effort: {$ref: "#/$defs/text"}
   probabilities: {type: boolean}
+  seed_per_call: {type: boolean}
   parameters:
     type: object
     propertyNames:

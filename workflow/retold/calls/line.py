@@ -17,6 +17,7 @@ from retold.calls.prices import billed, price_of, worst_cost
 from retold.calls.records import Call, Message, PlannedCall, RawReply, StoredCall, Task
 from retold.calls.replies import completion, is_completion, read_reply
 from retold.calls.store import FORMAT
+from retold.calls.turns import read_once
 from retold.calls.under_way import POLL, CallsUnderWay
 from retold.study.records import Access, Model
 
@@ -88,6 +89,8 @@ class Line:
             cost=billed(raw, reply.usage, call.request, self._price),
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
             seconds=round(time.monotonic() - started, 3),
+            parents=call.parents,
+            passed_on=read_once(call.task, reply),
         )
 
     async def _complete(self, call: Call) -> RawReply:

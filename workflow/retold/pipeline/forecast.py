@@ -8,18 +8,14 @@ from pathlib import Path
 from retold.calls.budget import Budget
 from retold.calls.keys import build_call
 from retold.calls.prices import cost_of, listing, price_of, prices_of
-from retold.calls.records import Call, PlannedCall, Reply, StoredCall, Usage
+from retold.calls.records import Call, PlannedCall, StoredCall, Usage
 from retold.calls.replies import prompt_tokens, token_limit
-from retold.calls.rereading import Lineage, read_anew, read_for
-from retold.calls.store import FORMAT, Store
-from retold.coding.automatic import blind_story, coding_units
-from retold.coding.records import BlindStory
-from retold.collecting.batches import plan_batches, units_of
-from retold.collecting.rows import Response
+from retold.calls.rereading import read_anew, read_for
+from retold.calls.store import Store
 from retold.paths import RESPONSES
 from retold.pipeline.admission import CheckedStudy
-from retold.pipeline.measuring import ask_ratings
-from retold.pipeline.slicing import automatically_coded, call_settings, called_models
+from retold.pipeline.slicing import call_settings, called_models
+from retold.pipeline.walking import ask_everything, stand_in_for
 
 # Tokens of hidden reasoning in a reply, at the high end.
 REASONING = 2000
@@ -43,7 +39,7 @@ class StandIn:
         self.tallies: dict[str, Tally] = defaultdict(Tally)
 
     def has(self, ask: PlannedCall) -> bool:
-        return self._store.path(self._call(ask).key).exists()
+        return self._store.has(self._call(ask))
 
     def _call(self, ask: PlannedCall) -> Call:
         study = self._checked.study
@@ -52,17 +48,14 @@ class StandIn:
     async def ask(self, ask: PlannedCall) -> StoredCall:
         model, tally = self._checked.study.models[ask.model], self.tallies[ask.model]
         call = self._call(ask)
-        if stored := self._store.get(call.key):
+        if stored := self._store.reply_to(call):
             access = self._checked.run_settings.access[ask.model]
             stored = read_anew(stored, price_of(model, access))
-            tally.keys.add(call.key)
+            tally.keys.add(stored.key)
             known = tally.spent is not None and stored.cost is not None
             tally.spent = (tally.spent or 0) + (stored.cost or 0) if known else None
             return read_for(ask.task, stored)
-        text, tokens = ask.task.forecast(self._high)
-        if text is None:
-            # The key makes each stand-in distinct, as real replies would be for the coder.
-            text = call.key.ljust(tokens * 4, ".")
+        tokens = ask.task.forecast(self._high)[1]
         entry = listing(model) if model.hosted else {}
         if model.hosted and (not entry or entry.get("supports_reasoning")):
             tokens += REASONING * self._high
@@ -70,33 +63,16 @@ class StandIn:
         tally.missing.append(call)
         tally.read += prompt_tokens(call.request)
         tally.written += min(tokens, token_limit(call.request) or tokens)
-        return StoredCall(
-            FORMAT, call.key, call.identity, call.request, Reply("ok", text), {}, None, "", 0
-        )
+        return stand_in_for(call, self._high)
 
 
 def forecast(checked: CheckedStudy, directory: Path, high: bool) -> dict[str, Tally]:
-    study = checked.study
     stand_in = StandIn(checked, Store(directory / RESPONSES), high)
-    coded = automatically_coded(study) if study.coder.models else []
-    sheets = {name: blind_story(story) for name, story in study.stories.items()}
 
     async def walk() -> None:
-        texts: dict[tuple[BlindStory, str], None] = {}
-        outputs: list[Response] = []
-        for batch in plan_batches(
-            study, checked.draw_label, checked.run_settings.shard_size
-        ).values():
-            for unit in units_of(batch, directory):
-                for response in (await unit(Lineage(stand_in))).responses:
-                    outputs.append(response)
-                    if response.experiment in coded and not response.problem:
-                        texts[sheets[str(response.story)], response.text] = None
-        for coding in coding_units(study.coder, list(texts)):
-            await coding(stand_in)
-        await ask_ratings(checked, outputs, stand_in)
+        await ask_everything(checked, directory, stand_in)
         drawing = any(tally.calls for tally in stand_in.tallies.values())
-        for probe in call_settings(study, checked.run_settings).probes:
+        for probe in call_settings(checked.study, checked.run_settings).probes:
             if drawing or stand_in.has(probe.ask()):
                 await stand_in.ask(probe.ask())
 

@@ -8,6 +8,7 @@ from retold import registry
 from retold.study.materials import Materials
 from retold.study.recorded import read_transcripts
 from retold.study.records import Access, Model
+from retold.study.seeds import SEED_PER_CALL, holds_seed
 
 IDENTITY = ("backend", "model", "revision", "base_url", "transcripts")
 
@@ -23,6 +24,8 @@ def resolve_model(name: str, entry: dict[str, Any], materials: Materials) -> tup
     }
     # 1 and 1.0 are one setting, and must give one key.
     settings |= {key: float(settings[key]) for key in ("temperature", "top_p") if key in settings}
+    if settings.pop(SEED_PER_CALL, True) and holds_seed(settings.get("parameters", {})):
+        settings[SEED_PER_CALL] = True
     if access.get("parallel_jobs", 1) > access.get("concurrency", Access().concurrency):
         cause = f"'{name}' has more parallel_jobs than its concurrency can be shared between."
         materials.config.complain(("models", name, "parallel_jobs"), cause, "Lower it.")
