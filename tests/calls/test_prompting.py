@@ -6,6 +6,7 @@ from retold.backends.local.prompting import Prompter
 from retold.calls.markers import answer_in
 from retold.calls.records import Message
 from retold.errors import RetoldError
+from support.calling import cases
 from support.local_model import NAME, REVISION
 
 pytestmark = pytest.mark.xdist_group("local")
@@ -58,3 +59,16 @@ def test_a_template_that_refuses_a_persona_is_explained(tokenizer):
     tokenizer.chat_template = "{{ raise_exception('System role not supported') }}"
     with pytest.raises(RetoldError, match=r"System role not supported(.|\n)*persona"):
         Prompter("lab", tokenizer, None).tokens([Message("system", "Be brief."), *HI])
+
+
+@pytest.mark.parametrize("case", cases("35"))
+def test_a_template_that_drops_a_persona_stops_the_run(tokenizer, case):
+    persona = Message("system", case["persona"])
+    assert case["persona"] in tokenizer.decode(
+        Prompter("lab", tokenizer, None).tokens([persona, *HI])
+    )
+    tokenizer.chat_template = case["chat_template"]
+    prompter = Prompter("lab", tokenizer, None)
+    assert tokenizer.decode(prompter.tokens(HI)) == "Q: Hi\nA:"
+    with pytest.raises(RetoldError, match=f"leaves out the persona “{case['persona']}”"):
+        prompter.tokens([persona, *HI])

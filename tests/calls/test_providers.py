@@ -5,10 +5,10 @@ import json
 import pytest
 from aiohttp import web
 
+from retold.answers.verdicts.preference import read_verdict
 from retold.calls.records import OneLabel, Task
 from retold.calls.store import Store
 from retold.errors import RetoldError
-from retold.kinds.judge.verdicts import read_verdict
 from retold.study.records import Price
 from support.calling import ask, call, call_all, cases, dispatcher_for, model_at
 from support.provider import answering, completion, failure

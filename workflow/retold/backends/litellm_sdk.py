@@ -37,7 +37,8 @@ class LiteLLMConnection:
         self._timeout = access.timeout
         # Such a server must not get a provider's usual key. Azure's address is always given, and
         # any key there would turn off the sign-in through Entra.
-        own_server = model.base_url and not model.model.startswith("azure/")
+        azure = model.model.startswith("azure/")
+        own_server = model.base_url and not azure
         self._options = {
             "api_key": key or ("none" if own_server else None),
             "api_base": model.base_url,
@@ -46,6 +47,8 @@ class LiteLLMConnection:
             "max_retries": 0,
             "drop_params": False,
         }
+        if azure and not key:
+            self._options["azure_ad_token"] = os.environ.get("AZURE_AD_TOKEN") or None
 
     async def complete(self, call: Call) -> RawReply:
         request, exchange, translated = call.request, Exchange(), None
@@ -84,7 +87,7 @@ class LiteLLMConnection:
             return connection_failure(exchange.error or error, self._redactor)
         # Nothing was sent: litellm itself refused the model or a setting.
         message = self._redactor.message(str(error).partition("Traceback")[0])
-        status = getattr(error, "status_code", None)
+        status = 401 if "Missing credentials" in message else getattr(error, "status_code", None)
         return AttemptError(message, status, unreached=(status or 500) >= 500)
 
     async def close(self) -> None:

@@ -19,12 +19,12 @@ from msgspec.structs import replace
 from retold.calls.advice import unusable_replies
 from retold.calls.backend import backend_of
 from retold.calls.dispatcher import Dispatcher
-from retold.calls.records import PlannedCall, Reply, Request, StoredCall, StoredReplies
+from retold.calls.records import PlannedCall, Reply, ReplySource, Request, StoredCall
 from retold.calls.store import FORMAT
 from retold.study.records import Access
 
 T = TypeVar("T")
-AnyUnit = Callable[[StoredReplies], Awaitable[Any]]
+AnyUnit = Callable[[ReplySource], Awaitable[Any]]
 # From a unit's result and a call's key to the reason why that call's reply was of no use.
 ProblemOf = Callable[[Any, str], str | None]
 # A reply is `cut` if it is truncated or empty, and `lost` if it is unusable for another reason.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from retold.calls.budget import Budget
 from retold.calls.keys import build_call
-from retold.calls.prices import cost_of, listing, price_of, prices_of
+from retold.calls.prices import cost_of, listing, price_at_tier, price_of, prices_of
 from retold.calls.records import Call, PlannedCall, StoredCall, Usage
 from retold.calls.replies import prompt_tokens, token_limit
 from retold.calls.rereading import read_anew, read_for
@@ -90,6 +90,7 @@ def describe_forecast(checked: CheckedStudy, directory: Path) -> str:
     for name in called_models(study):
         ends = low[name], high[name]
         price = price_of(study.models[name], run_settings.access[name])
+        price = price and price_at_tier(price, study.models[name])
         costs = [cost_of(Usage(t.read, t.written), price) if t.calls else 0.0 for t in ends]
         totals = [
             None if a is None or b is None else a + b for a, b in zip(totals, costs, strict=True)

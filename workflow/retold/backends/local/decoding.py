@@ -61,6 +61,10 @@ class Generation:
     written: list[int] = field(default_factory=list)
     finish_reason: str = ""
 
+    @property
+    def tokens(self) -> list[int]:
+        return self.prompt + self.written
+
     def write(self, logits: torch.Tensor) -> None:
         if self.choice:
             allowed = self.choice.allowed()
@@ -97,9 +101,14 @@ class Generation:
 
 class Decoder:
     def __init__(self, network: Any, batch_size: int, stop: threading.Event, int8: bool) -> None:
-        kinds = {type(layer) for layer in DynamicCache(config=network.config).layers}
-        if kinds - {DynamicLayer, DynamicSlidingWindowLayer}:
-            raise ValueError("it has layers other than attention, which are not supported")
+        kinds = [type(layer) for layer in DynamicCache(config=network.config).layers]
+        # The last layers of Gemma 3n and 4 cache nothing: they read an earlier layer's keys.
+        while kinds and kinds[-1].__name__ == "DummyLayer":
+            kinds.pop()
+        if others := set(kinds) - {DynamicLayer, DynamicSlidingWindowLayer}:
+            names = ", ".join(sorted(kind.__name__ for kind in others))
+            raise ValueError(f"retold cannot batch the way its layers remember a text ({names})")
+        self._longest_short = _longest_short_text(network.config.get_text_config())
         self._network, self._batch_size, self._stop = network, batch_size, stop
         # A window is counted in places, which wrong guesses would use up.
         self._has_window = DynamicSlidingWindowLayer in kinds
@@ -121,6 +130,8 @@ class Decoder:
             pairs = zip(prompt[:-1], self._last_prompt, strict=False)
             most = min(len(prompt) - 1, len(self._last_prompt))
             shared = next((at for at, (a, b) in enumerate(pairs) if a != b), most)
+            if self._is_long(prompt) != self._is_long(self._last_prompt):
+                shared = 0
             for layer in self._prompt_cache.layers:
                 layer.keys, layer.values = layer.keys[:, :, :shared], layer.values[:, :, :shared]
             self._last_logits = self._forward([prompt[shared:]], self._prompt_cache, 1)[0, 0]
@@ -129,12 +140,20 @@ class Decoder:
 
     @torch.inference_mode()
     def generate(self, rows: Sequence[Generation]) -> Iterator[Generation]:
-        waiting = sorted(rows, key=lambda row: (-row.limit, len(row.prompt)))
-        while waiting and not self._stop.is_set():
-            size = self._next_batch_size(waiting)
-            yield from self._generate_batch(waiting[:size])
-            release_freed_memory()
-            waiting = waiting[size:]
+        # A short text that grows long leaves its batch, and is read anew among the long ones.
+        for long in (False, True):
+            waiting = [
+                it for it in rows if not it.finish_reason and self._is_long(it.tokens) == long
+            ]
+            waiting.sort(key=lambda row: (-row.limit, len(row.tokens)))
+            while waiting and not self._stop.is_set():
+                size = self._next_batch_size(waiting)
+                yield from self._generate_batch(waiting[:size], long)
+                release_freed_memory()
+                waiting = waiting[size:]
+
+    def _is_long(self, tokens: list[int]) -> bool:
+        return self._longest_short is not None and len(tokens) > self._longest_short
 
     def _next_batch_size(self, waiting: Sequence[Generation]) -> int:
         if not self._last_prompt:
@@ -143,29 +162,31 @@ class Decoder:
         token_bytes = sum(la.keys[:, :, 0].nbytes + la.values[:, :, 0].nbytes for la in layers)
         device = self._network.device
         room = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else self._cpu_room
-        size, width = 1, len(waiting[0].prompt)
+        size, width = 1, len(waiting[0].tokens)
         for row in waiting[1 : self._batch_size]:
-            width = max(width, len(row.prompt))
+            width = max(width, len(row.tokens))
             if (size + 1) * (width + waiting[0].limit) * token_bytes > room:
                 break
             size += 1
         return size
 
-    def _generate_batch(self, rows: list[Generation]) -> Iterator[Generation]:
+    def _generate_batch(self, rows: list[Generation], long: bool) -> Iterator[Generation]:
         # Neighbours then have like padding, and the row that fills a gap is a short one.
-        rows.sort(key=lambda row: -len(row.prompt))
-        width = len(rows[0].prompt)
+        rows.sort(key=lambda row: -len(row.tokens))
+        width = len(rows[0].tokens)
         capacity = width + int(max(row.limit for row in rows) * (1 + ROOM_FOR_GUESSES))
         cache = BatchCache(self._prompt_cache, len(rows), width, capacity, self._network.device)
-        for position, row in sorted(enumerate(rows), key=lambda pair: pair[1].prompt):
+        for position, row in sorted(enumerate(rows), key=lambda pair: pair[1].tokens):
             if self._stop.is_set():
                 return
-            row.write(self.read(row.prompt))
+            row.write(self.read(row.tokens))
             cache.place(position, self._prompt_cache)
         while not self._stop.is_set():
             for position in reversed(range(len(rows))):
-                if rows[position].finish_reason:
-                    yield rows[position]
+                row = rows[position]
+                if row.finish_reason:
+                    yield row
+                if row.finish_reason or self._is_long(row.tokens) != long:
                     rows[position] = rows[-1]
                     rows.pop()
                     cache.replace_with_last(position)
@@ -177,9 +198,11 @@ class Decoder:
         """All of one length. Any token will do to fill one up."""
         left = [row.limit - len(row.written) for row in rows]
         most = min(affordable(len(rows)), min(left) - 1, cache.room - max(left))
+        if self._longest_short and not self._is_long(rows[0].tokens):
+            most = min(most, self._longest_short - max(len(row.tokens) for row in rows))
         if self._has_window or most < 1:
             return [[] for _ in rows]
-        guesses = [guess(row.prompt + row.written, most) for row in rows]
+        guesses = [guess(row.tokens, most) for row in rows]
         longest = max(map(len, guesses))
         return [it + [0] * (longest - len(it)) for it in guesses]
 
@@ -207,3 +230,12 @@ class Decoder:
         )
         logits: torch.Tensor = output.logits[:, -kept:].float().cpu()
         return logits
+
+
+def _longest_short_text(config: Any) -> int | None:
+    """With `longrope`, as in Phi-3, all of a batch is encoded anew if any text is longer."""
+    rope = getattr(config, "rope_parameters", None) or {}
+    for given in (rope, *rope.values()):
+        if isinstance(given, dict) and given.get("rope_type") == "longrope":
+            return int(given["original_max_position_embeddings"])
+    return None

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from textwrap import shorten
 from typing import Any
 
@@ -33,8 +34,6 @@ class Prompter:
             for number, token in tokenizer.added_tokens_decoder.items()
             if token.special and not is_marker(token.content)
         }
-        # The sequences of roles whose messages all reach the model.
-        self._shown: set[tuple[str, ...]] = set()
         self._switches = {} if thinking is None else {"enable_thinking": thinking}
         if self._switches and "enable_thinking" not in self._template:
             cause = f"The model '{name}' has no switch for thinking in its chat template."
@@ -42,7 +41,12 @@ class Prompter:
 
     def tokens(self, messages: Sequence[Message]) -> list[int]:
         """A control token written inside a story or an answer is tokenised as ordinary text."""
-        self._require_all_shown(messages)
+        if messages[0].role == "system" and not self._shows_persona:
+            cause = (
+                f"The chat template of '{self._name}' leaves out the persona "
+                f"“{shorten(messages[0].content, 80)}”, so the model would never read it."
+            )
+            raise RetoldError(Problem(cause, NO_PERSONA))
         controls = [t.content for t in self._tokenizer.added_tokens_decoder.values() if t.special]
         if not any(control in message.content for message in messages for control in controls):
             return self._with_controls(self._rendered(messages))
@@ -65,24 +69,11 @@ class Prompter:
             self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
         )
 
-    def _require_all_shown(self, messages: Sequence[Message]) -> None:
+    @cached_property
+    def _shows_persona(self) -> bool:
         """Some templates leave out a system message, and raise no error."""
-        roles = tuple(message.role for message in messages)
-        if roles in self._shown:
-            return
-        marks = [Message(role, f"Message{at}Mark") for at, role in enumerate(roles)]
-        rendered = self._rendered(marks)
-        for mark, message in zip(marks, messages, strict=True):
-            if mark.content not in rendered:
-                what = (
-                    "the persona" if message.role == "system" else f"the {message.role}'s message"
-                )
-                cause = (
-                    f"The chat template of '{self._name}' leaves out {what} "
-                    f"“{shorten(message.content, 80)}”, so the model would never read it."
-                )
-                raise RetoldError(Problem(cause, NO_PERSONA if message.role == "system" else ""))
-        self._shown.add(roles)
+        mark = "PersonaMark"
+        return mark in self._rendered([Message("system", mark), Message("user", "Hello.")])
 
     def _with_controls(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
