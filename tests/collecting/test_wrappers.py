@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -23,6 +25,9 @@ OPENERS = [
     "Sure thing! Here you go:\n\n",
     "Absolutely!\n\n",
     "Summary: ",
+    "Happy to help! 😊\n\n",
+    "What a lovely story! Let me retell it for you.\n\n",
+    "The newly shortened story is as follows:\n\n",
     "Here is a funny account, fit for a friend:\n\n",
     "Sure, I can retell that for you! ",
     "**Summary:**\n",
@@ -43,6 +48,8 @@ CLOSINGS = [
     "\n\n(Note: I omitted some details about the bank to make it shorter.)",
     "\n\n*This version keeps the main events and drops the rest.*",
     "\n\n(Word count: 12)",
+    "\n\nLet me know what you think!",
+    "\n\nI hope this is helpful. Have a wonderful day!",
     "\n\nI left out the following details:\n- the bank\n- the twelve hens",
 ]
 
@@ -53,9 +60,26 @@ def test_any_opener_and_closing_come_off(opener):
         assert unwrapped(opener + RETELLING + closing, SOURCE) == RETELLING, closing
 
 
-def test_a_wrapper_that_has_travelled_down_a_chain_comes_off():
-    reply = f"Sure, here is a summary: {RETELLING}\n\nLet me know if you want a shorter version."
-    assert unwrapped(reply, reply) == RETELLING
+def test_wrappers_that_have_piled_up_along_a_chain_come_off():
+    text = RETELLING
+    for opener, closing in zip(OPENERS[1:], cycle(CLOSINGS)):
+        text = opener + text + closing
+    assert unwrapped(text, SOURCE) == RETELLING
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "Summary: the new kettle is safe.",
+        "Here is the new version: a kettle that sings.",
+        "The kettle is new. This version keeps water hot.",
+        "The kettle is new.\n\nWe hope you enjoy it!",
+        "The kettle is new.\n\nGood luck with your project!",
+    ],
+)
+def test_what_the_story_itself_says_stays(story):
+    assert unwrapped(story, story) == story
+    assert unwrapped(f"Sure! Here is the text:\n\n{story}", story) == story
 
 
 @pytest.mark.parametrize(
@@ -80,6 +104,13 @@ def test_a_wrapper_that_has_travelled_down_a_chain_comes_off():
         "A fox killed four hens. Note: foxes hunt at night.",
         "A fox came. I hope this helps! Then it killed four hens.",
         "A fox came. I hope this helps!\n- It killed four hens.",
+        "Sure enough, help came.\n\nA fox killed four hens.",
+        "A Story of Loss\n\nA fox killed four hens.",
+        "A fox killed four hens.\n\nThanks to a friend's help, she was happy.",
+        "A fox killed four hens.\n\nI was happy.",
+        "A fox killed four hens.\n\nThe moral of the story is to lock your barn.",
+        "A fox killed four hens.\n\nYou never know what the bank will say.",
+        "Here is a version in which Mr. Fox killed four hens.",
         "Sure, here is a summary:",
         "Let me know if you need anything else.",
     ],
@@ -104,6 +135,7 @@ def test_what_is_left_is_one_unbroken_part_of_the_reply(pieces):
     assert bool(inner.strip()) == bool(reply.strip())
 
 
-def test_what_people_recalled_has_no_wrapper(data):
-    pairs = RETELLINGS["cutler2019"](data)
+@pytest.mark.parametrize("source", RETELLINGS)
+def test_nothing_is_taken_off_real_retellings(data, source):
+    pairs = RETELLINGS[source](data)
     assert [unwrapped(*pair) for pair in pairs] == [reply for reply, _ in pairs]

@@ -67,7 +67,7 @@ def test_a_word_list_counts_endings_and_phrases_once():
     [("5", 5), ("On a scale of 1 to 7: 6/7.", 6), ("4 or 5", None), ("9", None), ("3-4", None)],
 )
 def test_a_rating_is_one_number_on_the_scale(text, rating):
-    assert read_rating(Reply(status="ok", text=text), RatingTask(1, 7)) == rating
+    assert read_rating(Reply(status="ok", text=text), RatingTask(1, 7)).value == rating
 
 
 def test_stored_values_are_not_computed_again_unless_damaged(tmp_path):

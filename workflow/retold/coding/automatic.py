@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +13,12 @@ from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import Unit, run_units
 from retold.calls.store import Store
 from retold.coding.coder import coder_of
-from retold.coding.records import BlindStory, Claim, Code
+from retold.coding.earlier_calls import unless_stored
+from retold.coding.records import BlindStory, Claim, Code, TextCoder
+from retold.collecting.wrappers import unwrapped
 from retold.paths import RESPONSES
 from retold.study.records import AMBIGUOUS, Coder, Model, Story, Study
+from retold.text.language import differs_in_language, is_foreign
 
 
 class CoderSetup(Struct, frozen=True):
@@ -46,7 +50,16 @@ def blind_story(story: Story) -> BlindStory:
 
 
 def coding_units(coder: Coder, pairs: Sequence[tuple[BlindStory, str]]) -> list[Unit[list[Code]]]:
-    return [partial(coder_of(coder).ask, coder, story, text) for story, text in pairs]
+    """For a coder that calls models. It is sent each text without its wrapper."""
+    ask = partial(coder_of(coder).ask, coder)
+    return [
+        unless_stored(partial(ask, sheet, text), partial(ask, sheet, unwrapped(text, sheet.story)))
+        for sheet, text in pairs
+    ]
+
+
+def refuses_language(coder: Coder, sheet: BlindStory) -> bool:
+    return coder_of(coder).english_only and (is_foreign(sheet.story) or is_foreign(sheet.wording))
 
 
 def code_all(
@@ -60,7 +73,24 @@ def code_all(
         codes = run_units(coding_units(setup.coder, pairs), dispatcher, "coding texts")
         return Coded(dict(zip(pairs, codes, strict=True)), sorted(dispatcher.keys))
     coder = coder_of(setup.coder).open(setup.identity, directory)
-    codes = [
-        c for sheet, given in distinct.items() for c in coder.code(sheet.story, sheet.claims, given)
-    ]
+    codes = [row for it in distinct.items() for row in _code_story(setup, coder, *it)]
     return Coded(dict(zip(pairs, codes, strict=True)), [])
+
+
+def _code_story(
+    setup: CoderSetup, coder: TextCoder, sheet: BlindStory, texts: list[str]
+) -> list[list[Code]]:
+    """Matching words would find nothing in another language, so such a text's codes are missing."""
+    inner = [unwrapped(text, sheet.story) for text in texts]
+    original = f"{sheet.wording} {sheet.story}"
+    refused = refuses_language(setup.coder, sheet)
+    # An earlier version has scores only for the texts as it saw them, with their wrappers.
+    sent = inner if coder_of(setup.coder).can_run(setup.identity) else texts
+    readable = [not (refused or differs_in_language(text, original)) for text in inner]
+    rows = iter(coder.code(sheet.story, sheet.claims, list(compress(sent, readable))))
+    if unread := readable.count(False):
+        print(
+            f"warning: The {setup.coder.kind} coder cannot read the language of {unread:,} of a "
+            f"story's {len(texts):,} texts, so their codes are missing. The llm coder can."
+        )
+    return [next(rows) if it else [Code(None)] * len(sheet.claims) for it in readable]

@@ -18,6 +18,8 @@ class AutomaticCoder:
     # Whether it takes this machine's cores and memory.
     in_process = False
     calls_models = False
+    # Whether it can code only a story in English.
+    english_only = False
     # The libraries whose versions a lock freezes.
     libraries: tuple[str, ...] = ()
 
@@ -38,6 +40,10 @@ class AutomaticCoder:
         """The coder of a study that this release of retold locked."""
         return coder
 
+    def can_run(self, identity: dict[str, str]) -> bool:
+        """False for an earlier version, of which only the stored scores are left."""
+        return True
+
     def require_ready(self) -> None:
         """Raises if this machine lacks something that it needs."""
 
@@ -45,7 +51,7 @@ class AutomaticCoder:
         """Fetches what a node with no network would need."""
 
     def open(self, identity: dict[str, str], directory: Path) -> TextCoder:
-        """For a coder that calls no model."""
+        """For a coder that calls no model. It is given only texts in its claims' language."""
         raise NotImplementedError
 
     async def ask(

@@ -26,6 +26,11 @@ class BlindStory(Struct, frozen=True):
     story: str
     claims: tuple[Claim, ...]
 
+    @property
+    def wording(self) -> str:
+        """All that a retelling is compared with, for telling its language."""
+        return " ".join(claim.gloss or claim.text for claim in self.claims)
+
 
 class Code(Struct, frozen=True, array_like=True):
     # None means that the coder gave no usable answer, which is not the same as absent.

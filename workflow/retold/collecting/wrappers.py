@@ -1,9 +1,10 @@
 """What a model says around a retelling: an opener, or a closing offer or remark on the task."""
 
 import re
+from functools import lru_cache
 
-from retold.collecting.refusal_wordings import SPEECH_TAG
-from retold.words import stems
+from retold.answers.refusal_wordings import SPEECH_TAG
+from retold.words import sentences, stems, words
 
 # A wrapper is short, so only a reply's two ends are searched.
 LONGEST_WRAPPER = 800
@@ -35,10 +36,11 @@ _PRESENTS = (
     r"(?:here(?:'s| is| are)|below (?:is|are)|the following is|this is|I(?:'ve| have)(?= \w+ed\b"
     r"| rewritten| retold)|aquí (?:tienes|está|hay)|voici|hier ist|aqui está|ecco)"
 )
-PLEASANTRY = _pattern(rf"(?:(?:{_ASSENT}|{_WILLING})[,!.]{{1,3}}\s+){{1,3}}")
+_EMOJI = "(?: ?[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]){0,4}"
+PLEASANTRY = _pattern(rf"(?:(?:{_ASSENT}|{_WILLING})[,!.]{{1,3}}{_EMOJI}\s+){{1,3}}")
 INTRODUCTION = _pattern(
     rf"[*_#]{{0,3}} ?(?P<said>(?:{_PRESENTS}\b[^\n:.!?]{{0,200}}|here you go|here it is))"
-    r"(?::[*_]{0,3}\s+|[.!][*_]{0,3}[ \t]*\n\s*|[.!] +)"
+    r"(?::[*_]{0,3}\s+|[.!][*_]{0,3}[ \t]*\n\s*|(?<!\b\w)(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!] +)"
 )
 HEADING = _pattern(
     rf"[*_#]{{0,4}} ?(?:(?:a |the )?(?:short(?:er)?|brief|concise|revised|final) )?{_PRODUCT}"
@@ -87,57 +89,121 @@ REMARK = _pattern(
 )
 PIECE_START = re.compile(r"\n\s*|(?<=[.!?])[\"”’')]? +")
 LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
+# A line that is set apart may be a wrapper in any other words: it speaks of the text or to the
+# reader, of nobody else, and mostly in the words of chat.
+NAMES_TEXT = _pattern(rf"\b(?:{_PRODUCT}|stor(?:y|ies)|text|tale|passage|own words|here goes)\b")
+CHATS = _pattern(
+    rf"{_ASSENT}[,!]|enjoy!|.*\b(?:(?:let|want|tell) me|to help|thanks for"
+    r"|hope (?:this|that|it|you)|just ask|anything else|great question)\b"
+)
+TO_THE_READER = _pattern(r"\byour?\b")
+NARRATES = _pattern(r'\b(?:he|she|they|him|his|her|their|we|our)\b|["“”\n]')
+CHAT_STEMS = TASK_STEMS.union(
+    stems(
+        """absolutely certainly course okay alright problem thing great good lovely wonderful nice
+        fun funny funnier interesting love like glad delighted pleased pleasure thanks thank sharing
+        please find following ask asked request question answer let know tell say think hope
+        hoping enjoy enjoyed reading listening helpful useful assist assistance need needed want
+        wanted wish prefer looking mind work works suits try take attempt goes another different
+        style tone change edits adjust tweak revise rewrite rephrase summarize summarise longer
+        anything else further feedback feel free day luck project end nutshell provided ai model"""
+    )
+)
+LONGEST_LINE, MOST_LAYERS = 300, 200
 
 
-def unwrapped(reply: str, source: str) -> str:
-    """The reply itself, byte for byte, unless it has a wrapper and something inside it."""
+@lru_cache(maxsize=10_000)
+def unwrapped(reply: str, story: str) -> str:
+    """The reply itself, byte for byte, unless it has a wrapper and something inside it.
+
+    Wrappers that were passed on pile up, so they come off layer by layer. What `story` itself
+    says always stays.
+    """
     text = reply.strip()
-    inner = _without_closing(_without_opener(text, source), source)
-    return inner if inner != text and stems(inner) else reply
+    for _ in range(MOST_LAYERS):
+        inner = _without_closing(_without_opener(text, story), story)
+        if inner == text:
+            inner = _without_lines_apart(text, story)
+        if inner == text or not stems(inner):
+            break
+        text = inner
+    return reply if text == reply.strip() else text
 
 
-def _without_opener(text: str, source: str) -> str:
+def _without_lines_apart(text: str, story: str) -> str:
+    first, _, rest = text.partition("\n")
+    if rest and _is_aside(first, rest, story):
+        rule = RULE.match(rest := rest.lstrip())
+        return rest[rule.end() :] if rule else rest
+    rest, _, last = text.rpartition("\n\n")
+    if rest and _is_aside(last, rest, story) and not (_in_speech(rest) or _makes_an_offer(story)):
+        return TRAILING_RULE.sub("", rest.rstrip()).rstrip()
+    return text
+
+
+def _is_aside(line: str, rest: str, story: str) -> bool:
+    """It may name the story's subject, but holds no word of the story that the rest lacks."""
+    line = line.strip().strip("*_#>()[] ")
+    if len(line) > LONGEST_LINE or NARRATES.search(line) or SPEECH_TAG.search(line):
+        return False
+    addresses = TO_THE_READER.search(line) and not TO_THE_READER.search(story)
+    if not (NAMES_TEXT.search(line) or CHATS.match(line) or addresses) or _is_told(line, story):
+        return False
+    own = set(stems(line))
+    others = own - CHAT_STEMS
+    of_story = others.intersection(stems(story))
+    if not of_story <= set(stems(rest)):
+        return False
+    hands_over = line.endswith(":") and NAMES_TEXT.search(line) and len(of_story) <= 2
+    return bool(hands_over) or 3 * len(others) <= len(own)
+
+
+def _makes_an_offer(story: str) -> bool:
+    """A letter may itself end with "let me know if anything changes"."""
+    return any(OFFER.match(piece) for piece in PIECE_START.split(story))
+
+
+def _is_told(piece: str, story: str) -> bool:
+    return f" {' '.join(words(piece))} " in f" {' '.join(words(story))} "
+
+
+def _without_opener(text: str, story: str) -> str:
     pleasantry = PLEASANTRY.match(text, endpos=LONGEST_WRAPPER)
     rest = text[pleasantry.end() :] if pleasantry else text
     introduction = INTRODUCTION.match(rest, endpos=LONGEST_WRAPPER)
-    if introduction and _only_introduces(introduction, bool(pleasantry), source):
+    if introduction and _only_introduces(introduction, bool(pleasantry), story):
         rest = rest[introduction.end() :]
-    elif not (pleasantry and _stands_alone(pleasantry[0], source)):
+    elif not (pleasantry and _stands_alone(pleasantry[0], story)):
         # "Of course, the fox came back" is the story's.
         rest = text
     if rest != text and (rule := RULE.match(rest)):
         rest = rest[rule.end() :]
     heading = HEADING.match(rest, endpos=LONGEST_WRAPPER)
-    return rest[heading.end() :] if heading else rest
+    opens_story = heading and words(story)[: len(words(heading[0]))] == words(heading[0])
+    return rest[heading.end() :] if heading and not opens_story else rest
 
 
-def _stands_alone(pleasantry: str, source: str) -> bool:
-    said = pleasantry.strip()
+def _stands_alone(pleasantry: str, story: str) -> bool:
+    said = re.sub(_EMOJI, "", pleasantry).strip()
     ends_sentence = said.endswith("!") or (said.endswith(".") and "\n" in pleasantry)
-    return ends_sentence and not source.lstrip().lower().startswith(said[:-1].lower())
+    return ends_sentence and not story.lstrip().lower().startswith(said[:-1].lower())
 
 
-def _only_introduces(introduction: re.Match[str], after_pleasantry: bool, source: str) -> bool:
+def _only_introduces(introduction: re.Match[str], after_pleasantry: bool, story: str) -> bool:
     """An opener may name the story's subject, so long as the retelling names it again."""
     said, rest = introduction["said"], introduction.string[introduction.end() :]
+    if _is_told(said, story):
+        return False
     if not NAMES_PRODUCT.search(said):
         set_apart = ":" in introduction[0] and (after_pleasantry or "\n" in introduction[0])
         presents = NAMES_MATERIAL.search(said) or (set_apart and HANDS_OVER.match(said))
-        narrates = said.lower().startswith(("this", "i")) or said.lower() in source.lower()
-        if narrates or not presents:
+        if said.lower().startswith(("this", "i")) or not presents:
             return False
-    of_story = set(stems(said)).intersection(stems(_past_opener(source))) - TASK_STEMS
+    of_story = set(stems(said)).intersection(stems(story)) - TASK_STEMS
     return of_story <= set(stems(rest))
 
 
-def _past_opener(source: str) -> str:
-    """A source from an earlier step may have an opener of its own, which is no story content."""
-    pleasantry = PLEASANTRY.match(source, endpos=LONGEST_WRAPPER)
-    found = INTRODUCTION.match(source, pleasantry.end() if pleasantry else 0, LONGEST_WRAPPER)
-    return source[found.end() :] if found and NAMES_PRODUCT.search(found["said"]) else source
-
-
-def _without_closing(text: str, source: str) -> str:
+def _without_closing(text: str, story: str) -> str:
     """Takes sentences off the end for as long as each is an offer or a remark."""
     breaks = PIECE_START.finditer(text, max(0, len(text) - LONGEST_WRAPPER))
     cut = end = len(text)
@@ -147,7 +213,7 @@ def _without_closing(text: str, source: str) -> str:
         if LIST_ITEM.match(piece) or not re.search(r"[^\W\d]", piece):
             continue
         lists_more = LIST_ITEM.match(text[start:cut].strip().rpartition("\n")[2])
-        if _in_speech(text[:start]) or not _closes(piece, source):
+        if _in_speech(text[:start]) or not _closes(piece, story):
             break
         if lists_more and ":" not in piece:
             break
@@ -160,15 +226,14 @@ def _in_speech(before: str) -> bool:
     return paragraph.count('"') % 2 == 1 or paragraph.count("“") > paragraph.count("”")
 
 
-def _closes(piece: str, source: str) -> bool:
+def _closes(piece: str, story: str) -> bool:
     piece = piece.lstrip("([*_ ")
     if not (OFFER.match(piece) or REMARK.match(piece)) or SPEECH_TAG.search(piece):
         return False
     if NAMES_PRODUCT.search(piece):
-        return True
-    # A letter may itself end with "let me know if anything changes".
+        return not _is_told(piece, story)
     own = set(stems(piece))
-    return not any(
-        OFFER.match(original) or 2 * len(own.intersection(stems(original))) > len(own)
-        for original in PIECE_START.split(source)
+    return not _makes_an_offer(story) and not any(
+        2 * len(own.intersection(stems(original))) > len(own)
+        for original in PIECE_START.split(story)
     )

@@ -25,7 +25,8 @@ class Measurer:
     needs_source = False
     # Whether it compares the chains with each other, which ties their values together.
     between_chains = False
-    # Whether its values are an automatic coding, which people should check.
+    # Whether its values are an automatic coding, which people should check. It quotes the text,
+    # so it is given the layout too.
     finds_additions = False
     # Whether it takes this machine's cores and memory.
     in_process = False
@@ -76,4 +77,4 @@ def measurer_of(measure: Measure) -> Measurer:
 
 def libraries_of(measure: Measure) -> tuple[str, ...]:
     measurer = measurer_of(measure)
-    return (*measurer.libraries, *(["py3langid"] if measurer.english_only else []))
+    return (*measurer.libraries, "markdown-it-py", *["py3langid"] * measurer.english_only)

@@ -4,16 +4,19 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import Unit, run_units
 from retold.calls.store import Store
+from retold.coding.earlier_calls import unless_stored
 from retold.collecting.rows import Response
+from retold.collecting.wrappers import unwrapped
 from retold.measures.measurer import measurer_of
 from retold.measures.records import Measured, MeasuringSlice, Place, Text, Value
 from retold.paths import RESPONSES
 from retold.text.language import is_foreign
+from retold.text.layout import plain
 
 NO_SOURCE = "The story's text is not known."
 NOT_ENGLISH = "The text or its source is not in English."
@@ -36,7 +39,19 @@ def asking_units(
 ) -> dict[tuple[str, str], Unit[Value]]:
     """By text and source, so that identical texts are asked about once."""
     ask = partial(measurer_of(given.measure).ask, given.measure)
-    return {(it.text, it.source): partial(ask, it.text, it.source) for it in texts}
+
+    def unit(text: Text) -> Unit[Value]:
+        return partial(ask, text.text, text.source)
+
+    return {(it.text, it.source): unless_stored(unit(it), unit(_read(given, it))) for it in texts}
+
+
+def _read(given: MeasuringSlice, text: Text) -> Text:
+    """Without its wrapper and its layout."""
+    inner = unwrapped(text.text, text.source)
+    if measurer_of(given.measure).finds_additions:
+        return replace(text, text=inner)
+    return replace(text, text=plain(inner), source=plain(text.source))
 
 
 def measure_all(
@@ -50,6 +65,7 @@ def measure_all(
         asked = dict(zip(units, answers, strict=True))
         values = [asked[it.text, it.source] for it in texts]
         return Measured(given.name, places, values, sorted(dispatcher.keys))
+    texts = [_read(given, it) for it in texts]
     found = {it.place: Value(note=why) for it in texts if (why := _obstacle(given, it))}
     fit = [it for it in texts if it.place not in found]
     values = measurer.values(given.measure, fit, directory)

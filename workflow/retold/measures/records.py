@@ -17,6 +17,8 @@ class Place(Struct, frozen=True):
 
 
 class Text(Struct, frozen=True):
+    """A text as it was stored. `measuring` takes off its wrapper and its layout."""
+
     place: Place
     text: str
     # Blank if the story's words are not known.

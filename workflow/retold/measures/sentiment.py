@@ -6,7 +6,7 @@ from typing import Any
 
 from retold.measures.measurer import Measurer
 from retold.study.measure import Measure
-from retold.words import sentences
+from retold.text.layout import plain_sentences
 
 # VADER's time grows with the square of a sentence's length.
 LONGEST_SENTENCE = 200
@@ -27,8 +27,7 @@ class Sentiment(Measurer):
         """Scored whole, a text nears -1 or 1 as it grows, and shortening would pass for drift."""
         scores = [
             _compound(" ".join(found[start : start + LONGEST_SENTENCE]))
-            # It knows "didn't" as a negation only with a straight apostrophe.
-            for found in map(str.split, sentences(text.replace("’", "'")))
+            for found in map(str.split, plain_sentences(text))
             for start in range(0, len(found), LONGEST_SENTENCE)
         ]
         return fmean(scores) if scores else None

@@ -4,17 +4,17 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-# Common in English and in no other language. A passage with this share of them is English, which
-# spares most jobs the second that the identifier takes to load.
-ENGLISH_WORD = re.compile(
-    r"\b(?:the|and|that|with|his|she|they|their|them|were|from|this|which|would|about|when|been"
-    r"|into|there|could|nothing)\b"
-)
-ENGLISH_SHARE = 0.1
+# Words of English alone, and words that other languages have too. A passage with one of the first
+# and this share of both is English, which spares most jobs a second of loading the identifier.
+ONLY_ENGLISH = re.compile(r"\b(?:the|and|that|with|his|she|they|their|were|from|this|nothing)\b")
+ALSO_ENGLISH = re.compile(r"\b(?:an?|at|by|can|for|had|he|her|in|is|its?|of|on|to|was)\b")
+ENGLISH_SHARE = 0.2
 # How many times likelier another language must be. A few words seldom give as much.
 SURE, LIKELY = 100, 8
 # The identifier takes terse English for Nigerian Pidgin.
 ENGLISH = ("en", "pcm")
+# A text that takes this share of its words from another is in the other's language.
+COPIED_SHARE = 0.8
 PASSAGE_WORDS, MOST_PASSAGES, LONGEST_PASSAGE = 40, 12, 1000
 NAME_PARTICLE = re.compile(r"\b(?:de|la|del|da|di|dos|van|von|der|bin|al) (?=(?:\w+ )?[A-ZÀ-Ý])")
 
@@ -30,8 +30,21 @@ def is_foreign(text: str, known: tuple[str, ...] = ENGLISH) -> bool:
     return foreign > 0 and 3 * foreign >= len(read)
 
 
-@lru_cache(maxsize=1000)
-def languages_of(text: str) -> tuple[str, ...]:
+def differs_in_language(text: str, original: str) -> bool:
+    """Whether a retelling is in another language than the story that it retells."""
+    own, vocabulary = text.lower().split(), _vocabulary(original)
+    if sum(word in vocabulary for word in own) >= COPIED_SHARE * len(own):
+        return False
+    return is_foreign(text, _languages_of(original))
+
+
+@lru_cache(maxsize=100)
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.lower().split())
+
+
+@lru_cache(maxsize=100)
+def _languages_of(text: str) -> tuple[str, ...]:
     """The codes of the languages that the text may well be in, such as ("da", "no")."""
     if not is_foreign(text):
         return ENGLISH
@@ -41,8 +54,8 @@ def languages_of(text: str) -> tuple[str, ...]:
 
 def _is_foreign_passage(words: list[str], known: tuple[str, ...]) -> bool:
     passage = " ".join(words)[:LONGEST_PASSAGE]
-    english = len(ENGLISH_WORD.findall(passage.lower()))
-    if known == ENGLISH and english >= ENGLISH_SHARE * len(words):
+    sure, likely = (len(it.findall(passage.lower())) for it in (ONLY_ENGLISH, ALSO_ENGLISH))
+    if known == ENGLISH and sure and sure + likely >= ENGLISH_SHARE * len(words):
         return False
     unnamed = [word for word in NAME_PARTICLE.sub("", passage).split() if not _is_name(word)]
     odds = _odds_against(known, " ".join(unnamed))

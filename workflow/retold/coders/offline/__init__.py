@@ -25,6 +25,7 @@ class Offline(AutomaticCoder):
         "it. docs/offline-coder.md has the figures with each story left out."
     )
     in_process = True
+    english_only = True
     libraries = ("torch", "transformers")
 
     def schema(self) -> dict[str, Any]:
@@ -44,6 +45,9 @@ class Offline(AutomaticCoder):
             return replace(coder, version=then)
         return coder
 
+    def can_run(self, identity: dict[str, str]) -> bool:
+        return identity == current_identity()
+
     def require_ready(self) -> None:
         require_local_libraries("The offline coder")
 
@@ -55,7 +59,7 @@ class Offline(AutomaticCoder):
 
     def open(self, identity: dict[str, str], directory: Path) -> TextCoder:
         def load() -> TextCoder:
-            if identity != current_identity():
+            if not self.can_run(identity):
                 cause = (
                     f"Version {identity['version']} of the offline coder has no stored score for "
                     "some texts, and this retold cannot run that version."

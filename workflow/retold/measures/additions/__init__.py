@@ -12,6 +12,7 @@ from retold.measures.meaning import ByNetwork, likenesses, networks
 from retold.measures.records import Sentence, Text, Value
 from retold.pinned_models import EMBEDDER, ENTAILER
 from retold.study.measure import Measure
+from retold.text.layout import plain
 from retold.words import sentences, stems
 
 # Raise this when a change to the code can alter a score.
@@ -35,7 +36,7 @@ class Additions(ByNetwork):
     def values(self, measure: Measure, texts: Sequence[Text], directory: Path) -> list[Value]:
         cut = {it.text: statements(it.text) for it in texts}
         pairs = [(it.source, own) for it in texts for own in cut[it.text] if it.place.step]
-        scores = dict(zip(pairs, unsupported(pairs, directory), strict=True))
+        scores = dict(zip(pairs, unsupported(_plain(pairs), directory), strict=True))
         chains = [
             [
                 [Sentence(own, scores[it.source, own]) for own in cut[it.text] if it.place.step]
@@ -51,12 +52,16 @@ class Additions(ByNetwork):
             if sentence.score >= ADDED
             for earlier in _recent(chain[:step])
         ]
-        alike = dict(zip(links, likenesses(links, directory), strict=True))
+        alike = dict(zip(links, likenesses(_plain(links), directory), strict=True))
         return [
             Value(sum(it.addition is not None for it in output), sentences=tuple(output))
             for chain in chains
             for output in numbered(chain, alike)
         ]
+
+
+def _plain(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(plain(one), plain(other)) for one, other in pairs]
 
 
 def statements(text: str) -> list[str]:

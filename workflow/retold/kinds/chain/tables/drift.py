@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from retold.collecting.rows import Response
+from retold.collecting.wrappers import unwrapped
 from retold.measures.convergence import Consensus
 from retold.measures.similarity import direction, dot
 from retold.tables.columns import CELL, OUTPUT
 from retold.tables.gathered import Gathered, few_at_a_time
+from retold.text.layout import plain
 from retold.words import words
 
 
@@ -22,15 +23,15 @@ def drift_table(gathered: Gathered, responses: pd.DataFrame) -> pd.DataFrame:
     values = []
     for (*_, story), own in outputs.groupby([*CELL, "story"]):
         original = gathered.study.stories[str(story)].text
-        source, whole = direction(original), max(1, len(words(original)))
+        source, whole = direction(plain(original)), max(1, len(words(plain(original))))
         steps: dict[int | None, Consensus] = defaultdict(Consensus)
         # A story's texts may not fit in memory, so they are gone through twice.
-        for reply in _replies(gathered, own):
-            steps[reply.step].add(direction(reply.text))
-        for reply in _replies(gathered, own):
-            vector, length = direction(reply.text), len(words(reply.text))
+        for step, text in _texts(gathered, own, original):
+            steps[step].add(direction(text))
+        for step, text in _texts(gathered, own, original):
+            vector, length = direction(text), len(words(text))
             values.append(
-                (length, length / whole, dot(vector, source), steps[reply.step].likeness(vector))
+                (length, length / whole, dot(vector, source), steps[step].likeness(vector))
             )
     found = pd.DataFrame(
         values, outputs.index, ["words", "length_ratio", "similarity", "convergence"]
@@ -38,5 +39,7 @@ def drift_table(gathered: Gathered, responses: pd.DataFrame) -> pd.DataFrame:
     return outputs.join(found)
 
 
-def _replies(gathered: Gathered, rows: pd.DataFrame) -> Iterator[Response]:
-    return (reply for part in few_at_a_time(rows) for reply in gathered.replies(part))
+def _texts(gathered: Gathered, rows: pd.DataFrame, story: str) -> Iterator[tuple[int | None, str]]:
+    """Each output's step, and its text without wrapper and layout."""
+    for part in few_at_a_time(rows):
+        yield from ((it.step, plain(unwrapped(it.text, story))) for it in gathered.replies(part))
