@@ -7,18 +7,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from retold.answers.reading import read_answer
 from retold.calls.records import Identity, Message, PlannedCall, Reply, ReplySource
 from retold.calls.running import Unit
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response, response_to
 from retold.kinds.survey.design import SurveyExperiment, Wording
-from retold.kinds.survey.reading import read_choice, read_number, read_rating
 from retold.kinds.survey.recorded import cell_value
 from retold.kinds.survey.tasks import ItemTask
 from retold.study.records import Model, Study
 from retold.study.templates import fill
-
-UNREADABLE = "no single answer could be read"
 
 
 def works(name: str, design: SurveyExperiment, study: Study) -> Iterator[Work]:
@@ -126,19 +124,19 @@ async def replay(
 def with_answer(response: Response, task: ItemTask) -> Response:
     if response.problem:
         return response
-    answer, read = task.answer, dict[str, object]()
-    if answer.form == "choice":
-        options = [task.wording.options[option] for option in task.order if task.wording.options]
-        if (place := read_choice(response.text, task.labels, options)) is not None:
-            read = {"value": answer.labels[task.order[place]], "position": place + 1}
-    else:
-        number = (
-            read_number(response.text)
-            if answer.form == "number"
-            else read_rating(response.text, answer.lowest, answer.highest)
+    value, problem = read_answer(response.text, task.form)
+    if value is None:
+        # The probabilities of a first word that was no answer say nothing of the options.
+        return replace(
+            response, details=response.details | {"probabilities": None}, problem=problem
         )
-        read = {} if number is None else {"value": f"{number:.15g}", "number": number}
-    return replace(response, details=response.details | read, problem=None if read else UNREADABLE)
+    read: dict[str, object]
+    if isinstance(value, str):
+        place = task.labels.index(value)
+        read = {"value": task.answer.labels[task.order[place]], "position": place + 1}
+    else:
+        read = {"value": f"{value:.15g}", "number": value}
+    return replace(response, details=response.details | read)
 
 
 def _chances(reply: Reply, task: ItemTask) -> dict[str, str]:
