@@ -85,13 +85,25 @@ def test_options_stay_where_the_text_names_their_labels():
     assert len(orders("How long?", ["1 week", "2 weeks", "3 weeks"], "123")) == 3
 
 
-def test_an_answer_that_is_one_options_label_and_anothers_text_is_refused(tmp_path):
+def test_an_option_whose_text_is_anothers_label_is_refused(tmp_path):
     (case,) = cases("28-option-text-is-a-label")
-    wording = Wording("van", "bad", case["text"], tuple(case["options"]))
-    path = column(tmp_path, f"0|{case['recorded_answer']}")
-    error = refusal(values, path, AnswerKind("choice", tuple(case["labels"])), wording)
+    header = [*ITEMS[:3], "option_1", "option_2", "option_3"]
+    rows = [["i", "v", case["text"], *it] for it in (case["labels"], case["options"])]
+    write_rows(tmp_path / "a.csv", [header, rows[0], ["j", *rows[1][1:]]])
+    error = refusal(read_wordings, tmp_path / "a.csv", case["labels"])
     assert "label of one option, and the text of another" in str(error)
     assert lines_of(error) == [3]
+
+
+def test_options_are_counterbalanced_by_default_where_they_can_move(tmp_path):
+    def moving(rows, **settings):
+        survey(tmp_path, {"lab": {"backend": "simulated"}}, rows, **settings)
+        design = load_study(tmp_path).study.experiments["frames"]
+        return [design.moving(it) for it in design.wordings]
+
+    rows = [*items(1), ("j", "gain", "A: stay. B: go.", "", "")]
+    assert moving(rows) == [2, 2, 1]
+    assert moving(rows, counterbalance=False) == [1, 1, 1]
 
 
 def test_cells_are_read_as_excel_shows_them():

@@ -73,7 +73,13 @@ def test_one_item_gets_the_tests_that_the_manual_names(tmp_path):
 
 def test_repeats_at_temperature_zero_are_not_evidence(tmp_path, provider):
     provider.answer = lambda prompt: "A" if "gain" in prompt else "B"
-    survey(tmp_path, {"lab": hosted(provider, temperature=0)}, items(1), repeats=10)
+    survey(
+        tmp_path,
+        {"lab": hosted(provider, temperature=0)},
+        items(1),
+        repeats=10,
+        counterbalance=False,
+    )
     row = deciding(tables_of(tmp_path))
     assert (row["estimate"], row["status"]) == (1, "not_estimable")
 
@@ -84,7 +90,8 @@ def test_people_stand_beside_a_model(tmp_path, provider):
     answers = {
         (i, v): it if v == "gain" else "B" for i, it in gains.items() for v in ("gain", "loss")
     }
-    tables = recorded(tmp_path, answers, 3, PEOPLE | {"lab": hosted(provider)}, repeats=2)
+    models = PEOPLE | {"lab": hosted(provider)}
+    tables = recorded(tmp_path, answers, 3, models, repeats=2, counterbalance=False)
     (row,) = tables["survey_comparisons"].to_dict("records")
     assert (row["model"], row["other_model"]) == ("lab", "people")
     assert row["p"] == pytest.approx(stats.ttest_1samp([0.5, 0.25, 1], 0).pvalue)

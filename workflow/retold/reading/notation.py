@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retold.errors import Problem
-from retold.reading.problems import raise_any
-from retold.reading.values import as_name
+from retold.reading.problems import raise_any, refuse
+from retold.reading.values import as_name, as_signed_name
 
 # A slash inside a word or a number, as in and/or, is text. So is one after a backslash.
 CUT = re.compile(r"((?<![\w\\])/|(?<!\\)/(?!\w)|\n\n)")
 SQUARE = re.compile(r"\[([^\[\]]{1,200})\]")
 ROUND = re.compile(r"\(([^()]{1,200})\)")
+BETWEEN_TAGS = re.compile(r"[|,;\n，、；｜]")
 TAG_THEN_CUT = re.compile(r"[\])] ?/(?!/)")
 
 
@@ -21,8 +22,17 @@ class Segment(NamedTuple):
 
 
 def split_tags(text: str) -> tuple[str, ...]:
-    names = (as_name(part) for part in re.split(r"[|,;\n，、；｜]", text))
+    names = (as_name(part) for part in BETWEEN_TAGS.split(text))
     return tuple(dict.fromkeys(name for name in names if name))
+
+
+def check_signs(text: str, seen: dict[str, str]) -> None:
+    """A tag loses its hyphens, so -1 would be merged with 1. `seen` gathers the tags so far."""
+    for part in filter(as_name, BETWEEN_TAGS.split(text)):
+        signed = as_signed_name(part)
+        if (other := seen.setdefault(as_name(part), signed)) != signed:
+            cause = f"The tags '{other}' and '{signed}' differ only by a sign, which is not kept."
+            raise refuse(cause, "Write the sign as a word, as in minus_1.")
 
 
 def is_notation(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Numbers in a table's cells: their decimal marks, and the codes and dates that pass for them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from retold.reading.problems import refuse
 from retold.reading.values import AS_TYPED
@@ -74,6 +74,20 @@ def likely_codes(numbers: Sequence[float]) -> set[float]:
     rest = [it for it in numbers if it not in codes]
     lowest, highest = min([0, *rest]), max(rest, default=100)
     return {it for it in codes if not 1.25 * lowest <= it <= 1.25 * highest}
+
+
+def doubtful_numbers(cells: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """In a column where a point or a comma is read as the decimal mark, the cells that would be
+    misread: each one's key, and the doubt."""
+    mark = decimal_mark(cells.values())
+    numbers = {key: as_number(cell.replace(",", ".")) or 0 for key, cell in cells.items()}
+    only_codes_negative = all(it >= 0 or is_usual_code(it) for it in numbers.values())
+    for key, cell in cells.items():
+        meant = as_number(cell, mark or ".")
+        if is_usual_code(numbers[key]) and only_codes_negative:
+            yield key, f"is {cell}, a code for a missing value"
+        elif meant and as_number(cell, ",") and meant != numbers[key]:
+            yield key, f"is {cell}, which could mean {meant:.15g} or {numbers[key]:.15g}"
 
 
 def is_date(cell: str) -> bool:

@@ -1,6 +1,7 @@
 """The one reader of CSV, TSV and xlsx tables."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from types import MappingProxyType
 
@@ -18,6 +19,8 @@ from retold.reading.zips import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURE
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 HEADER_SEARCH_CHARACTERS = 200_000
+# Set for an experiment whose replies are to the sheet as retold 0.2.0 read it.
+AS_RELEASED = ContextVar("as_released", default=False)
 # By line and column.
 Numbers = dict[int, dict[str, float]]
 
@@ -77,7 +80,7 @@ def read_table(
         beside = {name: cells[place] for name, place in gaps.items() if cells[place]}
         named = {name: cells[place] for name, place in places.items()}
         rows.append(InputRow(line, named, beside, numbers.get(line, {}), separator))
-    for loser, winner in columns.passed_over(header, rivals).items():
+    for loser, winner in columns.passed_over(header, () if AS_RELEASED.get() else rivals).items():
         _check_alike(rows, header, loser, winner, path)
     return rows
 
@@ -164,6 +167,8 @@ def _from_workbook(
             continue
         if (number := cell.number()) is not None:
             numbers.setdefault(line, {})[wanted[place]] = number
+        if AS_RELEASED.get():
+            continue
         if (shown := cell.shown()) is not None:
             sheet.rows[line][place] = shown
         elif number is None:

@@ -49,6 +49,8 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
     )
     if design.counterbalance:
         _check_movable(design, (*at, "counterbalance"), materials)
+    elif "counterbalance" not in entry and any(cell.template for cell in conditions):
+        design = replace(design, counterbalance=any(design.movable(it) > 1 for it in wordings))
     contrasts = {
         key: _contrast(given, design, (*at, "contrasts", key), materials)
         for key, given in entry.get("contrasts", {}).items()
@@ -82,17 +84,13 @@ def _answer(given: str | dict[str, list[Any]], at: KeyPath, materials: Materials
 
 
 def _check_movable(design: SurveyExperiment, at: KeyPath, materials: Materials) -> None:
-    templates = [cell.template for cell in design.conditions if cell.template]
     if design.answer.form != "choice":
         materials.config.complain(at, "Only choices can be counterbalanced.", "Remove this line.")
-    elif not all("{options}" in template for template in templates):
-        for fixed in [
-            it for it in design.wordings if not it.options and "{options}" not in it.text
-        ][:1]:
-            cause = f"The options of '{fixed.item}' are part of its text, so they cannot be moved."
-            first = option_column(design.answer.labels[0])
-            fix = f"Give each a column of its own ({first} and so on), or write {{options}} there."
-            materials.config.complain(at, cause, fix)
+    elif fixed := next((it for it in design.wordings if not design.lists_options(it)), None):
+        cause = f"The options of '{fixed.item}' are part of its text, so they cannot be moved."
+        first = option_column(design.answer.labels[0])
+        fix = f"Give each a column of its own ({first} and so on), or write {{options}} there."
+        materials.config.complain(at, cause, fix)
 
 
 def _contrast(

@@ -1,6 +1,5 @@
 """A resolved survey."""
 
-from collections.abc import Sequence
 from typing import Literal, Self
 
 from msgspec import Struct
@@ -24,12 +23,6 @@ class Wording(Struct, frozen=True):
     text: str
     # In the order of the answer's labels, if the sheet gives them apart from the text.
     options: tuple[str, ...] = ()
-
-    def two_faced(self, labels: Sequence[str]) -> set[str]:
-        """In lower case, each label that is also the text of another option, as in "2. 1"."""
-        texts = [option.casefold() for option in self.options]
-        pairs = zip((label.casefold() for label in labels), texts, strict=False)
-        return {label for label, text in pairs if label != text and label in texts}
 
 
 class AnswerKind(Struct, frozen=True):
@@ -102,8 +95,16 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
         """An item may have fewer options than the longest."""
         return self.answer.labels[: len(wording.options) or None]
 
+    def lists_options(self, wording: Wording) -> bool:
+        """Whether retold lays out the item's options. If not, they are part of its text."""
+        templates = [cell.template for cell in self.conditions if cell.template]
+        asked = "{options}" in wording.text or all("{options}" in it for it in templates)
+        return bool(wording.options) or asked
+
     def movable(self, wording: Wording) -> int:
         """How many of an item's options, from the first, could change places. 1 if none could."""
+        if not self.lists_options(wording):
+            return 1
         return movable(wording.text, wording.options, self.labels_of(wording))
 
     def moving(self, wording: Wording) -> int:

@@ -134,9 +134,6 @@ def _choice(cell: str, wording: Wording, labels: Sequence[str], codes_declared: 
     elif is_lost(cell) and not codes_declared:
         cause = f"The answer {cell} is an option, but may be a code for a missing answer."
         raise refuse(cause, DECLARE_CODES.format(cell))
-    if cell.casefold() in wording.two_faced(labels):
-        cause = f"The answer {cell} is the label of one option, and the text of another."
-        raise refuse(cause, "Give the options labels that are not among their texts.")
     return cell
 
 

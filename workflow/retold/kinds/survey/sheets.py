@@ -1,14 +1,14 @@
 """A survey's table of items."""
 
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.survey.design import Wording
 from retold.reading.numbers import MADE_DATE
 from retold.reading.problems import check_new, noting, raise_any, refuse
-from retold.reading.tables import InputRow, read_table
+from retold.reading.tables import AS_RELEASED, InputRow, read_table
 from retold.reading.values import as_id, as_signed_name, is_lost
 
 MOST_WORDINGS = 100_000
@@ -18,14 +18,10 @@ TEXTS = ("vignette", "prompt", "question", "scenario")
 ALIASES = PLACE | dict.fromkeys(TEXTS, "text")
 
 
-def read_wordings(path: Path, labels: Sequence[str], formats: bool = True) -> tuple[Wording, ...]:
-    """Names that differ only in case or spacing are one name, spelt as it first stands.
-
-    Without `formats`, a workbook's cell that shows 10% is read as 0.1.
-    """
+def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
+    """Names that differ only in case or spacing are one name, spelt as it first stands."""
     columns = [option_column(label) for label in labels]
-    shown: Collection[str] = (*COLUMNS, *columns) if formats else ()
-    rows = read_table(path, COLUMNS, columns, ALIASES, as_shown=shown, rivals=TEXTS)
+    rows = read_table(path, COLUMNS, columns, ALIASES, as_shown=(*COLUMNS, *columns), rivals=TEXTS)
     if not 0 < len(rows) <= MOST_WORDINGS:
         fix = f"Give one for each version of each item, up to {MOST_WORDINGS:,}."
         raise RetoldError(Problem(f"The table has {len(rows):,} rows.", fix, path))
@@ -41,7 +37,10 @@ def read_wordings(path: Path, labels: Sequence[str], formats: bool = True) -> tu
                 for column in ("item", "version")
             )
             check_new((item, version), lines, row.line, f"Version '{version}' of '{item}'")
-            wordings.append(Wording(item, version, row["text"], _options(row, columns)))
+            options = _options(row, columns)
+            if not AS_RELEASED.get():
+                _check_options(options, labels)
+            wordings.append(Wording(item, version, row["text"], options))
     raise_any(problems)
     return tuple(wordings)
 
@@ -73,11 +72,6 @@ def _options(row: InputRow, columns: Sequence[str]) -> tuple[str, ...]:
     real = [at for at, column in enumerate(needed) if row[column] != "NA"]
     last = max(1, *real) if real else -1
     require(row, *(it for at, it in enumerate(needed) if at > last or row[it] != "NA"))
-    for column in given:
-        if MADE_DATE.fullmatch(row[column]):
-            cause = f"The {column} is {row[column]}, as a spreadsheet rewrites 1-2 or 1/2."
-            fix = "Format the column as Text, and type it again. Write a real date as 2 January."
-            raise refuse(cause, fix)
     extra = (name for name in row.cells if name.lower().startswith("option") and row[name])
     if stray := next((name for name in extra if name not in columns), None):
         fix = (
@@ -85,3 +79,17 @@ def _options(row: InputRow, columns: Sequence[str]) -> tuple[str, ...]:
         )
         raise refuse(f"The column '{stray}' belongs to no choice.", fix)
     return tuple(row[column] for column in given)
+
+
+def _check_options(options: Sequence[str], labels: Sequence[str]) -> None:
+    others = {label.casefold() for label in labels[: len(options)]}
+    for label, option in zip(labels, options, strict=False):
+        if MADE_DATE.fullmatch(option):
+            cause = f"The {option_column(label)} is {option}, as a spreadsheet rewrites 1-2 or 1/2."
+            fix = "Format the column as Text, and type it again. Write a real date as 2 January."
+            raise refuse(cause, fix)
+        if option.casefold() in others - {label.casefold()}:
+            cause = (
+                f"The answer {option} would be the label of one option, and the text of another."
+            )
+            raise refuse(cause, "Under `choice`, use labels that are not among the options' texts.")
