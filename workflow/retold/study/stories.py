@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retold.errors import Problem, RetoldError
 from retold.reading.limits import MAX_STORY_CHARACTERS
-from retold.reading.notation import is_notation, parse_notation, split_tags
+from retold.reading.notation import check_signs, is_notation, parse_notation, split_tags
 from retold.reading.problems import check_new, noting, raise_any, refuse
 from retold.reading.tables import TABLE_SUFFIXES, InputRow, read_table
 from retold.reading.text import DOCUMENT_SUFFIXES, read_document
@@ -15,10 +15,10 @@ from retold.study.records import RESOLUTION_TAGS, Proposition, Story
 
 OPTIONAL_COLUMNS = ("episode", "gloss", "negative_reading", "positive_reading")
 CATEGORIES = ("category", "categories", "category_1")
+WORDINGS = ("proposition", "proposition_text", "idea_unit", "statement")
 # Of two names for one column, the earlier is taken.
 ALIASES = dict.fromkeys(("tag", "tag_1", "tags_1", *CATEGORIES, "content_type", "type"), "tags")
-ALIASES |= dict.fromkeys(("proposition", "proposition_text", "idea_unit", "statement"), "text")
-ALIASES |= dict.fromkeys(("clause", "sentence"), "text")
+ALIASES |= dict.fromkeys((*WORDINGS, "clause", "sentence"), "text")
 ALIASES |= dict.fromkeys(("number", "proposition_id", "proposition_no", "proposition_number"), "id")
 ALIASES |= dict.fromkeys(("no", "nr", "num", "item_no", "item_number", "item_id"), "id")
 ALIASES |= dict.fromkeys(("episode_id", "episode_no", "episode_number", "episode_name"), "episode")
@@ -71,8 +71,10 @@ def read_propositions(path: Path) -> tuple[Proposition, ...]:
     propositions: list[Proposition] = []
     problems: list[Problem] = []
     lines: dict[Hashable, int] = {}
-    for row in read_table(path, ("id", "text", "tags"), OPTIONAL_COLUMNS, ALIASES):
+    tags: dict[str, str] = {}
+    for row in read_table(path, ("id", "text", "tags"), OPTIONAL_COLUMNS, ALIASES, rivals=WORDINGS):
         with noting(problems, path, row.line):
+            check_signs("|".join(row[column] for column in _tag_columns(row)), tags)
             if row["id"]:
                 check_new(as_id(row["id"]), lines, row.line, f"The id '{row['id']}'")
             propositions.append(_proposition(row))
