@@ -47,6 +47,7 @@ def test_a_number_may_be_part_of_an_entry(tmp_path):
         ("a.csv", "word;V.Mean\nwolf;3,1\ntable;5,2\n", "'V.Mean' sorts"),
         ("a.csv", "word,sentiment\nwolf,negative\ncake,positive\n", "'sentiment' sorts"),
         ("a.csv", "word,term\nwolf,cake\n", "both mean 'word'"),
+        ("a.txt", "\n", "has no words"),
         ("a.txt", "Fear:\nwolf\nJoy:\ncake\n", "'Fear:' cannot be"),
     ],
 )

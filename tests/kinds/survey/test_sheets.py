@@ -184,9 +184,9 @@ def test_a_number_that_may_be_a_code_must_be_declared(tmp_path, cells):
         ("1.200|2.5", ";", [1.2, 2.5]),
         ("1,200|2.375|$1,275.50", ",", [1200, 2.375, 1275.5]),
         ("1e+05|1,5E+03|−12|1 200|40%", "\t", [100000, 1500, -12, 1200, 40]),
-        ("-99|-999|-99.0|($12.50)|5/7/2026", ",", [None] * 5),
+        ("-99|-999|-99.0|9:30|5/7/2026", ",", [None] * 5),
         ("950|999|1020|99", ",", [950, 999, 1020, 99]),
-        ("-3|-1|2", ",", [-3, -1, 2]),
+        ("-3|-1|２．５", ",", [-3, -1, 2.5]),
     ],
 )
 def test_peoples_numbers_are_settled_by_their_table(tmp_path, cells, separator, right):
@@ -204,8 +204,14 @@ def test_a_mark_that_could_be_either_must_be_declared(tmp_path, cells, separator
     assert max(both) == 1000 * min(both)
 
 
-def test_words_around_a_number_do_not_hide_a_decimal_comma(tmp_path):
-    assert lines_of(refusal(values, column(tmp_path, "2,5|1.200 Euro", ";"))) == [3]
+def test_a_cell_that_would_be_misread_as_a_reply_is_refused(tmp_path):
+    path = column(tmp_path, "2,5|1.200 Euro|(12,50 €)|4-", ";")
+    assert lines_of(refusal(values, path)) == [3, 4, 5]
+
+
+def test_case_and_a_last_period_make_no_other_name(tmp_path):
+    write_rows(tmp_path / "a.csv", [ITEMS[:3], ("i", "gain", "One."), ("j", "Gain.", "Two.")])
+    assert [it.version for it in read_wordings(tmp_path / "a.csv", ())] == ["gain", "gain"]
 
 
 def test_a_rating_outside_its_scale_is_invalid(tmp_path):

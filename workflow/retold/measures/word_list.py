@@ -21,13 +21,13 @@ from retold.words import words
 MOST_ENTRIES, LONGEST_ENTRY = 20_000, 80
 ENTRY_FIX = "Write a word or a phrase. A * may stand at its end, as in afraid or frighten*."
 ALIASES = dict.fromkeys(("words", "term", "terms"), "word")
-SEPARATOR = re.compile("[,;\t|]")
+SEPARATOR = re.compile("[,;\t\n|]")
 COMMENT = re.compile(r"\s*(?:$|;|#\s|//)")
 BULLET = re.compile(r"^\s*(?:\(?\d+[.)]\s+|\d+\t|[-*•]\s+)")
 SCORE = re.compile(r"\S[\s,;:=|(]+[-+−]?\d*\.?\d+\)?(?:$|[\t,;|])")
 SORTING = re.compile("categor|emotion|sentiment|valence|polarity|score|weight", re.IGNORECASE)
-# A heading, a field such as polarity=negative, or a spreadsheet's error.
-NO_WORD = re.compile(r":$|=|^#[A-Z/0]+[!?]$|^#N/A$")
+# A heading, a field such as polarity=negative, HTML, or a spreadsheet's error.
+NO_WORD = re.compile(r":$|=|</?\w+>|^#[A-Z/0]+[!?]$|^#N/A$")
 
 
 class WordList(Measurer):
@@ -132,7 +132,7 @@ def _document_lines(path: Path) -> list[tuple[int, str]]:
 
 def _are_labels(column: list[str]) -> bool:
     poles = {"positive", "negative", "pos", "neg", "neutral"}
-    return len(set(column)) < len(column) or poles.issuperset(map(str.casefold, column))
+    return len(set(column)) < len(column) or not poles.isdisjoint(map(str.casefold, column))
 
 
 def _sorts_words(column: list[str], name: str) -> bool:

@@ -7,7 +7,7 @@ from retold.reading.problems import refuse
 from retold.reading.values import AS_TYPED
 
 MARKS = {"point": ".", "comma": ","}
-AS_NUMBER = AS_TYPED | str.maketrans("−–’\u2009", "--' ")
+AS_NUMBER = AS_TYPED | str.maketrans("−–－＋．，％’\u2009", "---+.,%' ")
 NUMBER = {
     mark: re.compile(
         r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<late_sign>-?)(?=[.,]?\d)"

@@ -31,6 +31,7 @@ ALIASES = PLACE | dict.fromkeys((*ANSWERS, "text", "rating", "choice"), "answer"
 ALIASES |= {f"{word}_{end}": "participant" for word in PERSON for end in NUMBERED}
 ALIASES |= dict.fromkeys(("pid", "ppn", "prolific_pid", "prolific_id"), "participant")
 ALIASES |= dict.fromkeys(("response_id", "sona_id", "user_id"), "participant")
+ACCOUNTING = re.compile(r"[$€£]? ?(?:\([$€£]?\d[\d.,%$€£ ]*\)|\d[\d., ]*[-−])")
 MISSING_CODE = "a code for a missing answer"
 DECLARE_MARK = "Add `decimal: point` or `decimal: comma` beside `transcripts` in the config."
 DECLARE_CODES = (
@@ -76,7 +77,7 @@ def read_recorded(
             text = (
                 _choice(row["answer"], wording, kind.labels, "missing" in declared)
                 if kind.form == "choice"
-                else _number(row, mark)
+                else _number(row, mark, kind)
             )
             who = as_id(row["participant"]) if named else ""
             answers[row.line] = RecordedAnswer(wording.item, wording.version, repeat, text, who)
@@ -102,14 +103,12 @@ def cell_value(text: str, kind: AnswerKind, missing: Sequence[Any] | None) -> fl
         return None
     if is_date(text):
         return "a date or a time, which a spreadsheet may have made of the answer"
-    if kind.form == "number" and re.fullmatch(r"\([^a-z]+\)", text):
-        return "in brackets, which may stand for a minus"
     if kind.form == "rating" and number is not None and not kind.lowest <= number <= kind.highest:
         return "outside the scale"
     return number
 
 
-def _number(row: InputRow, mark: str | None) -> str:
+def _number(row: InputRow, mark: str | None, kind: AnswerKind) -> str:
     """The cell as it is written, unless that would be misread with a decimal point."""
     cell = row["answer"]
     number = row.numbers.get("answer")
@@ -117,6 +116,8 @@ def _number(row: InputRow, mark: str | None) -> str:
         number = settle_number(cell, mark, row.separator, DECLARE_MARK)
     if number is not None:
         return cell if as_number(cell) == number else f"{number:.15g}"
+    if kind.form == "number" and ACCOUNTING.fullmatch(cell):
+        raise refuse(f"The answer {cell} may be negative.", "Write it as -4.5 or 4.5.")
     commas = mark == "," or (mark is None and row.separator == ";")
     if commas and re.search(r"\d[.,]\d", cell) and not is_date(cell):
         cause = f"The answer {cell[:40]!r} has words, and a point or comma that could be misread."

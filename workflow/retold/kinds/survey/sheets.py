@@ -19,7 +19,7 @@ ALIASES = PLACE | dict.fromkeys(TEXTS, "text")
 
 
 def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
-    """Names that differ only in case or spacing are one name, spelt as it first stands."""
+    """Names that differ only in case, spacing or a last period are one name, spelt as it first stands."""
     columns = [option_column(label) for label in labels]
     rows = read_table(path, COLUMNS, columns, ALIASES, as_shown=(*COLUMNS, *columns), rivals=TEXTS)
     if not 0 < len(rows) <= MOST_WORDINGS:
@@ -46,7 +46,7 @@ def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
 
 
 def name_key(name: object) -> str:
-    return re.sub(r"^([-+]?\d+)\.0$", r"\1", as_signed_name(str(name)))
+    return re.sub(r"^([-+]?\d+)\.0$", r"\1", as_signed_name(str(name).rstrip(".")))
 
 
 def option_column(label: str) -> str:
