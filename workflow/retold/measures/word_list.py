@@ -22,7 +22,7 @@ MOST_ENTRIES, LONGEST_ENTRY = 20_000, 80
 ENTRY_FIX = "Write a word or a phrase. A * may stand at its end, as in afraid or frighten*."
 ALIASES = dict.fromkeys(("words", "term", "terms"), "word")
 SEPARATOR = re.compile("[,;\t\n|]")
-COMMENT = re.compile(r"\s*(?:$|;|#\s|//)")
+COMMENT = re.compile(r"\s*(?:$|;|#\s)")
 BULLET = re.compile(r"^\s*(?:\(?\d+[.)]\s+|\d+\t|[-*•]\s+)")
 SCORE = re.compile(r"\S[\s,;:=|(]+[-+−]?\d*\.?\d+\)?(?:$|[\t,;|])")
 SORTING = re.compile("categor|emotion|sentiment|valence|polarity|score|weight", re.IGNORECASE)
