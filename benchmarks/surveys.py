@@ -1,79 +1,170 @@
-"""How often a simulated survey is significant, with and without a true effect.
+"""How often a survey's conclusion is wrong, and what its safeguards cost in power.
 
-./run python benchmarks/surveys.py [--runs 1000]
+./run python benchmarks/surveys.py [--runs 1000] [--only WORDS]
 
-The answers come from the simulated model, and go through the study's own tests.
+Simulated answers go through the study's own analysis, to the word in `effects.conclusion`.
 """
 
 import argparse
-import random
-from dataclasses import dataclass, field
+import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
+from scipy.special import expit
 
-from retold.calls.records import Call, Request
-from retold.kinds.survey.analysis.outcomes import outcomes_of
-from retold.kinds.survey.calls import task_for
-from retold.kinds.survey.design import AnswerKind, SurveyExperiment, VersionContrast, Wording
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from support.survey_worlds import (
+    HALVES,
+    NUMBER,
+    RATING,
+    World,
+    choices,
+    one_version_each,
+    ratings,
+    simulated,
+)
 
 ALPHA = 0.05
-CHOICE, RATING = AnswerKind("choice", ("A", "B")), AnswerKind("rating", lowest=1, highest=7)
-VERSIONS = ("gain", "loss")
 
 
-@dataclass
-class Case:
-    name: str
-    items: int
-    planted: dict = field(default_factory=dict)
-    answer: AnswerKind = CHOICE
-    repeats: int = 20
+def flips(rng, shape):
+    """One item in ten goes from never to always, and the others never move."""
+    return np.broadcast_to((rng.random((shape[1], 1, 1)) < 0.1) * (HALVES > 0), shape)
 
 
-UNEVEN = {"effect_sd": 1}
-CASES = [
-    Case("No effect, 8 items", 8),
-    Case("Items differ in their effect, 4 items", 4, UNEVEN),
-    Case("Items differ in their effect, 8 items", 8, UNEVEN),
-    Case("Items differ in their effect, 8 rated items", 8, UNEVEN, RATING),
-    Case("The first option is favoured, 8 items", 8, UNEVEN | {"first_position": 2}),
-    Case("One item, 20 repeats", 1),
-    Case("One rated item, 20 repeats", 1, answer=RATING),
-    Case("Planted: 1 logit, 8 items", 8, {"bias": {"gain": 1}}),
-    Case("Planted: 1 rating point, 8 items", 8, {"bias": {"gain": 1}}, RATING),
-]
+def nine_flip(rng, shape):
+    return (1 - flips(rng, shape)) * (HALVES > 0)
 
 
-def one_survey(case: Case, seed: int) -> tuple[float, float]:
-    binary, rng = case.answer == CHOICE, random.Random(seed)
-    options = ("safe", "risky") * binary
-    wordings = tuple(Wording(str(i), v, "", options) for i in range(case.items) for v in VERSIONS)
-    design = SurveyExperiment(wordings, (), case.repeats, case.answer, counterbalance=binary)
-    rows = []
-    for wording in wordings:
-        first = task_for(design, wording, 1)
-        settings = first.simulation({"survey": case.planted}) | {"seed": seed}
-        call = Call("", {}, Request("simulated", None, "lab", None, (), settings), first)
-        for repeat in range(1, case.repeats + 1):
-            task = task_for(design, wording, repeat)
-            reply = task.simulate(call, rng)
-            value = "AB"[task.order[task.labels.index(reply)]] if binary else reply
-            rows.append((wording.item, wording.version, value, np.nan if binary else float(reply)))
-    answers = pd.DataFrame(rows, columns=["item", "version", "value", "number"]).assign(valid=True)
-    contrast = VersionContrast(VERSIONS[:1], VERSIONS[1:], ("A",) * binary)
-    result = outcomes_of(answers, design, contrast).effect(ALPHA)
-    return result.estimate, result.p
+def opposite_lost(share):
+    def draw(rng, shape):
+        answers = choices()(rng, shape)
+        return np.where((answers == (HALVES < 0)) & (rng.random(shape) < share), np.nan, answers)
+
+    return draw
+
+
+def pull_of_first(counterbalanced):
+    def draw(rng, shape):
+        a_first = (np.arange(shape[3]) % 2 == 0) | (not counterbalanced)
+        first = expit(0.5 + 0.8 * (HALVES > 0) + rng.normal(0, 0.3, (shape[1], 1, 1)))
+        return (rng.random(shape) < first) == a_first
+
+    return draw
+
+
+def copies(rng, shape):
+    return np.broadcast_to(rng.random((*shape[:3], 1)) < 0.5, shape)
+
+
+def on_many_scales(effect):
+    def draw(rng, shape):
+        sizes = 10 ** rng.uniform(0, 6, (shape[1], 1, 1))
+        return sizes * np.exp(rng.normal(0, 0.5, shape) + effect * HALVES)
+
+    return draw
+
+
+def people_who_differ(rng, shape):
+    """Everyone answers both versions of every item, and has an effect of their own."""
+    own = rng.normal(0, 0.7, shape[3]) * HALVES
+    return np.clip(np.rint(4 + own + rng.normal(0, 1, shape)), 1, 7)
+
+
+PEOPLE = World(ratings(person_sd=0.7), repeats=30, answer=RATING, who=one_version_each)
+WITHIN = replace(PEOPLE, draw=people_who_differ, who=lambda cell, item, version, repeat: repeat)
+FLIPS = World(flips, smallest_effect=0.1)
+NO_EFFECT = {
+    "Choices; 4 items": World(choices(), 4),
+    "Choices; 8 items": World(choices()),
+    "Ratings; 8 items": World(ratings(), answer=RATING),
+    "One item, with choices": World(choices(item_sd=0), 1),
+    "One item, with ratings": World(ratings(item_sd=0), 1, answer=RATING),
+    "Numbers on different scales; 8 items": World(on_many_scales(0), answer=NUMBER),
+    "30 people a version answer every item; 8 items": PEOPLE,
+    "The same; 20 items": replace(PEOPLE, items=20),
+    "30 people answer both versions, and differ in the effect; 20 items": replace(WITHIN, items=20),
+    "Each version loses 30% of opposite answers": World(opposite_lost(0.3)),
+    "Each loses 10%; 40 items": World(opposite_lost(0.1), 40),
+    "One version strengthens the pull of the first option": World(pull_of_first(True)),
+    "The same, with `counterbalance: false`": World(pull_of_first(False), counterbalance=False),
+    "One item, and 20 copies under one seed": World(copies, 1, one_seed=True),
+    "8 items, and 20 copies under one seed": World(copies, one_seed=True),
+    "Pooled: 5 wordings that differ in the effect": World(choices(cell_sd=0.1), prompts=5),
+    "Pooled: 10 such wordings": World(choices(cell_sd=0.1), prompts=10),
+}
+TWO_MODELS = {
+    "Two models are compared; 8 items": World(choices(), models=2),
+    "Two groups of people are compared; 20 items": replace(PEOPLE, items=20, models=2),
+}
+RARE = {
+    "One item in ten flips wholly; 8 items": (FLIPS, 0.1),
+    "The same; 20 items": (replace(FLIPS, items=20), 0.1),
+    "Nine in ten flip wholly; 8 items": (World(nine_flip, smallest_effect=0.9), 0.9),
+}
+EFFECT = {
+    "20 points; 8 items": World(choices(0.2)),
+    "The same, with 5% invalid at random": World(choices(0.2, invalid=0.05)),
+    "20 points; 16 items, with 5% invalid at random": World(choices(0.2, invalid=0.05), 16),
+    "30 points; 8 items, with 5% invalid at random": World(choices(0.3, invalid=0.05)),
+    "1 rating point; 8 items": World(ratings(1), answer=RATING),
+    "The same rating, with 5% invalid at random": World(ratings(1, invalid=0.05), answer=RATING),
+    "100 points; 4 items": World(lambda rng, shape: np.broadcast_to(HALVES > 0, shape), 4),
+    "Numbers on different scales, 25% higher": World(on_many_scales(0.22), answer=NUMBER),
+    "The same, with `outcome: mean`": World(on_many_scales(0.22), answer=NUMBER, outcome=("mean",)),
+    "Pooled: 12 wordings share 15 points": World(choices(0.15), prompts=12),
+    "The same cells, with `pool: []`": World(choices(0.15), prompts=12, pool=()),
+}
+
+
+def share(flags) -> str:
+    return f"{flags.mean():.1%}"
+
+
+def covers(rows, truth: float) -> str:
+    rows = rows.dropna(subset="ci_low")
+    return share((rows["ci_low"] <= truth) & (truth <= rows["ci_high"])) if len(rows) else "no test"
+
+
+def found(rows):
+    return rows["conclusion"].isin(["supported", "opposite"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--runs", type=int, default=1000)
-    runs = parser.parse_args().runs
-    print("| Simulated survey | Mean estimate | Significant |\n|---|--:|--:|")
-    for case in CASES:
-        estimates, p = np.array([one_survey(case, seed) for seed in range(runs)]).T
-        print(f"| {case.name} | {np.nanmean(estimates):.3f} | {(p <= ALPHA).mean():.1%} |")
+    parser.add_argument("--only", default="", help="Only the rows whose name holds these words")
+    given = parser.parse_args()
+
+    def chosen(worlds):
+        return [(name, it) for name, it in worlds.items() if given.only in name]
+
+    def run(world, table="effects"):
+        # A study with many wordings takes as many times longer.
+        rows = simulated(world, given.runs // (2 if world.prompts > 1 else 1))[table]
+        return rows.query("primary") if table == "effects" else rows
+
+    print("| No true effect | Significant | Supported | Interval covers 0 |\n|---|--:|--:|--:|")
+    for name, world in chosen(NO_EFFECT):
+        rows = run(world)
+        print(
+            f"| {name} | {share(rows['p'] <= ALPHA)} | {share(found(rows))} | {covers(rows, 0)} |"
+        )
+    for name, world in chosen(TWO_MODELS):
+        rows = run(world, "survey_comparisons")
+        print(f"| {name} | {share(rows['p'] <= ALPHA)} | | {covers(rows, 0)} |")
+    print("\n| `smallest_effect` is the truth | `equivalent` | `larger` | Interval covers it |")
+    print("|---|--:|--:|--:|")
+    for name, (world, truth) in chosen(RARE):
+        rows = run(world)
+        words = " | ".join(share(rows["equivalence"] == it) for it in ("equivalent", "larger"))
+        print(f"| {name} | {words} | {covers(rows, truth)} |")
+    print("\n| A true effect | Significant | Supported |\n|---|--:|--:|")
+    for name, world in chosen(EFFECT):
+        rows = run(world)
+        print(f"| {name} | {share(rows['p_holm'] <= ALPHA)} | {share(found(rows))} |")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """From p-values to conclusions, by one rule."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from retold.statistics.equivalence import size_tests
+from retold.statistics.estimate import Floats
 from retold.statistics.frames import flags, records
 from retold.tables.columns import TableRow
 
@@ -17,13 +19,22 @@ def holm(p: pd.Series, others: int = 0) -> pd.Series:
 
     A missing p is not a test, and stays missing.
     """
-    ordered = p.dropna().sort_values()
-    scaled = ordered * (np.arange(len(ordered), 0, -1) + others)
-    return scaled.cummax().clip(upper=1).reindex(p.index)
+    return pd.Series(_step_down(p.to_numpy(float), others), p.index)
+
+
+def _step_down(given: Floats, others: int = 0) -> Floats:
+    order = np.argsort(given)[: np.count_nonzero(~np.isnan(given))]
+    scaled = given[order] * (np.arange(len(order), 0, -1) + others)
+    result = np.full(len(given), np.nan)
+    result[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return result
 
 
 def adjusted(table: pd.DataFrame, *family: str) -> pd.Series:
-    return table.groupby(list(family), observed=True)["p"].transform(holm).astype(float)
+    p, p_holm = table["p"].to_numpy(float), np.full(len(table), np.nan)
+    for rows in table.groupby(list(family), observed=True).indices.values():
+        p_holm[rows] = _step_down(p[rows])
+    return pd.Series(p_holm, table.index)
 
 
 def conclusion(row: TableRow, alpha: float) -> str:
@@ -49,12 +60,18 @@ def equivalence(row: TableRow, p_outside: float, alpha: float) -> str | None:
     return "equivalent" if p_inside <= alpha else "larger"
 
 
-def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, int]) -> pd.Series:
-    p_holm = adjusted(effects.assign(p=p), "experiment", "coder", "method", "exploratory")
+def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, int]) -> Floats:
+    by_method = adjusted(effects.assign(p=p), "experiment", "coder", "method", "exploratory")
+    p_holm, given = by_method.to_numpy(copy=True), p.to_numpy(float)
     # The rows that decide are one family, even where their coders or methods differ.
-    deciding = effects.assign(p=p)[flags(effects["primary"])]
-    for (experiment, exploratory), family in deciding.groupby(["experiment", "exploratory"]):
-        p_holm.update(holm(family["p"], 0 if exploratory else tests_lost.get(str(experiment), 0)))
+    families = defaultdict(list)
+    for at, (primary, *family) in enumerate(
+        zip(flags(effects["primary"]), effects["experiment"], effects["exploratory"], strict=True)
+    ):
+        if primary:
+            families[tuple(family)].append(at)
+    for (experiment, exploratory), rows in families.items():
+        p_holm[rows] = _step_down(given[rows], 0 if exploratory else tests_lost.get(experiment, 0))
     return p_holm
 
 

@@ -1,7 +1,7 @@
 """The columns of a survey's own tables. This is their data dictionary too."""
 
 from retold.tables.columns import CELL, DECODING, KEY, SIMULATED, Column, Tables
-from retold.tables.effect_columns import CONTRAST, ESTIMATE, EXPERIMENT
+from retold.tables.effect_columns import BOUNDS, CONTRAST, ESTIMATE, EXPERIMENT, QUALIFIED
 
 ITEM = {"item": Column("category", "The item's name")}
 VERSION = {"version": Column("category", "The version of it that was shown")}
@@ -12,6 +12,7 @@ OBSERVED: Tables = {
         **ITEM,
         **VERSION,
         "repeat": Column("Int64", "Which asking of this version it was, from 1"),
+        "participant": Column("category", "Who gave a recorded answer, if its table says"),
         "valid": Column("boolean", "True if exactly one answer could be read"),
         "value": Column("str", "The answer. A choice has its label in the sheet, wherever shown"),
         "number": Column("float64", "The answer as a number, for a rating or a number"),
@@ -20,6 +21,7 @@ OBSERVED: Tables = {
         "probabilities": Column("str", "Each option's share of the probability, as JSON"),
         "p_outside": Column("float64", "The probability that fell on none of the options"),
         "temperature": Column("float64", "The temperature, where the config sets one"),
+        "one_seed": Column("boolean", "True if every call to this model was sent the same seed"),
         "decoding": DECODING,
         "text": Column("str", "The reply"),
         "key": KEY,
@@ -59,6 +61,8 @@ ESTIMATED: Tables = {
         **ESTIMATE,
         "estimate": Column("float64", "The effect in this cell, less that in the other"),
         "p_holm": Column("float64", "p after Holm's adjustment within the experiment"),
+        **BOUNDS,
+        "caution": QUALIFIED["caution"],
         **SIMULATED,
     },
 }

@@ -9,14 +9,18 @@ import pandas as pd
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
-from retold.kinds.survey.analysis.tests import items_effect, repeats_effect
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
 from retold.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario
-from retold.statistics.estimate import TOLERANCE, Estimate
+from retold.statistics.estimate import TOLERANCE, Estimate, wald
 from retold.statistics.frames import split
+from retold.statistics.units import crossed_test, groups_test, mean_test, proportions_test
+from retold.study.analysis import Analysis
+from retold.study.pools import SAMPLE, places_tested, pools_of
 from retold.study.records import Study
 
 MORE = (2, 4, 8)
+# By assumption, the effect varies this much over pooled cells, as a share of its SD over items.
+BETWEEN_CELLS = 1 / 3
 
 
 class Variation(NamedTuple):
@@ -36,18 +40,23 @@ def scenarios(
     design = study.experiments[name]
     assert isinstance(design, SurveyExperiment)
     binary = design.answer.form == "choice"
+    pools = pools_of(name, design, study.analysis)
+    cells, places = len(pools[0].cells) if pools else 1, places_tested(name, design, study.analysis)
     for key, contrast in design.contrasts.items():
         count = len(design.items_of(contrast))
         variation = ASSUMED_CHOICE if binary else ASSUMED_NUMBER
         assumptions = "" if binary else "The effect is in SDs of the answers to one item. "
         if pilot is not None:
-            variation = as_in_pilot(pilot["answers"], design, contrast, f"'{key}' in '{name}'")
+            variation = as_in_pilot(pilot["answers"], design, key, name, study.analysis)
             assumptions += "Answers and items vary as in the pilot."
         elif count > 1:
             assumptions += f"By assumption, the items' effects have an SD of {variation.items:g}."
         else:
             assumptions += "It is the effect on this one item."
         variation = variation if effect is None else variation._replace(effect=effect)
+        if pools:
+            spread = BETWEEN_CELLS * variation.items
+            assumptions += f" Over the {cells} pooled cells, the effect has an SD of {spread:.2g}."
         family = [it.exploratory for it in design.tests().values()]
         larger = [(what, times) for what in ("repeats", "items")[:count] for times in MORE]
         for raised, times in [(AS_DESIGNED, 1), *larger]:
@@ -56,37 +65,45 @@ def scenarios(
             row = {
                 "experiment": name,
                 "contrast": key,
-                "method": "items" if count > 1 else "repeats",
+                "method": "pooled" if pools else "items" if count > 1 else "repeats",
                 "effect": variation.effect,
                 "raised": raised,
                 "times": times,
-                "tests": family.count(contrast.hypothesis.exploratory) * len(design.conditions),
+                "tests": family.count(contrast.hypothesis.exploratory) * places,
                 "assumptions": assumptions,
             }
             alpha, items, repeats = study.analysis.alpha, size["items"], size["repeats"]
             one_run = partial(trial, variation, contrast, binary, alpha, items, repeats)
+            if pools:
+                sampled = max(pools[0].levels.values()) >= SAMPLE
+                noise = variation.answers**2 * sides_weight(contrast) / repeats
+                one_run = partial(pooled_trial, variation, noise, (cells, items), sampled, alpha)
             yield Scenario(row | size, one_run, cost=300 + repeats * (count == 1) / 10)
 
 
 def as_in_pilot(
-    answers: pd.DataFrame, design: SurveyExperiment, contrast: VersionContrast, what: str
+    answers: pd.DataFrame, design: SurveyExperiment, key: str, name: str, analysis: Analysis
 ) -> Variation:
     """The mean over the pilot's models and conditions, people's recorded answers aside."""
     cells = split(answers[~answers["model"].isin(design.recorded)], "model", "condition")
-    found = [variation_of(outcomes_of(own, design, contrast)) for _, own in cells]
+    found = [
+        variation_of(outcomes_of(own, design, design.contrasts[key], analysis)) for _, own in cells
+    ]
     if not (usable := [it for it in found if np.isfinite(it).all()]):
-        cause = f"The pilot has too few valid answers that vary for {what}."
+        cause = f"The pilot has too few valid answers that vary for '{key}' in '{name}'."
         raise RetoldError(Problem(cause, "State an effect with --effect, and leave out --pilot."))
     return Variation(*np.mean(usable, axis=0))
 
 
 def variation_of(outcomes: Outcomes) -> Variation:
-    differences = outcomes.by_item["difference"]
-    wordings = outcomes.rows.dropna().groupby(["item", "version"])["outcome"]
+    differences = pd.Series(outcomes.differences)
+    answers = pd.DataFrame({"item": outcomes.item, "version": outcomes.version})
+    answers = answers.assign(outcome=outcomes.outcome).dropna()
+    wordings = answers.groupby(["item", "version"])["outcome"]
     within = wordings.var().fillna(0).mean()
     noise = within / wordings.size().mean() * sides_weight(outcomes.contrast)
     between = max(0, differences.var() - noise) if outcomes.method == "items" else 0
-    unit = 1 if outcomes.binary else outcomes.rows.groupby("item")["outcome"].var().mean() ** 0.5
+    unit = 1 if outcomes.binary else answers.groupby("item")["outcome"].var().mean() ** 0.5
     found = (differences.mean(), between**0.5, within**0.5)
     return Variation(*(it / unit if unit > TOLERANCE else np.nan for it in found))
 
@@ -106,7 +123,7 @@ def trial(
 ) -> Estimate:
     if items > 1:
         variance = variation.items**2 + variation.answers**2 * sides_weight(contrast) / repeats
-        return items_effect(rng.normal(variation.effect, variance**0.5, items), alpha)
+        return mean_test(rng.normal(variation.effect, variance**0.5, items), alpha)
     groups = []
     for way, side in ((1, contrast.focal), (-1, contrast.reference)):
         shift, size = way * variation.effect / 2, len(side) * repeats
@@ -115,4 +132,24 @@ def trial(
         else:
             drawn = rng.normal(shift, variation.answers, size)
         groups.append((way, drawn))
-    return repeats_effect(groups, binary, alpha)
+    return (proportions_test if binary else groups_test)(groups, alpha)
+
+
+def pooled_trial(
+    variation: Variation,
+    noise: float,
+    shape: tuple[int, int],
+    sampled: bool,
+    alpha: float,
+    rng: np.random.Generator,
+) -> Estimate:
+    """`shape` is cells by items, and `noise` the variance of one item's difference in one cell."""
+    cells, items = shape
+    table = rng.normal(variation.effect, noise**0.5, shape)
+    if sampled:
+        table += rng.normal(0, BETWEEN_CELLS * variation.items, (cells, 1))
+    if items == 1:
+        known = wald(float(table.mean()), (noise / cells) ** 0.5, np.nan, alpha)
+        return mean_test(table[:, 0], alpha) if sampled else known
+    table += rng.normal(0, variation.items, items)
+    return crossed_test(table, alpha) if sampled else mean_test(table.mean(axis=0), alpha)

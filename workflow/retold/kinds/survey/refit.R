@@ -7,16 +7,21 @@ fit_survey <- function(row) {
   data <- data[data$valid == "true" & data$version %in% sides & data$item %in% contrast$items, ]
   data$focal <- as.numeric(data$version %in% contrast$focal)
   data$wording <- paste(match(data$item, data$item), data$version)
+  # An answer whose author is unknown has a participant of its own.
+  unknown <- data$participant == ""
+  data$participant[unknown] <- paste(" ", which(unknown))
+  units <- c("item", "wording", if (anyDuplicated(data$participant)) "participant")
+  terms <- c("focal", paste0("(1 | ", units, ")"))
   if (row$method == "glmm") {
-    data$chosen <- as.numeric(data$value %in% contrast$outcome)
-    sums <- aggregate(cbind(chosen, other = 1 - chosen) ~ item + wording + focal, data, sum)
-    return(logistic(cbind(chosen, other) ~ focal + (1 | item) + (1 | wording), sums))
+    chosen <- as.numeric(data$value %in% contrast$outcome)
+    sums <- aggregate(data.frame(chosen, other = 1 - chosen), data[c(units, "focal")], sum)
+    return(logistic(reformulate(terms, quote(cbind(chosen, other))), sums))
   }
   data$outcome <- as.numeric(data$number)
-  if (length(contrast$outcome)) {
+  if (row$scale == "proportion") {
     data$outcome <- ave(data$outcome, data$item, FUN = function(x) (rank(x) - 0.5) / length(x))
   }
-  lmer(outcome ~ focal + (1 | item) + (1 | wording), data)
+  lmer(reformulate(terms, "outcome"), data)
 }
 
 list(

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 
 from retold.kinds.survey.design import SurveyExperiment, temperature_of
+from retold.kinds.survey.reach import too_small, unbalanced
+from retold.kinds.survey.recorded import MISSING_CODE, cell_value
+from retold.study.pools import SAMPLE, pools_of
 from retold.study.records import Study
 from retold.study.schema import Violation
+from retold.study.seeds import shares_one_seed
 
 FEW_ITEMS = 8
 
@@ -18,13 +22,42 @@ def weaknesses_of(name: str, design: SurveyExperiment, study: Study) -> Iterator
                 f"'{name}' asks '{cell.model}' at temperature 0, so its repeats are near copies."
             )
             yield Violation((), cause, "Raise the temperature, or add items in place of repeats.")
-    orders = {len(design.labels_of(it)) for it in design.wordings} if design.counterbalance else ()
+    orders = {design.moving(it) for it in design.wordings}
     for count in [count for count in sorted(orders) if design.repeats % count][:1]:
         cause = f"'{name}' cannot share {design.repeats} repeats evenly between {count} orders."
         yield Violation(("repeats",), cause, f"Use a multiple of {count}.")
+    if not design.counterbalance and any(
+        unbalanced(design, contrast, cell)
+        for contrast in design.contrasts.values()
+        for cell in design.conditions
+    ):
+        cause = (
+            f"'{name}' shows its options in one order. A pull of the first option could then pass "
+            "for an effect, and a significant result would be inconclusive."
+        )
+        yield Violation((), cause, "Set `counterbalance: true`.")
+    kept = [it.item for it in design.wordings if design.counterbalance and design.moving(it) == 1]
+    for item in kept[:1]:
+        cause = (
+            f"In '{name}', the options of '{item}' keep their order, since they are part of its "
+            "text or name each other's places."
+        )
+        yield Violation((), cause, "Give each option a column, and a text that stands alone.")
+    for model, answers in design.recorded.items():
+        texts = () if "missing" in study.models[model].settings else {it.text for it in answers}
+        if codes := [it for it in texts if cell_value(it, design.answer, None) == MISSING_CODE]:
+            code = min(codes)
+            fix = (
+                f"Beside `transcripts`, write `missing: [{code}]`, or `missing: []` if it is real."
+            )
+            yield Violation((), f"In '{model}', {code} is taken for a missing answer.", fix)
     for key, contrast in design.contrasts.items():
         items, at = design.items_of(contrast), ("contrasts", key)
-        if len(items) == 1:
+        if obstacles := _obstacles(name, key, design, study):
+            for obstacle, models in obstacles.items():
+                cause = f"'{name}/{key}' cannot be tested for {', '.join(models)}. {obstacle}"
+                yield Violation(at, cause, "Add items.")
+        elif len(items) == 1:
             cause = f"'{name}/{key}' has one item, so its result is about that item alone."
             yield Violation(at, cause, f"To claim more, write {FEW_ITEMS} or more items.")
         elif len(items) < FEW_ITEMS:
@@ -37,3 +70,18 @@ def weaknesses_of(name: str, design: SurveyExperiment, study: Study) -> Iterator
                 f"'{name}/{key}' leaves out items that have one side only, such as '{min(halves)}'."
             )
             yield Violation(at, cause, "Check the spelling of their names and versions.")
+
+
+def _obstacles(name: str, key: str, design: SurveyExperiment, study: Study) -> dict[str, list[str]]:
+    """Each reason that no data could make a contrast significant, with the models it holds for."""
+    pools = pools_of(name, design, study.analysis)
+    pooled = {cell for pool in pools if max(pool.levels.values()) >= SAMPLE for cell in pool.cells}
+    found: dict[str, list[str]] = {}
+    for model, copies in dict.fromkeys(
+        (it.model, temperature_of(it, study) == 0 or shares_one_seed(study.models[it.model]))
+        for it in design.conditions
+        if it not in pooled
+    ):
+        if reason := too_small(design, design.contrasts[key], model, copies, study.analysis):
+            found.setdefault(reason, []).append(f"'{model}'")
+    return found

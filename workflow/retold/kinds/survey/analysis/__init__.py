@@ -3,23 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import cast
 
+import numpy as np
 import pandas as pd
 
-from retold.kinds.survey.analysis.cautions import cautions
 from retold.kinds.survey.analysis.mixed import mixed_effect
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
-from retold.kinds.survey.analysis.tests import items_effect, repeats_effect
-from retold.kinds.survey.design import SurveyExperiment
+from retold.kinds.survey.analysis.position import chose_first, position_doubts
+from retold.kinds.survey.analysis.tests import described, effect
+from retold.kinds.survey.design import RANK, SurveyExperiment
+from retold.kinds.survey.reach import too_small
 from retold.statistics.conclusions import adjusted
-from retold.statistics.estimate import Estimate, not_estimable
 from retold.statistics.frames import Cell, flags, split
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.pooling import UnitValues
+from retold.study.pools import Pool, pools_of
+from retold.study.records import Condition
 from retold.tables.columns import TableRow
 
 INPUTS = ("conditions", "answers")
-COPIES = "At temperature 0 the repeats are near copies, so they are one observation."
+SCOPES = {"items": "on items like these", "repeats": "for this one item"}
+# Items whose typical answers differ by more than this factor are not on one scale.
+SCALES_APART = 10
 
 
 def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str, pd.DataFrame]:
@@ -28,90 +33,122 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
     rows: dict[str, list[TableRow]] = defaultdict(list)
     for name, design in plan.experiments.items():
         assert isinstance(design, SurveyExperiment)
-        cells = [Cell(name, condition.model, condition.name) for condition in design.conditions]
+        cells = {Cell(name, it.model, it.name): it for it in design.conditions}
         own = {cell: by_cell.get(cell, answers.iloc[:0]) for cell in cells}
-        for cell in cells:
-            rows["survey_versions"] += version_rows(cell, own[cell])
+        simulated = {cell: is_simulated(own[cell]) for cell in cells}
+        pairs = list(comparable(design, list(cells), pools_of(name, design, plan.analysis)))
         for key, contrast in design.contrasts.items():
-            found = {cell: outcomes_of(own[cell], design, contrast) for cell in cells}
+            found = {it: outcomes_of(own[it], design, contrast, plan.analysis) for it in cells}
+            doubts = {}
             for cell, outcomes in found.items():
-                place = {**cell._asdict(), "contrast": key, "simulated": is_simulated(own[cell])}
-                rows["effects"] += [place | it for it in effect_rows(outcomes, own[cell], plan)]
-                means = outcomes.by_item.reset_index().assign(**place)
-                rows["survey_items"] += cast(list[TableRow], means.to_dict("records"))
-            for one, other in comparable(design, cells):
-                both = pd.concat([own[one], own[other]])
-                gap = tested(found[one], both, difference(found[one], found[other], plan))
+                place = {**cell._asdict(), "contrast": key, "simulated": simulated[cell]}
+                effects = list(effect_rows(outcomes, own[cell], cells[cell], plan))
+                doubts[cell] = effects[0]["by_unit"].doubts
+                rows["effects"] += [place | it for it in effects]
+                rows["survey_items"] += [place | it for it in item_rows(outcomes)]
+            for one, other in pairs:
+                gap = effect([found[one], found[other]], plan.analysis.alpha)
+                for doubt in (doubts[one] or doubts[other]) if gap.p <= plan.analysis.alpha else ():
+                    gap = gap.doubting(*doubt)
                 rows["survey_comparisons"].append(
                     {**one._asdict(), "contrast": key, "scale": found[one].scale, **gap.row()}
                     | {"other_model": other.model, "other_condition": other.condition}
-                    | {"simulated": is_simulated(both)}
+                    | {"simulated": simulated[one] or simulated[other]}
                 )
-    frames = {name: pd.DataFrame(table) for name, table in rows.items()}
+    frames = {name: pd.DataFrame(table) for name, table in rows.items() if table}
     if (comparisons := frames.get("survey_comparisons")) is not None:
         comparisons["p_holm"] = adjusted(comparisons, "experiment")
-    return frames
+    return frames | {"survey_versions": versions(answers)}
 
 
 def is_simulated(answers: pd.DataFrame) -> bool:
     return bool(flags(answers["simulated"]).any())
 
 
-def tested(outcomes: Outcomes, answers: pd.DataFrame, result: Estimate) -> Estimate:
-    copies = outcomes.method == "repeats" and (answers["temperature"] == 0).any()
-    return not_estimable(COPIES, result.estimate) if copies else result
-
-
 def effect_rows(
-    outcomes: Outcomes, answers: pd.DataFrame, plan: AnalysisPlan
+    outcomes: Outcomes, answers: pd.DataFrame, cell: Condition, plan: AnalysisPlan
 ) -> Iterator[TableRow]:
-    hypothesis = outcomes.contrast.hypothesis
+    """The row that decides, and then the mixed model's."""
+    design, contrast, analysis = outcomes.design, outcomes.contrast, plan.analysis
     shared = {
         "coder": "answer",
-        "direction": hypothesis.direction,
-        "exploratory": hypothesis.exploratory,
+        "direction": contrast.hypothesis.direction,
+        "exploratory": contrast.hypothesis.exploratory,
         "scale": outcomes.scale,
     }
-    result = tested(outcomes, answers, outcomes.effect(plan.analysis.alpha))
-    deciding = {"method": outcomes.method, "engine": "scipy", "primary": True}
-    yield shared | deciding | result.cautioning(*cautions(outcomes)).row()
+    result = described(effect([outcomes], analysis.alpha), outcomes).noting(on_sizes(outcomes))
+    if result.status == "ok":
+        result = result.untestable(
+            too_small(design, contrast, cell.model, outcomes.copies, analysis)
+        )
+    doubts = position_doubts(answers, outcomes, cell, result.estimate)
+    for doubt in doubts if result.p <= analysis.alpha else ():
+        result = result.doubting(*doubt)
+    extremes = None
+    if not outcomes.valid.all():
+        least, most = outcomes.extremes()
+        extremes = least.differences, most.differences
+    units = UnitValues(outcomes.items, outcomes.differences, outcomes.item_scale, extremes, doubts)
+    deciding = {"method": outcomes.method, "engine": "scipy", "primary": True, "by_unit": units}
+    yield shared | deciding | {"scope": scope(outcomes, cell)} | result.row()
     if outcomes.method == "items":
         model = {"method": "glmm", "scale": "logit"} if outcomes.binary else {"method": "lmm"}
-        beside = {"engine": plan.analysis.engine, "primary": False}
+        beside = {"engine": analysis.engine, "primary": False}
         yield shared | model | beside | mixed_effect(outcomes, plan).row()
 
 
-def version_rows(cell: Cell, answers: pd.DataFrame) -> Iterator[TableRow]:
-    for (version,), own in split(answers, "version"):
-        yield {
-            **cell._asdict(),
-            "version": version,
-            "asked": len(own),
-            "invalid": int((~flags(own["valid"])).sum()),
-            "first_position": (own["position"].dropna() == 1).astype(float).mean(),
-            "p_outside": own["p_outside"].mean(),
-            "simulated": is_simulated(own),
-        }
+def scope(outcomes: Outcomes, cell: Condition) -> str:
+    design, items = outcomes.design, set(outcomes.items)
+    moved = all(design.moving(it) > 1 for it in design.wordings if it.item in items)
+    fixed = outcomes.binary and cell.model not in design.recorded and not moved
+    return SCOPES[outcomes.method] + (", with the options as ordered" if fixed else "")
 
 
-def comparable(design: SurveyExperiment, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Cell]]:
-    """Cells that share their model or their condition, and every cell with each recorded one."""
+def on_sizes(outcomes: Outcomes) -> str:
+    if outcomes.design.answer.form != "number" or outcomes.ranked:
+        return ""
+    typical = pd.Series(np.abs(outcomes.given)).groupby(outcomes.item).median()
+    if not typical.max() > SCALES_APART * typical.min():
+        return ""
+    return (
+        "The items' numbers differ so much in size that a few of them decide the mean. "
+        f"`outcome: {RANK}` would give each item the same weight."
+    )
+
+
+def item_rows(outcomes: Outcomes) -> Iterator[TableRow]:
+    for item, focal, reference in zip(outcomes.items, *outcomes.sides, strict=True):
+        if not np.isnan(focal):
+            yield {"item": item, "focal": focal, "reference": reference} | {
+                "difference": focal - reference
+            }
+
+
+def versions(answers: pd.DataFrame) -> pd.DataFrame:
+    counted = answers.assign(invalid=~flags(answers["valid"]), first=chose_first(answers))
+    return counted.groupby([*Cell._fields, "version"], observed=True, as_index=False).agg(
+        asked=("invalid", "size"),
+        invalid=("invalid", "sum"),
+        first_position=("first", "mean"),
+        p_outside=("p_outside", "mean"),
+        simulated=("simulated", "any"),
+    )
+
+
+def comparable(
+    design: SurveyExperiment, cells: Sequence[Cell], pools: Sequence[Pool]
+) -> Iterator[tuple[Cell, Cell]]:
+    """Cells that share their model or their condition, and every cell with each recorded one.
+
+    A pooled cell is not compared with the same model's other cells: its pool says how they vary.
+    """
+    pooled = {pool.model for pool in pools}
     for one, other in combinations(sorted(cells, key=lambda it: it.model in design.recorded), 2):
-        if (
-            one.model == other.model
-            or one.condition == other.condition
-            or other.model in design.recorded
-        ):
+        if one.model == other.model:
+            if one.model not in pooled:
+                yield one, other
+        elif one.condition == other.condition or other.model in design.recorded:
             yield one, other
-
-
-def difference(one: Outcomes, other: Outcomes, plan: AnalysisPlan) -> Estimate:
-    gaps = (one.by_item["difference"] - other.by_item["difference"]).dropna()
-    if gaps.empty:
-        return not_estimable("The two have no item with valid answers in common.")
-    if one.method == "items":
-        return items_effect(gaps.to_numpy(), plan.analysis.alpha)
-    return repeats_effect([*one.groups(), *other.groups(-1)], one.binary, plan.analysis.alpha)
 
 
 def refit_data(experiments: Mapping[str, SurveyExperiment]) -> object:

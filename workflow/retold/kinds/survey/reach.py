@@ -1,0 +1,54 @@
+"""What a survey's design allows, whatever the answers. `check` and the analysis both ask here."""
+
+from collections import Counter
+from math import erfc, inf
+
+from retold.kinds.survey.design import SurveyExperiment, VersionContrast
+from retold.statistics.reach import out_of_reach, t_can_reach
+from retold.study.analysis import Analysis
+from retold.study.records import Condition
+
+COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
+
+
+def too_small(
+    design: SurveyExperiment,
+    contrast: VersionContrast,
+    model: str,
+    copies: bool,
+    analysis: Analysis,
+) -> str:
+    """Why no answers from this model could make the contrast significant; blank if some could."""
+    items, answer, alpha = len(design.items_of(contrast)), design.answer, analysis.alpha
+    recorded = Counter((it.item, it.version) for it in design.recorded.get(model, ()))
+    repeats = 1 if copies else max(recorded.values(), default=design.repeats)
+    if copies and items == 1:
+        return COPIES
+    # The greatest difference, in changes of one answer. The floor on the variance is one such.
+    span = {"choice": 1, "rating": answer.highest - answer.lowest, "number": inf}[answer.form]
+    span = 1 if design.is_ranked(contrast, analysis) else span
+    versions = len(contrast.focal) + len(contrast.reference)
+    answers = repeats * versions / 2
+    if items > 1:
+        possible = t_can_reach(span * answers * items, items - 1, alpha)
+    elif answer.form == "choice":
+        chance = (answers + 1) / (answers + 2)
+        z = (2 * chance - 1) / (2 * chance * (1 - chance) / (answers + 2)) ** 0.5
+        possible = repeats > 1 and erfc(z / 2**0.5) <= alpha
+    else:
+        possible = repeats > 1 and t_can_reach(span * answers / 2**0.5, 2 * answers - 2, alpha)
+    size = f"{items} item{'s' * (items > 1)} and {repeats} independent answer{'s' * (repeats > 1)}"
+    return out_of_reach(0 if possible else 1, alpha, f"{size} to each version")
+
+
+def unbalanced(design: SurveyExperiment, contrast: VersionContrast, cell: Condition) -> float:
+    """The share of repeats whose order of options could have been balanced, and was not."""
+    items, versions = design.items_of(contrast), {*contrast.focal, *contrast.reference}
+    own = [it for it in design.wordings if it.item in items and it.version in versions]
+    orders = {(it.item, it.options) for it in own}
+    if len({(item, frozenset(options)) for item, options in orders}) < len(orders):
+        # Versions that list the same options in different orders are there to test position.
+        return 0
+    counts = set() if cell.model in design.recorded else set(map(design.movable, own))
+    left = (design.repeats % it if design.counterbalance else design.repeats for it in counts - {1})
+    return max(left, default=0) / design.repeats
