@@ -53,7 +53,8 @@ def test_invalid_answers_are_counted_by_version_and_never_guessed(tmp_path):
     assert tables["survey_versions"]["invalid"].tolist() == [12, 0]
     row = deciding(tables)
     assert (row["method"], row["estimate"], row["n"]) == ("repeats", 0.5, 20)
-    assert "75% and 0%" in row["caution"]
+    assert (row["bound_low"], row["bound_high"]) == pytest.approx((3 / 16 - 0.25, 15 / 16 - 0.25))
+    assert row["ci_low"] < row["bound_low"]
 
 
 def test_one_item_gets_the_tests_that_the_manual_names(tmp_path):
