@@ -33,8 +33,9 @@ Outcome = Literal["usable", "cut", "lost"]
 LONGEST_TRIAL = 60
 # A trial stops the job if a sound study would lose as many replies with at most this chance.
 FALSE_ALARM = 3e-4
-# What a sound study may lose: a share of any one prompt's replies, or one version out of two.
-SOUND_LOSS, SOUND_LOSS_OF_VERSIONS = 0.35, 0.5
+# What a sound study may lose, as when one version out of two is always refused.
+SOUND_LOSS = 0.5
+FEWEST_PLAIN, NEARLY_ALL = 8, 0.9
 # It ends well once a model with this share of usable replies would seldom have done so well.
 POOR_SHARE, SELDOM = 0.25, 0.02
 # So that one question which is always refused cannot fill a trial.
@@ -54,13 +55,12 @@ def chance_of_at_least(count: int, out_of: int, rate: float) -> float:
 
 
 def is_hopeless(outcomes: Sequence[Outcome], one_prompt: bool) -> bool:
-    def too_many(count: int, sound: float) -> bool:
-        unlikely = chance_of_at_least(count, len(outcomes), sound) < FALSE_ALARM
-        return unlikely and count > len(outcomes) / 2
-
     unusable = len(outcomes) - outcomes.count("usable")
-    sound = SOUND_LOSS if one_prompt else SOUND_LOSS_OF_VERSIONS
-    return too_many(outcomes.count("cut"), SOUND_LOSS) or too_many(unusable, sound)
+    # No version that is refused can explain these, so fewer of them will do.
+    plain = unusable if one_prompt else outcomes.count("cut")
+    if plain >= max(FEWEST_PLAIN, NEARLY_ALL * len(outcomes)):
+        return True
+    return chance_of_at_least(unusable, len(outcomes), SOUND_LOSS) < FALSE_ALARM
 
 
 def is_sound(outcomes: Sequence[Outcome]) -> bool:

@@ -28,6 +28,13 @@ def refuse_unfit_models(checked: CheckedStudy) -> None:
             raise RetoldError(*chain.from_iterable(unfit.values()))
 
 
+def review_before_lock(loaded: LoadedStudy, adopting: bool) -> list[Problem]:
+    """Returns warnings. A lock draws every reply anew, unless it adopts the stored ones."""
+    if not adopting and (unfit := unfit_models(loaded)):
+        raise RetoldError(*chain.from_iterable(unfit.values()))
+    return model_warnings(loaded)
+
+
 def unfit_models(loaded: LoadedStudy) -> dict[str, list[Problem]]:
     """What rules out new calls, for each called model that has such a problem."""
     study, found = loaded.study, defaultdict[str, list[Problem]](list)

@@ -22,6 +22,8 @@ class Sent(Struct):
     settings: dict[str, dict[str, int]] = {}
     # How many replies came with each `system_fingerprint`, which names the provider's set-up.
     fingerprints: dict[str, int] = {}
+    # The names under which the provider answered.
+    answered_by: list[str] = []
 
 
 class Unusable(Struct):
@@ -47,6 +49,8 @@ def sent_to_models(study: Study, calls: Iterable[tuple[str, StoredCall]]) -> dic
     for name, stored in calls:
         sent = found[name]
         sent.calls += 1
+        if stored.reply.answered_by not in sent.answered_by:
+            sent.answered_by.append(stored.reply.answered_by)
         for setting, value in backend_of(study.models[name]).settings_sent(stored).items():
             values = sent.settings.setdefault(setting, {})
             written = json.dumps(value, ensure_ascii=False)
