@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from retold.answers.refusals import assess_retelling
 from retold.calls.records import Status, Usage
 from retold.calls.replies import completion, read_reply
-from retold.collecting.refusals import assess_retelling
 from retold.reading.values import is_placeholder
 from retold.study.stories import MISSING_TEXT
 
