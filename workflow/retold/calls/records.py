@@ -158,6 +158,3 @@ class Connection(Protocol):
         ...
 
     async def close(self) -> None: ...
-
-
-StoredReplies = ReplySource

@@ -8,7 +8,6 @@ from retold.calls.records import OneLabel, StoredCall, Task
 from retold.calls.replies import read_reply
 from retold.calls.store import FIRST_FORMAT
 from retold.calls.turns import as_passed_on
-from retold.migrations.first_readings import Lineage as Lineage
 from retold.study.records import Price
 
 NO_PROBABILITIES = (

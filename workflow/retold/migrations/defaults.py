@@ -11,7 +11,7 @@ from retold.study.records import Experiment, Model, Study
 from retold.study.seeds import SEED_PER_CALL, shares_one_seed
 
 # The fields of a design whose default has changed, with what they were up to retold 0.2.0.
-EARLIER_DEFAULTS = {"strip_wrappers": False, "counterbalance": False}
+EARLIER_DEFAULTS = {"strip_wrappers": False, "counterbalance": False, "pins_options": False}
 
 
 def with_earlier_defaults(

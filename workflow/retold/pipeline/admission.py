@@ -15,6 +15,7 @@ from retold.coding.automatic import CoderSetup, coder_setup
 from retold.coding.coder import coder_of
 from retold.errors import RetoldError
 from retold.migrations.defaults import with_earlier_defaults
+from retold.migrations.sheets import without_participants
 from retold.pipeline.slicing import called_models
 from retold.preregistration.enforcement import enforce, is_of_another_release, with_rule_of
 from retold.preregistration.ledger import Ledger, read_ledger
@@ -121,12 +122,14 @@ def as_it_stands(
     study, given = loaded.study, loaded.config.data.get("analysis", {})
     if ledger and is_of_another_release(ledger.lock.frozen):
         study = with_rule_of(ledger.latest.frozen.study.analysis, study, given)
+        study = without_participants(study, ledger.latest.frozen.study)
     registered = ledger.latest.frozen.study if ledger else replaying.study if replaying else None
     study = with_earlier_defaults(study, loaded.config.data, loaded.sources.directory, registered)
     if not replaying:
         return with_engine(study)
     if is_of_an_earlier_release(replaying, ledger):
         study = with_rule_of(replaying.study.analysis, study, given)
+        study = without_participants(study, replaying.study)
         # It may have read the same files otherwise, and its replies are to what it read.
         study = replace(study, stories=study.stories | replaying.study.stories)
     return _with_engine_like(replaying.study, study)

@@ -29,7 +29,7 @@ class RetellingTask(Task, frozen=True):
         """Whether it is a refusal, and the retelling inside it if it has a wrapper."""
         if assess_retelling(text, self.text) == "refusal":
             return {"refusal": True}
-        bare = unwrapped(text, self.text)
+        bare = unwrapped(text, self.story.text)
         return {} if bare == text else {"unwrapped": bare}
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
