@@ -78,3 +78,11 @@ def test_a_renamed_experiment_is_told_how_to_keep_its_protocol(study):
     assert "set experiments.tone.strip_wrappers to false" in said(keep_replies=True)
     study.edit("config/config.yaml", '"tone": {', '"tone": {"strip_wrappers": false,')
     assert "--keep-replies" in said() and not said(keep_replies=True)
+
+
+def test_a_lock_keeps_the_protocol_only_of_replies_that_it_adopts(study, tmp_path):
+    fresh = Study(shutil.copytree(study.folder, tmp_path / "fresh"))
+    fresh.here("lock")
+    study.here("lock", "--adopt-existing")
+    assert admit(fresh.folder).study.experiments["mood"].strip_wrappers
+    assert not Rehearsal(admit(study.folder), Store(study / RESPONSES)).run(study.folder).missing

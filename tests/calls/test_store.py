@@ -99,3 +99,8 @@ def test_replies_stored_in_each_format_are_still_found(version):
     """If this fails, a change to the keys would make every user pay for their study again."""
     store = Store(Path(__file__).parent.parent / "samples" / f"responses-{version}")
     assert store.get(build_call(ask("Hi"), MODEL, 1, "").key).reply.text == "Hello there."
+
+
+def test_a_stored_list_of_kept_replies_is_still_followed():
+    store = Store(Path(__file__).parent.parent / "samples/responses-3")
+    assert store.reply_to(build_call(ask("Hi", chain=2), MODEL, 1, "")).identity == {"chain": 1}

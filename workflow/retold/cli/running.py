@@ -43,8 +43,12 @@ def plan(directory: Path, config_files: tuple[Path, ...]) -> None:
     """Show the calls, tokens and cost still to spend. Spends nothing."""
     from retold.pipeline.admission import admit
     from retold.pipeline.forecast import describe_forecast
+    from retold.pipeline.paid_twice import paid_twice
 
-    click.echo(describe_forecast(admit(directory, config_files), directory))
+    checked = admit(directory, config_files)
+    click.echo(describe_forecast(checked, directory))
+    for problem in paid_twice(checked, directory):
+        click.echo(f"warning: {problem}", err=True)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -15,6 +15,7 @@ from retold.pipeline.ending import name_report_at_exit
 from retold.pipeline.journaling import set_aside_foreign_scores
 from retold.pipeline.paid_twice import Review, review
 from retold.pipeline.pipeline import Pipeline
+from retold.pipeline.readiness import refuse_unfit_models
 from retold.pipeline.supervision import (
     relay_signals,
     stop_when_unread,
@@ -44,6 +45,7 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         if workflow.is_main_process:
             EarlierWork(directory).require_replies()
             pipeline.review = _stop_before_paying_twice(checked, directory)
+            refuse_unfit_models(checked)
             if supervise(directory):
                 relay_signals(workflow)
                 if checked.registration:

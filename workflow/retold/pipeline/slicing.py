@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from retold.calls.backend import problems_at
 from retold.calls.dispatcher import CallSettings, Probe
 from retold.coding.automatic import CoderSetup, blind_story
 from retold.collecting.batches import Batch
@@ -48,7 +49,8 @@ def call_settings(study: Study, run_settings: RunSettings) -> CallSettings:
     probes = tuple(
         Probe(name, study.models[name], temperature)
         for name, temperature in called_models(study).items()
-        if study.models[name].hosted
+        # A retired model may be in the study for its stored replies alone.
+        if study.models[name].hosted and not problems_at(study.models[name], temperature)
     )
     # A lone model needs no probe: its first real call goes alone, and does the same work.
     return CallSettings(run_settings, probes if len(probes) > 1 else (), str(FAILURES / "calls"))
