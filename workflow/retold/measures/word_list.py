@@ -24,7 +24,7 @@ ALIASES = dict.fromkeys(("words", "term", "terms"), "word")
 SEPARATOR = re.compile("[,;\t\n|]")
 COMMENT = re.compile(r"\s*(?:$|;|#\s)")
 BULLET = re.compile(r"^\s*(?:\(?\d+[.)]\s+|\d+\t|[-*•]\s+)")
-SCORE = re.compile(r"\S[\s,;:=|(]+[-+−]?\d*\.?\d+\)?(?:$|[\t,;|])")
+SCORE = re.compile(r"\S[\s,;:=|(]{1,40}[-+−]?\.?\d[\d.]{0,20}\)?(?:$|[\t,;|])")
 SORTING = re.compile("categor|emotion|sentiment|valence|polarity|score|weight", re.IGNORECASE)
 # A heading, a field such as polarity=negative, HTML, or a spreadsheet's error.
 NO_WORD = re.compile(r":$|=|</?\w+>|^#[A-Z/0]+[!?]$|^#N/A$")
@@ -125,7 +125,7 @@ def _document_lines(path: Path) -> list[tuple[int, str]]:
     cells = [SEPARATOR.split(text.rstrip(",;")) for text in texts]
     seconds = [row[1].strip() for row in cells if len(row) > 1]
     scored = sum(bool(SCORE.search(text)) for text in texts)
-    if 2 * scored > len(texts) or (len(seconds) == len(texts) and _are_labels(seconds)):
+    if 2 * scored > len(texts) or (len(seconds) == len(texts) > 1 and _are_labels(seconds)):
         raise _dictionary("a scored or flagged list: its words have scores or categories", path)
     return list(lines.items())
 

@@ -11,6 +11,7 @@ from retold.kinds.judge.authors import resolve_authors, who_wrote
 from retold.kinds.judge.design import CONTRASTS, JudgeExperiment, Question
 from retold.kinds.judge.questions import read_questions
 from retold.kinds.judge.recorded import read_verdicts
+from retold.migrations.sheets import sheets_as_drawn
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_hypothesis
 from retold.study.materials import Materials
@@ -33,8 +34,9 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> JudgeExpe
     recorded = [judge for judge in judges if materials.is_recorded(judge)]
     materials.replayed.update(recorded)
     needs_texts = len(recorded) < len(entry["judges"])
-    questions = _questions(entry, at, materials, needs_texts)
-    answers = resolve_authors(entry, at, questions, materials, needs_texts)
+    with sheets_as_drawn(name, materials.sources.directory):
+        questions = _questions(entry, at, materials, needs_texts)
+        answers = resolve_authors(entry, at, questions, materials, needs_texts)
     others = ("recognition",) if design == "authorship" else LABELLED
     experiment = JudgeExperiment(
         questions=questions,

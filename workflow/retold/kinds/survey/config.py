@@ -19,6 +19,7 @@ from retold.kinds.survey.design import (
 )
 from retold.kinds.survey.recorded import read_recorded
 from retold.kinds.survey.sheets import name_key, option_column, read_wordings
+from retold.migrations.sheets import sheets_as_drawn
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_conditions, resolve_hypothesis
 from retold.study.materials import Materials
@@ -30,10 +31,16 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
     at = ("experiments", name)
     answer = _answer(entry["answer"], (*at, "answer"), materials)
     read = partial(read_wordings, labels=answer.labels)
-    wordings = materials.file(entry["items"], (*at, "items"), read) or ()
     allows = ("options",) if answer.form == "choice" else ()
     prompts = entry.get("prompts", ["item"])
     conditions = resolve_conditions(entry, at, materials, prompts, ("text",), allows)
+    with sheets_as_drawn(name, materials.sources.directory):
+        wordings = materials.file(entry["items"], (*at, "items"), read) or ()
+        recorded = {
+            cell.model: _recorded(cell.model, wordings, answer, materials)
+            for cell in conditions
+            if materials.is_recorded(cell.model)
+        }
     design = SurveyExperiment(
         wordings=wordings,
         conditions=conditions,
@@ -41,11 +48,7 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
         answer=answer,
         counterbalance=entry.get("counterbalance", False),
         pins_options=True,
-        recorded={
-            cell.model: _recorded(cell.model, wordings, answer, materials)
-            for cell in conditions
-            if materials.is_recorded(cell.model)
-        },
+        recorded=recorded,
     )
     if design.counterbalance:
         _check_movable(design, (*at, "counterbalance"), materials)
