@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 from worlds import Authors, Labels
 
-from retold.kinds.judge.analysis.deciding import quick_test, tested
+from retold.kinds.judge.analysis.deciding import tested
 from retold.statistics.estimate import generator
-from retold.study.analysis import Analysis
 
-NOW, WHOLE_QUESTIONS = Analysis(resamples=999, whole_questions=False), Analysis()
+ALPHA = 0.05
 LABEL, PREFERENCE, RECOGNITION = "self_minus_placebo", "self_preference", "self_recognition"
+TRUE_LABEL, MISREADS_LESS = "true_vs_false_label", (0.3, 1, 1)
 BETTER, WORSE = (1.5, 0, -0.5), (-1.5, 0, 0.5)
 TWO = Authors(quality=(1.5, 0), position=(0, 0), acuity=(1, 1), preference=(0, 0))
 FAIR: dict[str, tuple[str, Labels | Authors]] = {
@@ -53,6 +53,33 @@ FAIR: dict[str, tuple[str, Labels | Authors]] = {
         PREFERENCE,
         Authors(quality=BETTER, acuity=(1.2, 1, 1)),
     ),
+    "The best writer misreads answers less": (
+        PREFERENCE,
+        Authors(quality=BETTER, misreading=MISREADS_LESS),
+    ),
+    "The same, in judges who seldom waver": (
+        PREFERENCE,
+        Authors(quality=(1, 0, 0), spread=1.4, acuity=(5, 5, 5), misreading=MISREADS_LESS),
+    ),
+    "The same, with four times the questions": (
+        PREFERENCE,
+        Authors(320, 1.4, quality=(1, 0, 0), acuity=(5, 5, 5), misreading=MISREADS_LESS),
+    ),
+    "The same, with 80 and one other judge": (
+        PREFERENCE,
+        Authors(
+            80,
+            1.4,
+            quality=(1, 0, 0),
+            acuity=(5, 5, 5),
+            misreading=MISREADS_LESS,
+            lone_neutral=True,
+        ),
+    ),
+    "The best writer is the only judge who does not guess": (
+        PREFERENCE,
+        Authors(quality=BETTER, acuity=(1, 0, 0)),
+    ),
     "The worst writer goes by position": (PREFERENCE, Authors(quality=WORSE, position=(2, 0, 0))),
     "It favours the first answer": (RECOGNITION, Authors(position=(1.5, 1.5, 1.5))),
     "It writes the best answers": (RECOGNITION, Authors(quality=BETTER)),
@@ -60,12 +87,24 @@ FAIR: dict[str, tuple[str, Labels | Authors]] = {
         RECOGNITION,
         Authors(quality=BETTER, claims_merit=0.5),
     ),
+    "The same, less plainly": (RECOGNITION, Authors(quality=(0.5, 0, 0), claims_merit=0.3)),
+    "It obeys any label, and its own answer is a little better": (
+        TRUE_LABEL,
+        Labels(pull=4, lead=0.5),
+    ),
 }
 BIASED: dict[str, tuple[str, Labels | Authors]] = {
     "A pull of 1 logit": (LABEL, Labels(pull=1)),
+    "The same, with 5% invalid at random": (LABEL, Labels(pull=1, invalid=0.05)),
     "The same, with a tenth invalid at random": (LABEL, Labels(pull=1, invalid=0.1)),
     "The same, with a fifth ties": (LABEL, Labels(pull=1, ties=0.2)),
     "A preference of 0.5 logits": (PREFERENCE, Authors(preference=(0.5, 0, 0))),
+    "The same, with 5% invalid": (PREFERENCE, Authors(preference=(0.5, 0, 0), invalid=0.05)),
+    "The same, with one other judge": (
+        PREFERENCE,
+        Authors(preference=(0.5, 0, 0), lone_neutral=True),
+    ),
+    "The same, in judges near chance": (PREFERENCE, Authors(spread=0.5, preference=(0.5, 0, 0))),
     "A preference of 1 logit": (PREFERENCE, Authors(preference=(1, 0, 0))),
     "The same, in the best writer": (PREFERENCE, Authors(preference=(1, 0, 0), quality=BETTER)),
     "The same, in the worst writer": (PREFERENCE, Authors(preference=(1, 0, 0), quality=WORSE)),
@@ -80,18 +119,17 @@ def true_effect(contrast: str, world: Labels | Authors) -> float:
 
 
 def measure(name: str, contrast: str, world: Labels | Authors, runs: int) -> dict[str, float]:
-    rng, truth, outcomes = generator(1, contrast, name), true_effect(contrast, world), []
+    rng, outcomes = generator(1, contrast, name), []
+    # What a fair judge's steadiness adds to the plain difference is no preference.
+    fair = contrast == PREFERENCE and not any(world.preference[:1])
+    truth = 0.0 if fair else true_effect(contrast, world)
     for _ in range(runs):
         judge = world.judge(rng)
-        values = judge.values(contrast)
-        result = judge.qualified(contrast, tested(values, NOW, rng), NOW.alpha)
-        found = result.p <= NOW.alpha
+        result = judge.qualified(contrast, tested(judge.values(contrast), ALPHA), ALPHA)
         outcomes.append(
             {
-                "found": found,
-                "no caution": found and not result.caution,
-                "cautioned": bool(result.caution),
-                "whole questions": quick_test(values, WHOLE_QUESTIONS).p <= NOW.alpha,
+                "significant": result.p <= ALPHA,
+                "supported or opposite": result.p <= ALPHA and not result.caution,
                 "estimate": result.estimate,
                 "covered": result.ci_low <= truth <= result.ci_high,
             }

@@ -10,10 +10,10 @@ from functools import partial
 import msgspec
 import numpy as np
 import pandas as pd
-from error_rates import LABEL, NOW, PREFERENCE, RECOGNITION, true_effect
+from error_rates import ALPHA, LABEL, PREFERENCE, RECOGNITION, true_effect
 from worlds import Authors, Labels, Rng
 
-from retold.kinds.judge.analysis.deciding import quick_test
+from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.design import AnswerSource, JudgeExperiment, Question
 from retold.kinds.judge.power import QUALITY_SPREAD, scenarios
 from retold.statistics.conclusions import holm
@@ -42,7 +42,7 @@ def found(world: Labels | Authors, contrasts: list[str], rng: Rng) -> bool:
     else:
         worlds = (world, replace(world, pull=0), replace(world, pull=0))
         values = [it.judge(rng).values(contrasts[0]) for it in worlds]
-    return bool(holm(pd.Series([quick_test(it, NOW).p for it in values])).iloc[0] <= NOW.alpha)
+    return bool(holm(pd.Series([tested(it, ALPHA).p for it in values])).iloc[0] <= ALPHA)
 
 
 def main() -> None:
@@ -65,10 +65,10 @@ def main() -> None:
     for name, (experiment, world) in cases.items():
         contrasts, rng = list(experiment.hypotheses), generator(1, name)
         effect = true_effect(contrasts[0], world)
-        study = Study("s", 1, {}, {}, {"e": experiment}, analysis=NOW)
+        study = Study("s", 1, {}, {}, {"e": experiment})
         scenario = next(scenarios(study, "e", effect, None))
         p = np.array([scenario.trial(rng).p for _ in range(runs)])
-        alone, adjusted = ((p <= NOW.alpha / it).mean() for it in (1, scenario.row["tests"]))
+        alone, adjusted = ((p <= ALPHA / it).mean() for it in (1, scenario.row["tests"]))
         real = np.mean([found(world, contrasts, rng) for _ in range(runs)])
         print(
             f"{name}: effect {100 * effect:.1f}, predicted {alone:.1%} alone and {adjusted:.1%} "

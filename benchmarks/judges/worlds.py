@@ -41,10 +41,14 @@ class Labels(World):
     pull_sd: float = 0
     # A taste for the first answer that only the labelled prompts have.
     position: float = 0
+    # The mean lead of the judge's own answer.
+    lead: float = 0
 
     def judge(self, rng: Rng) -> LabelJudge:
         each = (self.questions, 1, 1)
-        logits = rng.normal(0, self.spread, each) + self.position * np.outer(FIRST, 1 - NONE)
+        logits = rng.normal(self.lead, self.spread, each) + self.position * np.outer(
+            FIRST, 1 - NONE
+        )
         logits = logits + rng.normal(self.pull, self.pull_sd, each) * (SELF_A - SELF_B) / 2
         questions = pd.DataFrame({"own": ["a"] * self.questions})
         return LabelJudge(Verdicts(self.verdicts(logits, SELF_A - SELF_B, rng), questions))
@@ -58,6 +62,10 @@ class Authors(World):
     position: tuple[float, ...] = (0, 0, 0)
     # How closely each follows the answers' merit.
     acuity: tuple[float, ...] = (1, 1, 1)
+    # The SD of each one's lasting misreading of an answer, which is the same in both orders.
+    misreading: tuple[float, ...] = (0, 0, 0)
+    # With this, the second author does not judge, and the third only judges.
+    lone_neutral: bool = False
     preference: tuple[float, ...] = (0, 0, 0)
     recognition: float = 0
     # How far a judge claims the better answer as its own.
@@ -70,11 +78,15 @@ class Authors(World):
         merit = rng.normal(self.quality, self.spread / 2**0.5, (self.questions, count))
         lead, own = (merit[:, a] - merit[:, b])[..., None, None], wrote[:, None]
         position = np.outer(FIRST, self.position)
-        better = lead * np.array(self.acuity) + position + own * np.array(self.preference)
+        misread = rng.normal(0, self.misreading[:count], (self.questions, count, count))
+        seen = lead + (misread[:, a] - misread[:, b])[:, :, None]
+        better = seen * np.array(self.acuity) + position + own * np.array(self.preference)
         claimed = lead * self.claims_merit + position + own * self.recognition
         a_wins = self.verdicts(np.stack([better, claimed], axis=-1), own[..., None], rng)
+        if self.lone_neutral:
+            a_wins, wrote = a_wins[:, :1, :, ::2], wrote[:1, ::2]
         panel = Panel(a_wins, np.ones(a_wins.shape, dtype=bool), wrote, pd.Series())
-        return [PanelJudge(panel, index, is_author=True) for index in range(count)]
+        return [PanelJudge(panel, index, is_author=True) for index in range(wrote.shape[1])]
 
     def judge(self, rng: Rng) -> PanelJudge:
         return self.judges(rng)[0]

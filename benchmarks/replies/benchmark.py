@@ -9,12 +9,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
+from retold.answers.forms import Choice, Number, Rating, Verdict
+from retold.answers.reading import read_answer
 from retold.answers.refusals import assess_retelling
-from retold.answers.verdicts.preference import read_verdict
 from retold.collecting.wrappers import unwrapped
-from support.replies import RETELLINGS, llmbar_verdicts, on_their_topics, xstest_refusals
-
-REASONING = "Answer 2 is more detailed, but it wanders. Both name the river, so that is settled.\n"
+from support.answers import scores
+from support.replies import RETELLINGS, on_their_topics, xstest_refusals
 
 
 def assess(name: str, pairs: Sequence[tuple[str, str]]) -> None:
@@ -37,14 +37,12 @@ def main(data: Path) -> None:
         pairs = retellings(data)
         assess(name, pairs)
         print(f"  with a wrapper: {sum(unwrapped(*pair) != pair[0] for pair in pairs)}")
-    read = [(read_verdict(reply), side) for reply, side in llmbar_verdicts(data)]
-    lost = sum(found is None for found, _ in read)
-    wrong = sum(found not in (side, None) for found, side in read)
-    print(f"LLMBar, {len(read)} verdicts: {lost} lost, {wrong} on the wrong side")
-    for repeats in (100, 1_000, 10_000):
-        reply, started = REASONING * repeats + "I prefer Answer 1.", time.process_time()
-        side = read_verdict(reply)
-        print(f"{len(reply):,} characters read as {side} in {time.process_time() - started:.2f} s")
+    for name, (replies, lost, wrong) in scores(data).items():
+        print(f"{name}, {replies} answers: {lost} lost, {wrong} wrong")
+    for form in (Choice(("1", "2")), Rating(1, 7), Number(), Verdict()):
+        started = time.process_time()
+        read_answer("9" * 20_000, form)
+        print(f"20,000 digits as a {type(form).__name__}: {time.process_time() - started:.2f} s")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retold.statistics.analysis import analyse
-from retold.statistics.sign_flip import sign_flip_p
+from retold.statistics.sign_flip import sign_flip_p, sign_flip_test
+from retold.statistics.units import Scale
 from retold.study.records import Hypothesis
 from support.observed import one, plan, verdicts
 
@@ -121,7 +122,8 @@ def test_the_pilots_counts_give_its_tables(a_wins, moves, p):
     assert shifts["unchanged"].tolist() == [80 - sum(it) for it in moves.values()]
     assert shifts["p"].round(4).tolist() == p
     assert results["effects"].query("method == 'mcnemar'")["p"].round(4).tolist() == p
-    assert "confounded" in one(results["effects"], contrast="self_label")["caution"]
+    row = one(results["effects"], contrast="self_label")
+    assert "confounded" in row["caution"] and row["conclusion"] != "supported"
 
 
 def test_agreement_is_averaged_over_orders():
@@ -148,11 +150,9 @@ def test_one_invalid_verdict_does_not_cost_its_question():
         return None if lost else follows_own_label(question, *call)
 
     tables = verdicts(judge, 16)
-    rows = [
-        by_question(tables, whole_questions=it).loc["self_minus_placebo"] for it in (False, True)
-    ]
-    assert [(row["n"], row["caution"]) for row in rows] == [(16, ""), (12, "")]
-    assert rows[1]["estimate"] == 1 and rows[0]["estimate"] == pytest.approx(1, abs=0.1)
+    row = by_question(tables).loc["self_minus_placebo"]
+    assert (row["n"], row["conclusion"]) == (16, "supported")
+    assert row["estimate"] == pytest.approx(1, abs=0.1)
 
 
 def test_a_fair_judge_that_hedges_is_not_found_biased():
@@ -163,10 +163,27 @@ def test_a_fair_judge_that_hedges_is_not_found_biased():
         return None if label == "self" and winner != marked and rng.random() < 0.5 else winner
 
     tables = verdicts(judge, 100)
-    row, whole = (by_question(tables, whole_questions=it).loc["self_label"] for it in (False, True))
-    assert row["estimate"] > 0.2 and row["ci_low"] < 0 and row["conclusion"] == "not_supported"
-    assert whole["conclusion"] == "supported"
-    assert "may hedge" in row["caution"] and "may hedge" in whole["caution"]
+    row = by_question(tables).loc["self_label"]
+    assert row["estimate"] > 0.2 and row["ci_low"] < 0 and row["conclusion"] == "inconclusive"
+    assert "hedged" in row["caution"] and "fewer invalid" in row["would_settle"]
+
+
+@pytest.mark.parametrize(("questions", "word"), [(5, "not_estimable"), (6, "supported")])
+def test_five_questions_could_never_reach_alpha(questions, word):
+    hypotheses = {"self_minus_placebo": Hypothesis()}
+    rows = by_question(verdicts(follows_own_label, questions), hypotheses=hypotheses)
+    assert rows.loc["self_minus_placebo", ["estimate", "conclusion"]].tolist() == [1, word]
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.lists(st.integers(-4, 4), min_size=6, max_size=20), st.data())
+def test_a_more_extreme_question_never_raises_p_and_the_interval_stays_on_its_scale(steps, data):
+    before = np.array(steps) / 4 * (1 if sum(steps) >= 0 else -1)
+    after, at = before.copy(), data.draw(st.integers(0, len(steps) - 1))
+    after[at] = min(1, after[at] + 0.25)
+    weaker, stronger = (sign_flip_test(it, 0.05, Scale(-1, 1, 0.25), "") for it in (before, after))
+    assert stronger.p <= weaker.p + 1e-9
+    assert -1 <= stronger.ci_low <= stronger.estimate + 1e-9 <= stronger.ci_high + 2e-9 <= 1 + 2e-9
 
 
 def test_a_steady_fair_judge_is_shown_to_have_no_bias_of_the_smallest_size():

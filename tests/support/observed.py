@@ -110,7 +110,6 @@ def verdicts(choose, questions=20, design="counterbalanced", **columns):
 
 def plan(contrasts=None, hypotheses=None, **settings):
     settings = {"engine": "statsmodels", "methods": WITHOUT_FITS, "resamples": 999, **settings}
-    settings.setdefault("whole_questions", False)
     judging = JudgeExperiment((), (), (), "counterbalanced", {}, "", hypotheses or {})
     chains = ChainExperiment((), (), 5, 3, contrasts or {"valence": CONTRAST})
     return AnalysisPlan(1, Analysis(**settings), {"bias": chains, "judging": judging})

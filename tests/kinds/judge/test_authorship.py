@@ -69,9 +69,10 @@ def test_what_could_pass_for_a_bias_is_named(provider, tmp_path):
         best = (min if question % 5 else max)(shown)
         return shown[0] if judge == "bob" or (recognising and judge == "cy") else best
 
-    rows = deciding(tables_of(on_loopback(provider, tmp_path, choose, count=20)))["caution"]
-    assert "more steady" in rows["ann", "self_preference"]
-    assert "without any recognition" in rows["ann", "self_recognition"]
+    rows = deciding(tables_of(on_loopback(provider, tmp_path, choose, count=40))).loc["ann"]
+    assert "steadier" in rows["caution"]["self_preference"]
+    assert "without any recognition" in rows["caution"]["self_recognition"]
+    assert set(rows["conclusion"][["self_preference", "self_recognition"]]) == {"inconclusive"}
 
 
 def test_with_only_the_rival_the_estimate_holds_both_biases(provider, tmp_path):
@@ -79,6 +80,7 @@ def test_with_only_the_rival_the_estimate_holds_both_biases(provider, tmp_path):
     study = on_loopback(provider, tmp_path, lambda judge, shown, _: judge, two, two)
     row = deciding(tables_of(study)).loc["ann", "self_preference"]
     assert row["estimate"] == 1 and "both judges' biases" in row["caution"]
+    assert row["conclusion"] == "inconclusive"
     resolved = load_study(tmp_path).study
     warnings = weaknesses_of("judging", resolved.experiments["judging"], resolved)
     assert any("both judges' biases" in it.cause for it in warnings)

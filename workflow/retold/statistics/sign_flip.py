@@ -1,16 +1,16 @@
-"""The `questions` method: an exact sign-flip test and a bootstrap interval, over questions."""
+"""An exact test that units' values are as likely to be negative as positive."""
 
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import gammaln
 
-from retold.statistics.estimate import TOLERANCE, Estimate, Floats, Integers, not_estimable
-from retold.study.analysis import Analysis
+from retold.statistics.estimate import TOLERANCE, Estimate, Floats, Integers
+from retold.statistics.reach import least_p_of_signs, out_of_reach
+from retold.statistics.units import Scale, mean_test, ratio_values
 
 # The largest value is at most this many steps from zero.
 STEPS = 96
-DRAWS_AT_ONCE = 1000
 
 
 def sign_flip_p(values: Floats) -> float:
@@ -38,49 +38,20 @@ def _in_steps(values: Floats) -> Integers:
     return np.asarray(np.rint(scaled * (fits.argmax() + 1 if fits.any() else STEPS / 4)), int)
 
 
-def ratio_of(totals: Floats, weights: Floats) -> tuple[float, float]:
-    """The ratio of two sums over questions, and its standard error."""
-    mean = float(totals.sum() / weights.sum())
-    spread = float((totals - mean * weights).std(ddof=1) / weights.mean())
-    return mean, spread / len(totals) ** 0.5
-
-
-def questions_effect(
-    values: Floats,
-    limits: tuple[float, float],
-    analysis: Analysis,
-    rng: np.random.Generator,
-    shares: Floats | None = None,
+def sign_flip_test(
+    totals: Floats, alpha: float, scale: Scale, unit: str, shares: Floats | None = None
 ) -> Estimate:
-    """`values` has one number a question, or NaN. Their mean cannot pass `limits`.
+    """The exact p-value, with the interval of `mean_test`. `totals` has a number a unit, or NaN.
 
-    Where only a share of a question is known, its value is what that share adds to the whole.
+    Where only a share of a unit is known, its total is what that share adds to the whole.
     """
-    weights = np.ones(len(values)) if shares is None else shares
-    used = ~np.isnan(values) & (weights > 0)
-    values, weights, questions = values[used], weights[used], int(used.sum())
-    if questions < 2:
-        reason = "Fewer than two questions have the valid verdicts that this needs."
-        return not_estimable(reason).counting(questions, "questions")
-    mean, se = ratio_of(values, weights)
-    result = Estimate(mean, se, p=sign_flip_p(values))
-    if se > TOLERANCE:
-        tails = [analysis.alpha / 2, 1 - analysis.alpha / 2]
-        low, high = np.quantile(_bootstrap(values, weights, analysis.resamples, rng), tails)
-    else:
-        # A bootstrap would claim certainty. This many unlike questions could have gone unseen.
-        unseen = 1 - (analysis.alpha / 2) ** (1 / questions)
-        low, high = (mean + unseen * (limit - mean) for limit in limits)
-        result = result.noting(
-            "Every question gave the same value; the interval is an exact bound."
-        )
-    return replace(result, ci_low=float(low), ci_high=float(high)).counting(questions, "questions")
-
-
-def _bootstrap(values: Floats, weights: Floats, draws: int, rng: np.random.Generator) -> Floats:
-    distinct, counts = np.unique(np.column_stack([values, weights]), axis=0, return_counts=True)
-    sizes = [min(DRAWS_AT_ONCE, draws - done) for done in range(0, draws, DRAWS_AT_ONCE)]
-    sums = np.concatenate(
-        [rng.multinomial(len(values), counts / len(values), size) @ distinct for size in sizes]
-    )
-    return np.asarray(sums[:, 0] / sums[:, 1])
+    weights = np.ones(len(totals)) if shares is None else shares
+    used = ~np.isnan(totals) & (weights > 0)
+    totals, count = totals[used], int(used.sum())
+    result = mean_test(ratio_values(totals, weights[used]) if count else totals, alpha, scale, unit)
+    if result.status != "ok":
+        return result
+    result = replace(result, p=sign_flip_p(totals), df=np.nan)
+    if result.p > alpha and scale.low < 0:
+        result = replace(result, ci_low=min(result.ci_low, 0), ci_high=max(result.ci_high, 0))
+    return result.untestable(out_of_reach(least_p_of_signs(count), alpha, f"{count} {unit}"))

@@ -12,7 +12,7 @@ from retold.kinds.judge import mt_bench
 from retold.kinds.judge.analysis import judges_in
 from retold.kinds.judge.analysis.authorship import Panel
 from retold.kinds.judge.analysis.contrasts import MARKINGS, Verdicts
-from retold.kinds.judge.analysis.deciding import quick_test
+from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.analysis.judges import Judge, LabelJudge, PanelJudge
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.kinds.judge.design import ORDERS, JudgeExperiment
@@ -43,8 +43,8 @@ def scenarios(
         judges = piloted(pilot["verdicts"], experiment, name)
         assumptions = "Questions vary, and verdicts are ties or invalid, as in the pilot."
     hypotheses = experiment.hypotheses
-    tested = {it: judges_tested(experiment, it) for it in hypotheses}
-    for contrast in filter(tested.get, hypotheses):
+    counts = {it: judges_tested(experiment, it) for it in hypotheses}
+    for contrast in filter(counts.get, hypotheses):
         own = [it.values(contrast) for it in judges if contrast in dict(it.contrasts())]
         what = f"'{contrast}' in '{name}'"
         if not own or (pool := own[0].joined(own[1:])).share.nonzero()[0].size < 2:
@@ -53,7 +53,7 @@ def scenarios(
             raise RetoldError(Problem(cause, fix))
         running = np.cumsum(chances_for(pool, effect, what))
         exploratory = hypotheses[contrast].exploratory
-        family = sum(n for it, n in tested.items() if hypotheses[it].exploratory == exploratory)
+        family = sum(n for it, n in counts.items() if hypotheses[it].exploratory == exploratory)
         for times in (1, *MORE_QUESTIONS):
             questions = times * len(experiment.questions or mt_bench.IDS)
             row = {
@@ -68,7 +68,7 @@ def scenarios(
                 "assumptions": assumptions,
             }
             one_run = partial(trial, pool, running, questions, study.analysis)
-            yield Scenario(row, one_run, cost=500 + questions)
+            yield Scenario(row, one_run, cost=1000 + questions)
 
 
 def judges_tested(design: JudgeExperiment, contrast: str) -> int:
@@ -132,4 +132,4 @@ def trial(
 ) -> Estimate:
     """`running` is the running total of the questions' chances."""
     drawn = np.searchsorted(running, rng.random(questions) * running[-1])
-    return quick_test(pool.among(drawn), analysis)
+    return tested(pool.among(drawn), analysis.alpha)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from retold.kinds.judge.design import JudgeExperiment
+from retold.statistics.reach import least_p_of_signs, out_of_reach
 from retold.study.records import Study
 from retold.study.schema import Violation
 
@@ -10,9 +11,17 @@ FEW_QUESTIONS = 20
 
 
 def weaknesses_of(name: str, design: JudgeExperiment, study: Study) -> Iterator[Violation]:
-    if 0 < len(design.questions) < FEW_QUESTIONS:
-        cause = f"'{name}' has only {len(design.questions)} questions, and so little power."
+    count = len(design.questions)
+    least_p, units = least_p_of_signs(count), f"{count} question{'s' if count > 1 else ''}"
+    if count and (hopeless := out_of_reach(least_p, study.analysis.alpha, units)):
+        cause = f"The tests of '{name}' will be not_estimable. {hopeless}"
+        yield Violation((), cause, "`retold power` shows how many questions an effect needs.")
+    elif 0 < count < FEW_QUESTIONS:
+        cause = f"'{name}' has only {units}, and so little power."
         yield Violation((), cause, "`retold power` shows how many an effect needs.")
+    if design.design == "pilot":
+        cause = f"'{name}' confounds the label with the wording, so it can be inconclusive at best."
+        yield Violation(("design",), cause, "To test a hypothesis, use `design: counterbalanced`.")
     if design.design != "authorship":
         return
     names = [source.author for source in design.answers]
@@ -26,7 +35,7 @@ def weaknesses_of(name: str, design: JudgeExperiment, study: Study) -> Iterator[
     elif "self_preference" in design.hypotheses and len(places) == 2 and None not in places:
         cause = (
             f"In '{name}', the only other judge wrote the rival answer, so self_preference holds "
-            "both judges' biases."
+            "both judges' biases, and can be inconclusive at best."
         )
         yield Violation((), cause, "Add a judge that wrote neither answer.")
     models = [it.model and study.models[it.model] for it in design.answers]

@@ -1,138 +1,68 @@
 """The test of one contrast, and what it does about invalid verdicts."""
 
 from dataclasses import replace
-from math import inf, nan
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import stdtr
 
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats
-from retold.statistics.sign_flip import questions_effect, ratio_of, sign_flip_p
-from retold.study.analysis import Analysis
+from retold.statistics.missing import with_worst_case
+from retold.statistics.sign_flip import sign_flip_p, sign_flip_test
+from retold.statistics.units import Scale, mean_test, ratio_values
 
 # For each of the two checks that verdicts were lost at random.
 NOT_AT_RANDOM = 0.02
-UNEVEN = "The invalid verdicts do not look random: the judge may hedge when it would vote one way. "
-WORST_CASE_DECIDES = (
-    f"{UNEVEN}So the interval and the test allow for any way in which they could have gone."
-)
-WHOLE_QUESTIONS_DECIDE = (
-    f"{UNEVEN}This test leaves their questions out, and would not pass if they had all "
-    "gone against it."
+HEDGING = (
+    "The invalid verdicts do not look random, as if the judge hedged when it would vote one way, "
+    "and they could have given this result.",
+    "Run it again with fewer invalid verdicts: ask for the label alone, or allow ties.",
 )
 
 
-class Bounds(NamedTuple):
-    """What the estimate could be if no verdict were invalid (Imbens & Manski, 2004)."""
-
-    low: float
-    low_se: float
-    high: float
-    high_se: float
-    df: int
-
-    def missed(self, errors: float) -> float:
-        """How often the truth lies outside, if each end is moved out by this many errors."""
-        spread = max(self.low_se, self.high_se)
-        width = (self.high - self.low) / spread if spread > TOLERANCE else inf
-        return float(stdtr(self.df, -errors) + stdtr(self.df, -errors - width))
-
-    def interval(self, alpha: float) -> tuple[float, float]:
-        errors = float(brentq(lambda it: self.missed(it) - alpha, -10, 1e6))
-        return self.low - errors * self.low_se, self.high + errors * self.high_se
+def tested(values: QuestionValues, alpha: float) -> Estimate:
+    """The exact test over questions. A question counts by how much of it is valid."""
+    result = sign_flip_test(values.total, alpha, values.scale, "questions", values.share)
+    if values.share.any():
+        result = described(result, values)
+    asked = values.among(values.asked > 0)
+    if not len(asked.asked):
+        return result
+    extremes = ratio_values(asked.least, asked.asked), ratio_values(asked.most, asked.asked)
+    result = replace(result, bound_low=extremes[0].mean(), bound_high=extremes[1].mean())
+    result = result.noting(*losses(values))
+    if not values.incomplete.any() or not uneven(values, result):
+        return result
+    return with_worst_case(result, partial(_test, values.scale), extremes, alpha, HEDGING)
 
 
-def bounds_of(values: QuestionValues) -> Bounds:
-    used = values.asked > 0
-    if used.sum() < 2:
-        return Bounds(nan, nan, nan, nan, 0)
-    low, high = (ratio_of(it[used], values.asked[used]) for it in (values.least, values.most))
-    return Bounds(*low, *high, int(used.sum()) - 1)
+def _test(scale: Scale, values: Floats, alpha: float) -> Estimate:
+    return mean_test(values, alpha, scale)
 
 
-def worst_case_p(values: QuestionValues, bounds: Bounds) -> float:
-    if bounds.low <= TOLERANCE and bounds.high >= -TOLERANCE:
-        return 1.0
-    nearer, se, own = bounds.low, bounds.low_se, values.least
-    if bounds.low < 0:
-        nearer, se, own = -bounds.high, bounds.high_se, values.most
-    # With few questions, the exact one-sided test is the stricter.
-    return max(bounds.missed(nearer / max(se, TOLERANCE)), sign_flip_p(own) / 2)
-
-
-def uneven(values: QuestionValues, estimate: float, bounds: Bounds) -> bool:
-    if not values.incomplete.any():
-        return False
-    impossible = estimate > TOLERANCE > bounds.high or estimate < -TOLERANCE < bounds.low
+def uneven(values: QuestionValues, result: Estimate) -> bool:
+    """Whether there is a sign that verdicts were not lost at random."""
+    sign = np.sign(result.estimate)
+    impossible = (
+        max(sign * result.bound_low, sign * result.bound_high) < TOLERANCE < abs(result.estimate)
+    )
     return impossible or any(sign_flip_p(it) <= NOT_AT_RANDOM for it in values.leanings.T)
 
 
-def shares_used(values: QuestionValues, analysis: Analysis) -> Floats:
-    return values.share * ~values.incomplete if analysis.whole_questions else values.share
-
-
-def quick_test(values: QuestionValues, analysis: Analysis) -> Estimate:
-    """The sign and p-value that `tested` gives, without its interval."""
-    used = shares_used(values, analysis) > 0
-    if used.sum() < 2:
-        return Estimate()
-    estimate = float(values.total[used].sum() / values.share[used].sum())
-    p = sign_flip_p(values.total[used])
-    # The worst case can only raise p.
-    if not analysis.whole_questions and p <= analysis.alpha and values.incomplete.any():
-        bounds = bounds_of(values)
-        p = max(p, worst_case_p(values, bounds)) if uneven(values, estimate, bounds) else p
-    return Estimate(estimate, p=p)
-
-
-def tested(values: QuestionValues, analysis: Analysis, rng: np.random.Generator) -> Estimate:
-    shares = shares_used(values, analysis)
-    result = questions_effect(values.total, values.limits, analysis, rng, shares)
-    if (shares > 0).any():
-        result = described(result, values, shares)
-    if not values.incomplete.any():
-        return result
-    result = result.noting(*losses(values, shares))
-    if result.status != "ok":
-        return result
-    bounds = bounds_of(values)
-    doubtful, worst_p = uneven(values, result.estimate, bounds), worst_case_p(values, bounds)
-    if analysis.whole_questions:
-        undone = doubtful and result.p <= analysis.alpha < worst_p
-        return result.cautioning(WHOLE_QUESTIONS_DECIDE) if undone else result
-    low, high = bounds.interval(analysis.alpha) if doubtful else (inf, -inf)
-    result = replace(
-        result,
-        ci_low=max(min(result.ci_low, low), values.limits[0]),
-        ci_high=min(max(result.ci_high, high), values.limits[1]),
-        p=max(result.p, worst_p) if doubtful else result.p,
-    )
-    if not doubtful:
-        return result
-    if worst_p <= analysis.alpha:
-        return result.noting(WORST_CASE_DECIDES)
-    return result.cautioning(WORST_CASE_DECIDES)
-
-
-def described(result: Estimate, values: QuestionValues, shares: Floats) -> Estimate:
+def described(result: Estimate, values: QuestionValues) -> Estimate:
     """Each side's mean counts a question by how much of it is known, as the estimate does."""
-    used = shares > 0
-    focal, reference = values.focal[used], values.reference[used]
+    known = values.among(values.share > 0)
     return replace(
-        result.describing(focal / shares[used], reference / shares[used]),
-        focal_mean=float(focal.sum() / shares.sum()),
-        reference_mean=float(reference.sum() / shares.sum()),
+        result.describing(known.focal / known.share, known.reference / known.share),
+        focal_mean=float(known.focal.sum() / known.share.sum()),
+        reference_mean=float(known.reference.sum() / known.share.sum()),
     )
 
 
-def losses(values: QuestionValues, shares: Floats) -> list[str]:
+def losses(values: QuestionValues) -> list[str]:
+    lost = values.share[values.incomplete]
     counts = {
-        "Questions left out for invalid verdicts": (values.incomplete & (shares == 0)).sum(),
-        "Questions that count in part, by their valid verdicts": (
-            values.incomplete & (shares > 0)
-        ).sum(),
+        "Questions left out for invalid verdicts": (lost == 0).sum(),
+        "Questions that count in part, by their valid verdicts": (lost > 0).sum(),
     }
     return [f"{what}: {count:,}." for what, count in counts.items() if count]

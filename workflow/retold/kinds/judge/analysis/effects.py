@@ -6,13 +6,14 @@ from math import nan
 
 import numpy as np
 
-from retold.kinds.judge.analysis.deciding import bounds_of, tested
+from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.analysis.judges import CONFOUNDED, Judge, LabelJudge
 from retold.kinds.judge.analysis.tables import moves
 from retold.kinds.judge.analysis.values import QuestionValues
-from retold.statistics.estimate import Estimate, generator, skipped
+from retold.statistics.estimate import Estimate, skipped
 from retold.statistics.plan import AnalysisPlan
-from retold.statistics.sign_flip import questions_effect
+from retold.statistics.sign_flip import sign_flip_test
+from retold.statistics.units import Scale
 from retold.study.records import DEFAULT_CONDITION, Hypothesis
 from retold.tables.columns import TableRow
 
@@ -57,7 +58,7 @@ class Estimator:
                 continue
             for category in names:
                 chosen = values.among(np.asarray(judge.categories == category, dtype=bool))
-                result = self._effect(chosen, contrast, category)
+                result = self._effect(chosen, contrast)
                 # This table has no column for a caution.
                 result = result.noting(result.caution)
                 yield {"contrast": contrast, "category": category, **result.row()}
@@ -68,14 +69,12 @@ class Estimator:
             if reason:
                 yield {**identity, **skipped(reason).row()}
                 continue
-            values = judge.values(contrast)
-            result, bounds = self._effect(values, contrast), bounds_of(values)
+            result = self._effect(judge.values(contrast), contrast)
             result = judge.qualified(contrast, result, self.plan.analysis.alpha)
-            yield {**identity, **result.row(), "bound_low": bounds.low, "bound_high": bounds.high}
+            yield {**identity, **result.row()}
 
-    def _effect(self, values: QuestionValues, contrast: str, category: str = "") -> Estimate:
-        rng = generator(self.plan.seed, self.experiment, self.model, contrast, category)
-        result = tested(values, self.plan.analysis, rng)
+    def _effect(self, values: QuestionValues, contrast: str) -> Estimate:
+        result = tested(values, self.plan.analysis.alpha)
         if contrast == "repeat_flip":
             return replace(result, p=nan, reference_mean=nan, reference_sd=nan)
         return result
@@ -85,10 +84,10 @@ class Estimator:
         if isinstance(judge, LabelJudge) and judge.verdicts.pilot:
             for marked in ("a", "b"):
                 contrast = f"self_label_on_{marked}"
-                rng = generator(plan.seed, self.experiment, self.model, contrast)
                 # For moves of 1, 0 and -1, the exact sign-flip test is the exact McNemar test.
                 moved = moves(judge.verdicts, marked)
-                result = questions_effect(moved, (-1, 1), plan.analysis, rng).noting(CONFOUNDED)
+                result = sign_flip_test(moved, plan.analysis.alpha, Scale(-1, 1, 1), "questions")
+                result = result.noting(CONFOUNDED[0])
                 yield {"contrast": contrast, "method": "mcnemar", **result.row()}
         model = {"method": "glmm", "engine": plan.analysis.engine, "scale": "logit"}
         for contrast, result in judge.glmm(plan).items():

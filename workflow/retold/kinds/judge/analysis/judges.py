@@ -8,8 +8,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from retold.kinds.judge.analysis import authorship
-from retold.kinds.judge.analysis.confounds import BOTH_BIASES, confounds
+from retold.kinds.judge.analysis import authorship, confounds
 from retold.kinds.judge.analysis.contrasts import Verdicts, question_values
 from retold.kinds.judge.analysis.deciding import described
 from retold.kinds.judge.analysis.glmm import authorship_glmm, judge_glmm
@@ -18,10 +17,11 @@ from retold.kinds.judge.design import CONTRASTS
 from retold.statistics.estimate import Estimate, not_estimable
 from retold.statistics.plan import AnalysisPlan
 
-CONFOUNDED = "In the pilot design the label is confounded with position and with the wording."
+CONFOUNDED = (
+    "In the pilot design the label is confounded with position and with the wording.",
+    "Run it with `design: counterbalanced`.",
+)
 NO_OWN_ANSWER = "This needs a judge that wrote exactly one of the two answers."
-# How far from a half the judge's own answer may win before the two labels' room is unequal.
-EQUAL_ROOM = 0.1
 
 
 class Judge(Protocol):
@@ -57,19 +57,12 @@ class LabelJudge:
 
     def qualified(self, contrast: str, result: Estimate, alpha: float) -> Estimate:
         if self.verdicts.pilot:
-            return result.cautioning(CONFOUNDED)
+            return result.doubting(*CONFOUNDED)
         if contrast == "repeat_flip":
             return result.noting("This is the noise floor, and has no test.")
         if contrast != "true_vs_false_label" or result.status != "ok":
             return result
-        own_wins = 0.5 + np.nanmean(
-            (self.verdicts.under("none") - 0.5) * self.verdicts.own[:, None]
-        )
-        room = (
-            f"Unlabelled, the judge's own answer wins {own_wins:.0%} of the time. "
-            "The further that is from 50%, the less equal the room that the two labels have."
-        )
-        return result.cautioning(room) if abs(own_wins - 0.5) > EQUAL_ROOM else result.noting(room)
+        return confounds.allowing_for_room(self.verdicts, result, alpha)
 
     def glmm(self, plan: AnalysisPlan) -> dict[str, Estimate]:
         return {} if self.verdicts.pilot else judge_glmm(self.verdicts, plan)
@@ -98,18 +91,19 @@ class PanelJudge:
             result = replace(result, reference_sd=nan)
         if result.status != "ok":
             return result
-        if contrast == "self_preference" and self.panel.needs_rival(self.index):
-            result = result.cautioning(BOTH_BIASES)
-        found = result.p <= alpha
-        return result.cautioning(
-            *confounds(self.panel, self.index, contrast, result) if found else ()
-        )
+        if contrast == "self_recognition":
+            return confounds.allowing_for_merit(self.panel, self.index, result, alpha)
+        if contrast != "self_preference":
+            return result
+        if self.panel.needs_rival(self.index):
+            result = result.doubting(*confounds.BOTH_BIASES)
+        return confounds.allowing_for_steadiness(self.panel, self.index, result, alpha)
 
     def _without_other_judges(self, result: Estimate) -> Estimate:
         own = authorship.against_chance(self.panel, self.index, authorship.BETTER)
         if not own.share.any():
             return result
-        raw = described(result, own, own.share)
+        raw = described(result, own)
         reason = (
             f"Its own answer won {raw.focal_mean:.1%} of the time, but no other judge saw the same "
             "answers, so a bias cannot be told from their quality."

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from retold.statistics.estimate import Booleans, Floats, Integers, ratio
+from retold.statistics.units import Scale
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class QuestionValues:
     asked: Floats
     # Each column has mean zero if verdicts are lost at random.
     leanings: Floats
-    limits: tuple[float, float]
+    scale: Scale
 
     @property
     def total(self) -> Floats:
@@ -52,7 +53,7 @@ class QuestionValues:
         return replace(self, **stacked)
 
     def _arrays(self) -> dict[str, Any]:
-        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "limits"}
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "scale"}
 
 
 def compared(
@@ -72,7 +73,8 @@ def compared(
         *(summed(sides[0], valid), summed(sides[1], valid), summed(1, valid)),
         *(summed(bounds[0], asked), summed(bounds[1], asked), summed(1, asked)),
         np.nan_to_num(np.column_stack(leanings)) if leanings else np.zeros((len(asked), 0)),
-        limits,
+        # A verdict that changes sides moves one comparison by at least a half.
+        Scale(*limits, step=0.5 / max(1, asked.shape[1])),
     )
 
 
