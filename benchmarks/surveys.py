@@ -1,6 +1,6 @@
 """How often a survey's conclusion is wrong, and what its safeguards cost in power.
 
-./run python benchmarks/surveys.py [--runs 1000] [--only WORDS]
+./run python benchmarks/surveys.py [--runs 500] [--only WORDS]
 
 Simulated answers go through the study's own analysis, to the word in `effects.conclusion`.
 """
@@ -134,7 +134,7 @@ def found(rows):
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--only", default="", help="Only the rows whose name holds these words")
     given = parser.parse_args()
 

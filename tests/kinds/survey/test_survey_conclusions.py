@@ -178,6 +178,11 @@ def test_check_names_just_the_designs_that_the_best_data_cannot_bring_to_alpha(
     assert warned or best["p"] <= 0.05
 
 
+def test_cells_that_are_too_small_alone_can_be_tested_in_a_pool():
+    choosing = World(None, 3, 1, prompts=5)
+    assert deciding(choosing, np.repeat(perfect(3, 1), 5, axis=0))["p"] < 0.05
+
+
 def test_a_pool_of_one_prompt_is_refused(tmp_path):
     survey(tmp_path, LAB, items(2), pool=["prompt"])
     with pytest.raises(RetoldError, match="nothing to pool"):

@@ -6,29 +6,38 @@ from math import erfc, inf
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
 from retold.statistics.reach import out_of_reach, t_can_reach
 from retold.study.analysis import Analysis
+from retold.study.pools import SAMPLE, pools_of
 from retold.study.records import Condition
 
 COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
 
 
 def too_small(
+    name: str,
     design: SurveyExperiment,
     contrast: VersionContrast,
-    model: str,
+    cell: Condition,
     copies: bool,
     analysis: Analysis,
 ) -> str:
-    """Why no answers from this model could make the contrast significant; blank if some could."""
+    """Why no answers could make the contrast significant in this cell, or in its pool.
+
+    It is blank if some could. `copies` says whether the repeats are copies of each other.
+    """
     items, answer, alpha = len(design.items_of(contrast)), design.answer, analysis.alpha
-    recorded = Counter((it.item, it.version) for it in design.recorded.get(model, ()))
+    pool = next((it for it in pools_of(name, design, analysis) if cell in it.cells), None)
+    recorded = Counter((it.item, it.version) for it in design.recorded.get(cell.model, ()))
     repeats = 1 if copies else max(recorded.values(), default=design.repeats)
-    if copies and items == 1:
+    if items == 1 and pool and max(pool.levels.values()) >= SAMPLE:
+        # The wordings or personas are then the units.
+        return ""
+    if items == 1 and copies:
         return COPIES
     # The greatest difference, in changes of one answer. The floor on the variance is one such.
     span = {"choice": 1, "rating": answer.highest - answer.lowest, "number": inf}[answer.form]
     span = 1 if design.is_ranked(contrast, analysis) else span
     versions = len(contrast.focal) + len(contrast.reference)
-    answers = repeats * versions / 2
+    answers = repeats * versions / 2 * (len(pool.cells) if pool else 1)
     if items > 1:
         possible = t_can_reach(span * answers * items, items - 1, alpha)
     elif answer.form == "choice":

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from retold.kinds.survey.design import SurveyExperiment, temperature_of
 from retold.kinds.survey.reach import too_small, unbalanced
 from retold.kinds.survey.recorded import MISSING_CODE, cell_value
-from retold.study.pools import SAMPLE, pools_of
 from retold.study.records import Study
 from retold.study.schema import Violation
 from retold.study.seeds import shares_one_seed
@@ -74,14 +73,9 @@ def weaknesses_of(name: str, design: SurveyExperiment, study: Study) -> Iterator
 
 def _obstacles(name: str, key: str, design: SurveyExperiment, study: Study) -> dict[str, list[str]]:
     """Each reason that no data could make a contrast significant, with the models it holds for."""
-    pools = pools_of(name, design, study.analysis)
-    pooled = {cell for pool in pools if max(pool.levels.values()) >= SAMPLE for cell in pool.cells}
     found: dict[str, list[str]] = {}
-    for model, copies in dict.fromkeys(
-        (it.model, temperature_of(it, study) == 0 or shares_one_seed(study.models[it.model]))
-        for it in design.conditions
-        if it not in pooled
-    ):
-        if reason := too_small(design, design.contrasts[key], model, copies, study.analysis):
-            found.setdefault(reason, []).append(f"'{model}'")
-    return found
+    for cell in design.conditions:
+        copies = temperature_of(cell, study) == 0 or shares_one_seed(study.models[cell.model])
+        if reason := too_small(name, design, design.contrasts[key], cell, copies, study.analysis):
+            found.setdefault(reason, []).append(f"'{cell.model}'")
+    return {reason: list(dict.fromkeys(models)) for reason, models in found.items()}

@@ -42,7 +42,7 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
             doubts = {}
             for cell, outcomes in found.items():
                 place = {**cell._asdict(), "contrast": key, "simulated": simulated[cell]}
-                effects = list(effect_rows(outcomes, own[cell], cells[cell], plan))
+                effects = list(effect_rows(name, outcomes, own[cell], cells[cell], plan))
                 doubts[cell] = effects[0]["by_unit"].doubts
                 rows["effects"] += [place | it for it in effects]
                 rows["survey_items"] += [place | it for it in item_rows(outcomes)]
@@ -66,7 +66,7 @@ def is_simulated(answers: pd.DataFrame) -> bool:
 
 
 def effect_rows(
-    outcomes: Outcomes, answers: pd.DataFrame, cell: Condition, plan: AnalysisPlan
+    name: str, outcomes: Outcomes, answers: pd.DataFrame, cell: Condition, plan: AnalysisPlan
 ) -> Iterator[TableRow]:
     """The row that decides, and then the mixed model's."""
     design, contrast, analysis = outcomes.design, outcomes.contrast, plan.analysis
@@ -79,7 +79,7 @@ def effect_rows(
     result = described(effect([outcomes], analysis.alpha), outcomes).noting(on_sizes(outcomes))
     if result.status == "ok":
         result = result.untestable(
-            too_small(design, contrast, cell.model, outcomes.copies, analysis)
+            too_small(name, design, contrast, cell, outcomes.copies, analysis)
         )
     doubts = position_doubts(answers, outcomes, cell, result.estimate)
     for doubt in doubts if result.p <= analysis.alpha else ():
