@@ -219,6 +219,13 @@ def test_replies_that_were_all_cut_short_are_no_reason_to_stop(provider, tmp_pat
     assert run(study, provider) == 9
 
 
+def test_losing_the_list_of_kept_replies_stops_the_run_again(edited, provider):
+    study = edited("chain", renamed_story)
+    assert run(study, provider, keep_replies=True) == 0
+    (study / RESPONSES / "changes.json").unlink()
+    assert "--keep-replies" in run(study, provider)
+
+
 def test_a_kept_reply_never_counts_twice(edited, provider):
     study = edited("chain", renamed_story)
     assert run(study, provider, keep_replies=True) == 0

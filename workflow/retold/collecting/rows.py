@@ -48,6 +48,8 @@ class Response(Struct, frozen=True, omit_defaults=True):
     created: str | None = None
     warning: str | None = None
     wrapped: bool = False
+    # What was stored as the retelling inside the text. Blank if that is the whole text.
+    unwrapped: str | None = None
     system: str | None = None
     user: str | None = None
     p_first: float | None = None
@@ -106,6 +108,12 @@ def _warning(stored: StoredCall) -> str | None:
     if prompt_looks_cut(stored.request, reply):
         return PROMPT_CUT
     return LIMIT_IGNORED if limit_was_ignored(stored.request, reply) else reply.doubt
+
+
+def stored_retellings(responses: Iterable[Response]) -> dict[str, str]:
+    """For each text, the retelling that was stored with it. A model that codes or rates it is
+    sent that, so that a new rule for wrappers pays for no code or rating twice."""
+    return {it.text: it.unwrapped or it.text for it in responses if it.unwrapped is not None}
 
 
 def combined(parts: Iterable[Collected]) -> Collected:

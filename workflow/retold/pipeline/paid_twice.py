@@ -47,6 +47,8 @@ class LastRun(msgspec.Struct, frozen=True):
     # A digest of all that its calls depended on. While that holds, there is nothing to look for.
     calls: str = ""
     config: dict[str, Any] = {}
+    # A digest of the replies that it kept under new names, since that list could be lost.
+    kept: str = ""
 
 
 class Review(NamedTuple):
@@ -58,7 +60,8 @@ class Review(NamedTuple):
 
     def record(self, directory: Path) -> None:
         Store(directory / RESPONSES).record(self.changes)
-        write_atomically(directory / LAST_RUN, msgspec.json.encode(self.run))
+        run = replace(self.run, kept=digest(self.changes.kept))
+        write_atomically(directory / LAST_RUN, msgspec.json.encode(run))
 
 
 def paid_twice(checked: CheckedStudy, directory: Path) -> list[Problem]:
@@ -73,7 +76,7 @@ def review(checked: CheckedStudy, directory: Path) -> Review:
     if all(it.simulated or it.recorded for it in models):
         return Review([], last, store.changes)
     run = LastRun(_calls_digest(checked), checked.loaded.config.data)
-    if run.calls == last.calls or not store.folders():
+    if (run.calls, digest(store.changes.kept)) == (last.calls, last.kept) or not store.folders():
         return Review([], run, store.changes)
 
     now = Rehearsal(checked, store).run(directory)

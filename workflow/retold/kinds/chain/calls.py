@@ -61,6 +61,7 @@ def as_retelling(
         bare = unwrapped_at_first(text, source)
     else:
         bare = passed_on(task, stored).get("unwrapped", text)
+        response = replace(response, unwrapped="" if strip_wrappers or bare == text else bare)
     return replace(
         response,
         text=bare if strip_wrappers else text,
