@@ -18,21 +18,11 @@ from retold.report.manuscript.blocks import (
     spans,
     titled,
 )
+from retold.report.manuscript.characters import escaped, with_stand_ins
 from retold.report.references import Reference
 from retold.report.tabular.table import Table
 from retold.report.wording import printable
 
-SPECIAL = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    # After a line break, LaTeX would take these as its arguments.
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"−": "$-$", "–": "--", "→": r"$\rightarrow$", "κ": r"$\kappa$", "α": r"$\alpha$"}
-    | {"β": r"$\beta$", "“": "``", "”": "''", "†": r"\dag{}", "×": r"$\times$", "ä": r"{\"a}"}
-    | {"±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "²": "$^2$", "χ": r"$\chi$"}
-    | {"ć": r"{\'c}", "è": r"{\`e}", "·": r"$\cdot$"}
-)
 NEEDS = r"% Needs \usepackage{booktabs,graphicx}."
 SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 CALLOUT = re.compile(r"(Table|Figure)(s?) (\d+)(?: to (\d+))?")
@@ -41,11 +31,11 @@ WIDE_COLUMN = 30
 
 
 def latex_text(text: str) -> str:
-    return printable(text).translate(SPECIAL)
+    return escaped(printable(text))
 
 
 def styled(parts: Iterable[Span]) -> str:
-    texts = ((text.translate(SPECIAL), italic) for text, italic in parts)
+    texts = ((escaped(text), italic) for text, italic in parts)
     return "".join(rf"\textit{{{text}}}" if italic else text for text, italic in texts)
 
 
@@ -63,7 +53,11 @@ def latex(blocks: Sequence[Block], mark: str) -> str:
         return f"{found[1]}{found[2]}~{links}" if all(numbers) else found[0]
 
     texts = (block_text(block, mark) for block in blocks)
-    return "\n\n".join([NEEDS, *(CALLOUT.sub(linked, text) for text in texts)]) + "\n"
+    return file_text("\n\n".join(CALLOUT.sub(linked, text) for text in texts))
+
+
+def file_text(source: str) -> str:
+    return f"{NEEDS}\n{with_stand_ins(source)}\n"
 
 
 def label_of(item: Table | Picture) -> str:
@@ -90,7 +84,7 @@ def block_text(block: Block, mark: str) -> str:
 
 
 def latex_table(table: Table, mark: str) -> str:
-    return f"{NEEDS}\n{floats(table, mark)}\n"
+    return file_text(floats(table, mark))
 
 
 def folded(title: str) -> str:
