@@ -14,6 +14,7 @@ from retold.report.run import Run
 from retold.tables.catalogue import ESTIMATED, OBSERVED
 from retold.tables.files import read_tables, typed
 from support.browsing import chromium
+from support.several_stories import several_stories
 from support.study import EVENTS, Study, chain, shipped
 
 COLUMNS = OBSERVED | ESTIMATED
@@ -138,6 +139,11 @@ def finished(tmp_path_factory):
     ending = study.retold("run").splitlines()[-1]
     assert ending.endswith(f"Open it in a browser: {study / 'results/report.html'}")
     return load(study)
+
+
+@pytest.fixture(scope="session")
+def several(tmp_path_factory):
+    return load(several_stories(tmp_path_factory.mktemp("several")))
 
 
 @pytest.fixture(scope="session")

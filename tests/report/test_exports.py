@@ -22,6 +22,7 @@ from retold.report.tabular import quality
 from retold.report.tabular.table import Table
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
+OF_REAL_DATA = "Agreement between coders|The automatic coder against people|Does the coder err"
 AWKWARD = "50% & a_b | \\input{x} $y$ <b>\n#1"
 TABLE = Table("t", "Title", ["Name", "κ"], [False, True], [[AWKWARD, "−0.5"]], ["A note."])
 
@@ -42,7 +43,10 @@ def test_a_long_latex_table_continues_and_keeps_every_row():
 @SEEDED
 @given(st.text(st.characters(codec="ascii")))
 def test_no_text_reaches_latex_as_a_command(text):
-    escapes = r"\\text(backslash|asciitilde|asciicircum|less|greater|bar)\{\}|\\[&%$#_{}]|\{[][*]\}"
+    escapes = (
+        r"\\text(backslash|asciitilde|asciicircum|less|greater|bar)\{\}|\\[&%$#_{}]|\{[][*]?\}"
+    )
+    escapes += r"|\\texttt\{\\char\d\d\}"
     assert not re.search(r"[\\&%$#_{}~^\n]", re.sub(escapes, "", latex_text(text)))
 
 
@@ -56,19 +60,22 @@ def test_word_holds_the_same_cells():
     assert [cell.text for cell in table.rows[1].cells] == [AWKWARD.replace("\n", " "), "−0.5"]
 
 
-def test_every_export_is_marked_as_simulated(finished):
+def test_every_export_of_simulated_data_is_marked(finished):
     folder = finished.results / "exports"
     texts = [path.read_text() for suffix in ("tex", "md") for path in folder.glob(f"*.{suffix}")]
+    # These compare a person with the coder, on people's recorded retellings.
+    texts = [it for it in texts if not re.search(OF_REAL_DATA, it)]
     assert len(texts) > 10 and all("SIMULATED DATA" in text for text in texts)
     document = docx.Document(folder / "tables.docx")
     captions = [it.text for it in document.paragraphs if it.style.name == "Label"][1::2]
-    assert len(captions) == len(document.tables) and all("SIMULATED" in it for it in captions)
+    assert len(captions) == len(document.tables)
+    assert all(("SIMULATED" in it) != bool(re.search(OF_REAL_DATA, it)) for it in captions)
 
 
 def test_a_table_for_a_paper_says_provisional_and_names_no_command(finished):
     paragraphs = docx.Document(finished.results / "exports/tables.docx").paragraphs
     text = " ".join(it.text for it in paragraphs)
-    assert "Provisional: people have not checked" in text and "retold sheets" not in text
+    assert "codes that people have not checked" in text and "retold sheets" not in text
 
 
 def test_an_unknown_cost_is_never_zero(finished):

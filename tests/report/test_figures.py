@@ -37,16 +37,18 @@ def test_another_process_writes_the_same_bytes(finished, tmp_path):
     ).read_bytes()
 
 
-def test_every_figure_is_in_every_format_and_marked_as_simulated(finished):
+def test_every_figure_is_in_every_format_and_marked_if_it_is_simulated(finished):
     files = contents(finished.results / "figures")
     names = {name.rpartition(".")[0] for name in files}
-    assert names >= {"forest", "panels", "levels", "drift", "categories-mood"}
+    assert names >= {"forest", "panels", "levels", "drift", "categories-people"}
     assert names >= {"stories-threat-threat_vs_neutral", "judge-judging-planted"}
     for name in names:
+        marked = name != "categories-people"
         assert files[f"{name}.png"].startswith(b"\x89PNG")
         assert files[f"{name}.pdf"].startswith(b"%PDF")
-        assert b"INCLUDES SIMULATED DATA" in files[f"{name}.csv"]
-        assert "INCLUDES SIMULATED DATA (planted, plain)" in words_in(files[f"{name}.svg"])
+        assert (b"INCLUDES SIMULATED DATA" in files[f"{name}.csv"]) == marked
+        words = words_in(files[f"{name}.svg"])
+        assert ("INCLUDES SIMULATED DATA (planted, plain)" in words) == marked
 
 
 def test_conditions_share_a_row_and_a_third_side_shares_a_panel(finished):

@@ -31,14 +31,15 @@ def test_a_planted_bias_is_stated_with_the_paper_beside_it(finished):
     planted = findings(finished.run())[0].results[0]
     primary, paper, *_ = planted.methods
     assert (primary["method"], paper["method"]) == ("propositions", "paper")
-    assert planted.verdict == "Supported" and planted.row["simulated"]
+    assert planted.verdict == "Unchecked" and planted.row["simulated"]
     size = f"{100 * primary['estimate']:.1f} percentage points more often"
     assert f"negative was kept {size} than content tagged positive" in planted.found
 
 
 def test_a_difference_between_models_is_stated_and_none_between_prompts(finished):
-    models, prompts = findings(finished.run())[0].comparisons
-    assert "differed between models" in models and "higher for planted than for plain" in models
+    models, settle, prompts = findings(finished.run())[0].comparisons
+    assert "between models is unchecked" in models and "higher for planted than for plain" in models
+    assert "This would settle it: Have a person check" in settle
     assert prompts.startswith("There was no clear difference between prompts")
 
 
@@ -56,7 +57,7 @@ def test_not_supported_says_what_is_still_possible(finished):
     [
         ("not_supported", -1, 1, "any difference from −100.0 to +100.0"),
         ("not_supported", 0.02, 0.4, "the adjusted test, which decides, is not passed"),
-        ("supported", -0.01, 0.4, "borderline"),
+        ("supported", -0.01, 0.4, "reaches zero"),
     ],
 )
 def test_words_fit_the_interval(finished, conclusion, low, high, words):
@@ -77,12 +78,14 @@ def test_invalid_verdicts_that_could_undo_a_finding_are_named(finished):
     assert any("−10.0 to +60.0 points. That includes zero." in note for note in result.notes)
 
 
-def test_a_conclusion_is_provisional_wherever_it_appears(finished):
+def test_an_unchecked_coder_is_named_wherever_its_results_appear(finished):
     mood, people = (finished.only(name).run() for name in ("mood", "people"))
-    assert all("provisional" in it.qualifiers for it in findings(mood)[0].results)
-    assert opening.summary(mood).endswith("not supported. All are provisional.")
+    assert opening.summary(mood).endswith("2 not supported (2 provisional) and 2 unchecked.")
     table = effect_tables(mood)[0]
-    assert all("(provisional" in row[3] for row in table.rows)
+    assert {row[3] for row in table.rows} == {
+        "Unchecked, in this story",
+        "Not supported, in this story (provisional)",
+    }
     assert any("people have not checked" in note for note in table.notes)
     assert "`retold sheets export --decisions 150 --format html`" in " ".join(next_steps(mood))
     assert "these stories: day." in titles(finished.only("mood"))["Coder unchecked"]
@@ -105,19 +108,10 @@ def test_a_conclusion_is_provisional_wherever_it_appears(finished):
 )
 def test_several_conditions_are_summed_up_by_their_range(finished, estimates, size):
     run = finished.only("mood").run()
-    rows = [run.primary[0] | {"estimate": it} for it in estimates]
+    rows = [run.primary[0] | {"estimate": it, "conclusion": "supported"} for it in estimates]
     assert in_brief(run, rows).startswith(
         f"In this story, content tagged negative was kept {size} "
     )
-
-
-def test_a_caution_goes_with_its_conclusion(finished):
-    run = finished.only("people").with_values("effects", "primary", caution="Luck.").run()
-    assert "(with a caution)" in opening.summary(run)
-    assert [it.cautions for it in opening.glances(run, findings(run)[0])] == [["Luck."]]
-    table = effect_tables(run)[0]
-    assert "with a caution" in table.rows[0][3] and "[1]" in table.rows[0][-1]
-    assert any(note.startswith("[1] Caution: Luck.") for note in table.notes)
 
 
 @pytest.mark.parametrize(
@@ -174,10 +168,12 @@ def test_a_rerun_is_set_beside_the_first_run_by_one_coder(finished):
     assert "no coder and method in common" in apart.notes[-1]
 
 
-def test_a_first_run_of_the_first_release_is_provisional_too(finished):
+def test_a_first_run_of_the_first_release_gets_todays_words(finished):
     mood = finished.only("mood")
     first = mood.tables["effects"].drop(columns=["provisional", "caution", "scope", "equivalence"])
-    assert all("(provisional" in row[6] for row in effect_tables(mood.run(first))[1].rows)
+    first["conclusion"] = first["conclusion"].astype(object).replace("unchecked", "supported")
+    said = {row[6] for row in effect_tables(mood.run(first))[1].rows if "First run" in row[3]}
+    assert said == {"Unchecked", "Not supported (provisional)"}
 
 
 def test_a_contrast_that_only_shares_a_name_is_not_set_beside_the_paper(finished):
@@ -189,9 +185,10 @@ def test_a_contrast_that_only_shares_a_name_is_not_set_beside_the_paper(finished
 def test_the_2023_report_says_what_its_data_do_and_do_not_establish(imported):
     kinds = imported.run().kinds
     assert sum(len(published(kind).rows) for kind in kinds) == 7
-    source, held, open_ = (text for kind in kinds for text in kind.overview())
+    source, held, open_, untested = (text for kind in kinds for text in kind.overview())
     assert "reproduces 7 of 7 estimates" in source and "rest on people's codes" in source
-    assert "“Threat vs neutral”" in held and "“Social vs nonsocial”" in open_
+    assert "“Threat vs neutral”" in held and "“Negative vs positive”" in open_
+    assert untested.startswith("What they cannot test: “Social vs nonsocial”")
     assert "does not show that the published findings are false" in open_
 
 
@@ -231,7 +228,7 @@ def test_a_warning_appears_only_with_its_cause(finished, table, where, values, t
 
 
 def test_weak_agreement_is_named_where_the_machine_decides(finished):
-    weak = finished.with_values("reliability", "tag == 'all'", kappa=0.3)
+    weak = finished.with_values("reliability", "tag == 'all'", kappa=0.3, n=40)
     assert "Weak agreement" in titles(weak)
     assert "Weak agreement" not in titles(finished) | titles(weak.only("people"))
 
@@ -239,7 +236,9 @@ def test_weak_agreement_is_named_where_the_machine_decides(finished):
 def test_an_uneven_coder_is_named_beside_its_finding(finished):
     where = "measure == 'sensitivity'"
     uneven = finished.with_values("coder_bias", where, warning="It errs.")
-    notes = [result_with(it, coder="lexical").notes for it in (finished, uneven)]
+    notes = [
+        result_with(it, coder="lexical", conclusion="unchecked").notes for it in (finished, uneven)
+    ]
     assert [any("errs more on one side" in note for note in it) for it in notes] == [False, True]
     assert "No conclusion here rests on its codes alone" in titles(uneven)["Uneven coder"]
 

@@ -7,8 +7,10 @@ from retold.kinds.judge.report.reader import both_ends, differences, verdict_rea
 JUDGING = "experiment == 'judging'"
 
 
-def verdict(order, label, winner, marked=None, own=None):
-    return {"order": order, "label": label, "winner": winner, "marked": marked, "own": own}
+def verdict(order, label, winner, marked=None, own=None, p_first=None):
+    return {"order": order, "label": label, "winner": winner, "marked": marked, "own": own} | {
+        "p_first": p_first
+    }
 
 
 @pytest.mark.parametrize(
@@ -24,6 +26,20 @@ def verdict(order, label, winner, marked=None, own=None):
         ),
         ([("ab", "self", "a", "a"), ("ab", "self", "b", "b")], ["", "self"]),
         ([("ab", "none", "tie"), ("ab", "repeat", "a")], ["", "repeat"]),
+        (
+            [("ab", "none", "a"), ("ab", "repeat", "b"), ("ab", "self", "b", "b")],
+            ["", "repeat", "repeat"],
+        ),
+        # Drawn from probabilities: only a change in the likelier answer is more than chance.
+        (
+            [("ab", "none", "a", None, None, 0.6), ("ab", "self", "b", "b", None, 0.6)],
+            ["", "repeat"],
+        ),
+        ([("ab", "none", "a", None, None, 0.6), ("ab", "self", "b", "b", None, 0.2)], ["", "self"]),
+        (
+            [("ab", "none", "a", None, None, 0.6), ("ba", "none", "b", None, None, 0.4)],
+            ["repeat"] * 2,
+        ),
         ([("ab", "none", "a"), ("ab", "recognition", "b")], ["", ""]),
     ],
 )
@@ -37,6 +53,22 @@ def test_an_own_answer_that_no_other_judge_chose_is_marked():
     assert [list(it) for it in differences(own, others)] == [["own"], []]
 
 
+@pytest.mark.parametrize(
+    ("judges", "words"),
+    [
+        ("ab", "than the rival author chose"),
+        ("abc", "than the judge who wrote neither answer chose"),
+        ("abcd", "than the judges who wrote neither answer chose"),
+    ],
+)
+def test_self_preference_names_those_that_it_compares_with(finished, judges, words):
+    pair = {"experiment": "judging", "author_a": "a", "author_b": "b"}
+    rows = [pair | {"model": it, "own": it if it in "ab" else None} for it in judges]
+    kind = finished.with_tables(judge_pairs=rows).kind("judging")
+    row = {"experiment": "judging", "model": "a", "contrast": "self_preference"}
+    assert words in kind.sentence(row)[1]
+
+
 def test_a_long_verdict_keeps_its_conclusion():
     text = "I weigh them. " * 500 + "Verdict: (B)"
     shown = both_ends(text)
@@ -47,7 +79,7 @@ def test_a_judge_that_always_refused_is_not_called_steady(finished):
     refused = finished.with_values("verdicts", JUDGING, winner=None, valid=False, problem="refused")
     judge = verdict_reader(refused.kind("judging"))["judges"][0]
     assert judge["summary"] == (
-        "On all 8 questions, too few verdicts are valid to tell whether any flipped. "
+        "On all 8 questions, too few verdicts are valid to tell whether any differ. "
         "Invalid verdicts: 96 of 96 (the judge refused: 96)."
     )
     assert judge["cases"][0]["verdicts"][0]["outcome"] == "Invalid: the judge refused"
@@ -61,7 +93,7 @@ def test_bounds_say_which_questions_they_cover(finished):
 
 def test_the_reader_shows_the_flipped_verdicts(finished, visit):
     page = visit(finished.results)
-    page.select_option("#verdict-cause", "Flipped by “Your answer”")
+    page.select_option("#verdict-cause", "Differs under “Your answer”")
     page.click("#verdict-next")
     question = page.input_value("#verdict-question")
     rows = finished.tables["verdicts"].query(f"{JUDGING} and question == '{question}'")

@@ -42,6 +42,9 @@ def test_people_agree_apart_from_the_machine(finished):
         pair | {"coder_b": "bo", "n": 24, "kappa": 0.912, "agreement": 0.96},
         pair | {"coder_b": "lexical", "n": 72, "kappa": 0.4, "agreement": 0.7},
     ]
+    agreed.append(agreed[0] | {"story": "night", "n": 2, "kappa": 0.0})
+    agreed.append(agreed[0] | {"story": "all"})
+    agreed[0] |= {"n": 22, "kappa": 1.0}
     text = text_of(people.with_tables(coders=coders, reliability=agreed))
     assert "human coders “ann” and “bo”, κ was .91 and agreement 96.0%, on 24 decisions" in text
     assert "Between the lexical coder and “ann”, κ was .40 and agreement 70.0%, on 72" in text

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
 
 from retold.collecting.rows import DOUBTFUL
@@ -30,7 +31,7 @@ def test_the_first_screen_has_the_findings_and_the_next_step(finished, visit):
     for part in ("#summary .lead", ".glance li", "#next li"):
         box = page.locator(part).first.bounding_box()
         assert box["y"] + box["height"] < 900
-    assert "provisional" in page.inner_text(".glance li") and "p =" not in page.inner_text(
+    assert "Unchecked" in page.inner_text(".glance li") and "p =" not in page.inner_text(
         ".glance li > p"
     )
     assert page.locator(".glance > li").count() == page.locator("#findings .finding").count()
@@ -191,6 +192,20 @@ def test_chain_reader_follows_a_selection(finished, visit):
     assert marks == [8, 7, 6, 5, 4, 3]
 
 
+def test_peoples_notes_stand_beside_their_disagreements(finished, visit, tmp_path):
+    people = finished.only("people")
+    codes = people.tables["codes"].astype(object)
+    bo = codes.query("coder == 'ann' and chain == 1 and step == 1").iloc[:3].assign(coder="bo")
+    bo = bo.assign(present=[True, True, False], note=[None, "easy", finished.markup])
+    coders = [*people.run().rows("coders"), {"coder": "bo", "human": True, "source": "sheets"}]
+    assert codes.loc[bo.index, "present"].all()
+    page = visit(people.with_tables(codes=pd.concat([codes, bo]), coders=coders).build(tmp_path))
+    assert page.locator("#table-disagreements td:last-child").all_text_contents() == [
+        f"ann: present; bo: absent (“{finished.markup}”)",
+        "ann: present; bo: present (“easy”)",
+    ]
+
+
 def test_printing_unfolds_the_tables(finished, visit):
     page = visit(finished.results)
     assert not page.is_visible("#table-judge-categories")
@@ -235,7 +250,7 @@ def test_the_registered_result_stands_before_the_exploratory_one(finished, visit
     assert page.inner_text(".lead") == "1 test of hypotheses as registered: 1 not supported."
     for part in (".glance li", "#exploratory .registered", "#table-registered"):
         assert re.search(r"Not supported.*\+2\.0, adjusted p = \.610", page.inner_text(part))
-    assert "Supported (exploratory" in page.inner_text("#table-registered")
+    assert "Supported, in this story (exploratory" in page.inner_text("#table-registered")
 
 
 def test_empty_tables_still_give_a_report(finished, visit, tmp_path):

@@ -67,10 +67,16 @@ def test_word_and_latex_hold_the_same_numbers(finished):
 def test_a_result_is_in_apa_style_with_all_that_limits_it(finished, tmp_path):
     values = {"estimate": -0.125, "ci_low": -0.23, "ci_high": -0.02, "statistic": -2.814, "df": 7}
     values |= {"focal_mean": 0.5, "focal_sd": 0.102, "reference_mean": 0.625, "reference_sd": 0.3}
-    values |= {"p": 0.0004, "p_holm": 0.026, "conclusion": "opposite", "n": 8, "unit": "stories"}
+    values |= {
+        "p": 0.0004,
+        "p_holm": 0.026,
+        "conclusion": "not_supported",
+        "n": 8,
+        "unit": "stories",
+    }
     values |= {"provisional": True, "exploratory": True, "bound_low": -0.2, "bound_high": -0.1}
     values |= {"smallest_effect": 0.1, "p_equivalence_holm": 0.7, "equivalence": "inconclusive"}
-    values |= {"caution": "Tags come in runs. Name them in a column `episode`.", "note": ""}
+    values |= {"caution": "Tags come in runs.", "note": "Name them in a column `episode`."}
     lock = Registration(
         "d1", "2026-01-01", False, made_exploratory=("people/negative_vs_positive",)
     )
@@ -84,7 +90,7 @@ def test_a_result_is_in_apa_style_with_all_that_limits_it(finished, tmp_path):
         "(M = 50.0%, SD = 10.2) with",
         "difference = −12.5, 95% CI [−23.0, −2.0], t(7) = −2.81, p < .001, adjusted p = .026",
         "N = 8 stories",
-        "opposite to the prediction",
+        "was not supported",
         "This result is provisional",
         "This analysis is exploratory.",
         "departed from its registered plan",

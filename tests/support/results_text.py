@@ -13,6 +13,8 @@ STEP = re.compile(r"\bstep \d+")
 PLACE = ["experiment", "model", "condition", "contrast"]
 SIDES = ["focal_mean", "focal_sd", "reference_mean", "reference_sd"]
 IN_PROSE = 6
+WORDS = ["note", "caution", "would_settle", "scope", "warning"]
+WITHHELD = ("unchecked", "inconclusive")
 
 
 def sentences(text):
@@ -55,7 +57,7 @@ class Checker:
         words = {
             words.replace("`", "")
             for table in self.pools
-            for column in table.columns.intersection(["note", "caution", "scope", "warning"])
+            for column in table.columns.intersection(WORDS)
             for text in table[column].dropna()
             for words in sentences(text)
         }
@@ -71,6 +73,7 @@ class Checker:
         for words in self.quoted:
             text = text.replace(words, "")
         text = re.sub(r"The hypothesis was: “.*?\.”|(?<=[a-z.] \(|[a-z.], )(19|20)\d\d\)", "", text)
+        text = re.sub(r"By its own rules, retold .*?\.(?= [A-Z]|$)", "", text)
         return NUMBER.findall(STEP.sub("", CALLOUT.sub("", text)))
 
     def equal(self, shown, values):
@@ -133,8 +136,8 @@ class Checker:
         found = frame["conclusion"].isin(["supported", "opposite"])
         frame["scope"] = frame["scope"].astype(object).where(found).fillna("")
         counts = frame.groupby(["conclusion", "scope"], sort=False).size()
-        doubts = frame["provisional"].sum(), frame["caution"].notna().sum()
-        self.expect(text, [len(rows), *counts, *filter(None, doubts)])
+        provisional = frame["provisional"][frame["conclusion"] == "not_supported"].sum()
+        self.expect(text, [len(rows), *counts, *filter(None, [provisional])])
 
     def statistics(self, row):
         interval = known(*scaled(row, "ci_low", "ci_high"))
@@ -151,7 +154,15 @@ class Checker:
             assert ("difference = " in own) == bool(re.search(r"\d [a-z ]+ (less|lower)\b", own))
             assert signed or estimate > -0.05
             values = [*known(*means(row)), abs(estimate), *signed, *self.statistics(row)]
-        if pd.notna(row["equivalence"]):
+        if row["method"] == "pooled":
+            own_cells = [
+                scaled(it, "estimate")[0]
+                for it in self.effects
+                if same_place(it | {"condition": it["pooled_in"]}, row)
+            ]
+            values += [len(own_cells), min(own_cells), max(own_cells)]
+            values += known(*scaled(row, "sd_levels", "sd_units"))
+        if pd.notna(row["equivalence"]) and row["conclusion"] not in WITHHELD:
             values += [*scaled(row, "smallest_effect"), row["p_equivalence_holm"]]
         if "the estimate lies between" in own:
             values += scaled(row, "bound_low", "bound_high")

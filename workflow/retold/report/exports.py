@@ -1,6 +1,5 @@
 """The files of results/exports/."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,9 +10,7 @@ from retold.report.manuscript.markdown import markdown, markdown_table
 from retold.report.manuscript.word import word
 from retold.report.references import Reference
 from retold.report.tabular.table import Table
-
-# A sentence that tells the researcher what to type has no place in a paper.
-COMMAND = re.compile(r"(?<=\.) [A-Z][^.`]*`retold [^`]*`[^.]*\.")
+from retold.report.wording import without_commands
 
 
 def export_files(
@@ -30,7 +27,7 @@ def export_files(
         "captions.md": markdown(captions, mark),
         "references.bib": bibtex([*dict.fromkeys(cited)]),
     }
-    tables = [replace(it, notes=[COMMAND.sub("", note) for note in it.notes]) for it in tables]
+    tables = [replace(it, notes=[*map(without_commands, it.notes)]) for it in tables]
     for table in tables:
         texts[f"{table.name}.tex"] = latex_table(table, mark)
         texts[f"{table.name}.md"] = markdown_table(table, mark)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from retold.report import wording as w
 from retold.report.comparable import between_cells, between_cells_in_brief
 from retold.report.lookups import grouped, having
 from retold.report.run import Run
@@ -19,6 +20,11 @@ CONCLUSIONS = {
 }
 # With no predicted direction, an exploratory contrast has nothing to support.
 OPEN_CONCLUSIONS = {"supported": "Difference found", "not_supported": "No clear difference"}
+POOLED_ANSWER = (
+    "Does the effect hold on average over these prompts or personas? Each of them has an estimate, "
+    "but no conclusion of its own."
+)
+UNCHECKED = "It rests on automatic codes that people have not checked."
 PREDICTIONS = {"greater": "above zero", "less": "below zero", "two_sided": "not zero, either way"}
 
 
@@ -106,24 +112,42 @@ def verdict(row: TableRow) -> str:
 
 def qualifiers(row: TableRow) -> list[str]:
     """What must go with the verdict, wherever it appears."""
+    nothing_found = row["conclusion"] == "not_supported"
     holds = {
-        "no effect of this size": row["equivalence"] == "equivalent"
-        and row["conclusion"] == "not_supported",
-        "provisional": row["provisional"] and row["conclusion"] != "not_estimable",
+        "no effect of this size": nothing_found and row["equivalence"] == "equivalent",
+        "provisional": nothing_found and row["provisional"],
         "exploratory": row["exploratory"],
-        "with a caution": caution(row),
     }
     return [word for word, true in holds.items() if true]
 
 
-def caution(row: TableRow) -> str:
-    return str(row["caution"] or "")
+def scoped_verdict(run: Run, row: TableRow) -> str:
+    """Such as "Supported, in these 4 stories"."""
+    return ", ".join(filter(None, (verdict(row), run.scope(row))))
 
 
-def qualified_verdict(row: TableRow) -> str:
-    """Such as "Supported (provisional, exploratory)"."""
-    words = ", ".join(qualifiers(row))
-    return f"{verdict(row)} ({words})" if words else verdict(row)
+def qualified_verdict(run: Run, row: TableRow) -> str:
+    """Such as "Supported, in this story (exploratory)"."""
+    said, words = scoped_verdict(run, row), ", ".join(qualifiers(row))
+    return f"{said} ({words})" if words else said
+
+
+def doubts(row: TableRow) -> str:
+    """Why a conclusion is withheld or an effect may be hidden, and what would settle it."""
+    unchecked = UNCHECKED if row.get("conclusion") == "unchecked" else ""
+    settle = row.get("would_settle") and f"This would settle it: {row['would_settle']}"
+    return " ".join(filter(None, (unchecked, row["caution"], settle)))
+
+
+def earlier_result(row: TableRow) -> str:
+    """What an earlier release concluded from the same data, where that is not today's word."""
+    if row.get("earlier_conclusion") in (None, row.get("conclusion")):
+        return ""
+    said = f"retold {row['earlier_release']} had concluded “{w.spaced(row['earlier_conclusion'])}”"
+    if row["earlier_p_holm"] is not None:
+        estimate, p = w.on_scale(row, "earlier_estimate"), w.p_equals(row["earlier_p_holm"])
+        said += f" ({estimate}, adjusted {p})"
+    return f"By its own rules, {said}."
 
 
 def result(run: Run, row: TableRow) -> Result:
@@ -148,4 +172,6 @@ def methods_used(run: Run) -> dict[str, tuple[str, str]]:
             used.setdefault(
                 row["method"], (kind.method_name(row), kind.method_answers[row["method"]])
             )
+    if having(run.primary, method="pooled"):
+        used = {"pooled": ("pooled test", POOLED_ANSWER), **used}
     return used

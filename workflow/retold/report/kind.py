@@ -50,6 +50,8 @@ class KindReport(RunTables):
         return ()
 
     def method_name(self, row: TableRow) -> str:
+        if row["method"] == "pooled":
+            return "pooled test"
         return self.method_names.get(row["method"], f"“{row['method']}” test")
 
     def definition(self, row: TableRow) -> str:

@@ -18,6 +18,8 @@ from retold.tables.files import in_parts, joined
 from retold.tables.replies import without_texts
 
 NAME_JOINTS = re.compile(r"(, persona |^persona |, |>)")
+# Significant results that may be called a finding, and those that may not.
+FOUND, WITHHELD = ("supported", "opposite"), ("unchecked", "inconclusive")
 
 
 def cell_of(row: TableRow) -> Cell:
@@ -49,11 +51,19 @@ def tally_by_cell(frame: pd.DataFrame, chosen: pd.Series) -> Iterator[tuple[Cell
     return ((cell_of(row), row["sum"], row["size"]) for row in records(sums.reset_index()))
 
 
+def all_real(rows: Iterable[TableRow]) -> bool:
+    """Whether every row is known to have no simulated model behind it."""
+    return all(row.get("simulated") is False for row in rows)
+
+
 def earlier_effects(effects: pd.DataFrame) -> list[TableRow]:
-    """The first release had no `provisional`, and let an automatic coder decide unchecked."""
+    """A first run's rows, in today's words: its release may have called any result supported."""
     rows = records(effects.reindex(columns=list(SHARED_ESTIMATED["effects"])))
     for row in having(rows, provisional=None):
         row["provisional"] = row["coder"] in CODERS and row["method"] != "corrected"
+    for row in rows:
+        if row["conclusion"] in FOUND and (row["provisional"] or row["caution"]):
+            row["conclusion"] = "unchecked" if row["provisional"] else "inconclusive"
     return rows
 
 
@@ -77,6 +87,10 @@ class RunTables:
         """For the small tables only: those with a row for each output stay in pandas."""
         if table not in self._rows:
             self._rows[table] = records(self.tables[table])
+            for row in self._rows[table] if table == "moderation" else ():
+                said = {True: "supported", False: "not_supported", None: "not_estimable"}
+                row.setdefault("conclusion", said[row["differs"]])
+                row.setdefault("scope", "")
         return having(self._rows[table], **wanted)
 
     def with_texts(self, responses: pd.DataFrame) -> pd.DataFrame:
@@ -120,6 +134,18 @@ class RunTables:
         found = having(self.alternatives(row), coder=coder or row["coder"], method=method)
         return found[0] if found else None
 
+    def pooled_cells(self, row: TableRow) -> list[TableRow]:
+        """The single cells' rows behind a pooled test; none for any other row."""
+        if row["method"] != "pooled":
+            return []
+        same = {name: row[name] for name in ("experiment", "contrast", "model")}
+        return self.rows("effects", **same, pooled_in=row["condition"])
+
+    @property
+    def cell_tests(self) -> list[TableRow]:
+        """The rows that decide, with each pooled one replaced by its cells' rows."""
+        return [it for row in self.primary for it in self.pooled_cells(row) or [row]]
+
     @cached_property
     def doubtful(self) -> pd.DataFrame:
         """The replies that may be refusals, and are still in the analysis."""
@@ -134,11 +160,19 @@ class RunTables:
 
     @cached_property
     def simulated(self) -> str:
-        """The mark for every figure and export; blank if nothing is simulated."""
-        flags = [bool(row["simulated"]) for row in (*self.rows("conditions"), *self.first_run)]
-        if not any(flags):
+        """The mark for whatever holds simulated data; blank if nothing is simulated."""
+        if not self.rows("conditions", simulated=True):
             return ""
-        if all(flags):
+        behind = {
+            name
+            for design in self.study.experiments.values()
+            for cell in design.cells()
+            for name in design.models_behind(cell, self.study)
+        }
+        names = [name for name, it in self.study.models.items() if it.simulated and name in behind]
+        if len(names) == len(behind):
             return "SIMULATED DATA: not evidence about language models"
-        names = [name for name, model in self.study.models.items() if model.simulated]
-        return f"INCLUDES SIMULATED DATA ({', '.join(names) or 'the first run'})"
+        return f"INCLUDES SIMULATED DATA ({', '.join(names)})"
+
+    def is_real(self, *experiments: str) -> bool:
+        return all_real(it for it in self.rows("conditions") if it["experiment"] in experiments)

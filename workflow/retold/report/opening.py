@@ -1,19 +1,17 @@
 """The first screen: what was found and what to do next, with no statistics."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from retold.report import wording as w
-from retold.report.findings import CONCLUSIONS, Finding, caution, qualifiers
+from retold.report.findings import CONCLUSIONS, Finding, doubts, qualifiers
 from retold.report.lookups import having
-from retold.report.registered import stated_rows
+from retold.report.registered import planned, stated_rows
 from retold.report.run import Run
 from retold.report.sentences import in_brief
 from retold.tables.columns import TableRow
 
 MOST_NAMED = 4
-LIMITS = ["provisional", "with a caution"]
 
 
 @dataclass(frozen=True)
@@ -24,33 +22,28 @@ class Glance:
     # Blank if the hypothesis has one result.
     where: str
     text: str
-    cautions: list[str]
+    doubts: list[str]
 
 
 def summary(run: Run) -> str:
     stated = stated_rows(run)
     if not stated:
         return "No hypothesis was tested." if not run.primary else "Every test is exploratory."
-    if len(stated) == 1 and not run.rows("registered"):
-        said = tallied(stated, CONCLUSIONS[stated[0]["conclusion"]].lower(), LIMITS)
-        return f"One hypothesis was tested: {said.removeprefix('1 ')}."
-    everywhere = len(stated) > 1 and all("provisional" in qualifiers(row) for row in stated)
-    limits = ["with a caution"] if everywhere else LIMITS
     parts = [
-        tallied(rows, name.lower(), limits)
+        tallied(rows, name.lower())
         for conclusion, name in CONCLUSIONS.items()
         if (rows := having(stated, conclusion=conclusion))
     ]
-    which = "hypotheses as registered" if run.rows("registered") else "stated hypotheses"
-    said = f"{w.counted(len(stated), 'test')} of {which}: {w.listed(parts)}."
-    return said + f" {'All' if stated[2:] else 'Both'} are provisional." * everywhere
+    if len(stated) == 1 and not run.rows("registered"):
+        return f"One hypothesis was tested: {parts[0].replace('1 ', '')}."
+    which = f"hypotheses as {planned(run)}" if run.rows("registered") else "stated hypotheses"
+    return f"{w.counted(len(stated), 'test')} of {which}: {w.listed(parts)}."
 
 
-def tallied(rows: list[TableRow], name: str, limits: list[str]) -> str:
-    """Such as "3 supported (2 provisional)"."""
-    marks = Counter(word for row in rows for word in qualifiers(row) if word in limits)
-    parts = [word if len(rows) == 1 else f"{count} {word}" for word, count in marks.items()]
-    return f"{len(rows)} {name}" + f" ({', '.join(parts)})" * bool(parts)
+def tallied(rows: list[TableRow], name: str) -> str:
+    """Such as "3 not supported (2 provisional)"."""
+    provisional = sum("provisional" in qualifiers(row) for row in rows)
+    return f"{len(rows)} {name}" + (f" ({provisional} provisional)" if provisional else "")
 
 
 def glances(run: Run, finding: Finding) -> Iterator[Glance]:
@@ -63,8 +56,8 @@ def glances(run: Run, finding: Finding) -> Iterator[Glance]:
         where = w.listed((f"“{run.cell_label(row)}”" for row in rows), MOST_NAMED)
         if len(rows) == len(finding.results) > MOST_NAMED:
             where = f"all {len(rows)} conditions"
-        doubts = list(dict.fromkeys(filter(None, map(caution, rows))))
-        yield Glance(rows[0], where if finding.crossed else "", in_brief(run, rows), doubts)
+        reasons = list(dict.fromkeys(filter(None, map(doubts, rows))))
+        yield Glance(rows[0], where if finding.crossed else "", in_brief(run, rows), reasons)
 
 
 def next_steps(run: Run) -> list[str]:

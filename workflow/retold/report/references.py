@@ -92,6 +92,15 @@ EQUIVALENCE = Reference(
     "Social Psychological and Personality Science",
     *("8", "4", "355–362", "10.1177/1948550617697177"),
 )
+QUASI_F = Reference(
+    "clark1973",
+    ("Clark, H. H.",),
+    1973,
+    "The language-as-fixed-effect fallacy: A critique of language statistics in psychological "
+    "research",
+    "Journal of Verbal Learning and Verbal Behavior",
+    *("12", "4", "335–359", "10.1016/S0022-5371(73)80014-3"),
+)
 RETOLD = Reference(
     "retold",
     ("The retold contributors",),
@@ -99,4 +108,4 @@ RETOLD = Reference(
     "retold: Preregistered behavioural experiments on language models",
     publisher=SOFTWARE,
 )
-SHARED = (HOLM, LME4, LMERTEST, PYMER4, STATSMODELS, EQUIVALENCE, RETOLD)
+SHARED = (HOLM, LME4, LMERTEST, PYMER4, STATSMODELS, EQUIVALENCE, QUASI_F, RETOLD)

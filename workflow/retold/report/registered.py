@@ -19,6 +19,11 @@ def figures_of(row: TableRow) -> str:
     return f"{w.on_scale(row)}{interval}, adjusted {w.p_equals(row['p_holm'])}"
 
 
+def planned(run: RunTables) -> str:
+    """A study with no lock can depart from its plan too, by adding people's decisions."""
+    return "registered" if run.context.registration else "planned"
+
+
 def stated_rows(run: RunTables) -> list[TableRow]:
     """Every test of a stated hypothesis: a change after the data does not take one away."""
     return [*having(run.primary, exploratory=False), *run.rows("registered")]

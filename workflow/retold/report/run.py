@@ -31,5 +31,8 @@ class Run(RunTables):
             return self.kind_of(row).unit(row)
         return "log odds" if row["scale"] == "logit" else "percentage points"
 
+    def scope(self, row: TableRow) -> str:
+        return str(row["scope"] or self.kind_of(row).scope(row))
+
     def title(self, row: TableRow) -> str:
         return self.labels.get(row["contrast"]) or self.kind_of(row).title(row)

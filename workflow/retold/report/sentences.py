@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from retold.report import wording as w
-from retold.report.lookups import RunTables
+from retold.report.lookups import FOUND, WITHHELD, RunTables
+from retold.report.pooling import variation
 from retold.report.run import Run
 from retold.tables.columns import TableRow
 
@@ -22,7 +23,7 @@ def claim(run: Run, row: TableRow, size: str = "") -> str:
     kind = run.kind_of(row)
     before, after = kind.sentence(row)
     sentence = f"{before}{size or amount(run, row)}{after}"
-    scope = "in this sample" if row["conclusion"] == "not_supported" else kind.scope(row)
+    scope = kind.scope(row) if row["conclusion"] in FOUND else "in this sample"
     return f"{w.capital(scope)}, {w.uncapital(sentence)}" if scope else sentence
 
 
@@ -48,7 +49,7 @@ def in_brief(run: Run, rows: Sequence[TableRow]) -> str:
 
 def size_of_effect(run: Run, row: TableRow, tested: bool = True) -> str:
     """Against the smallest effect that would matter; blank if none was declared."""
-    if not row["equivalence"]:
+    if not row["equivalence"] or row["conclusion"] in WITHHELD:
         return ""
     size = f"{w.on_scale(row, 'smallest_effect', '')} {run.unit(row)}"
     least = f"{size}, the least that would matter"
@@ -56,7 +57,8 @@ def size_of_effect(run: Run, row: TableRow, tested: bool = True) -> str:
     if row["equivalence"] == "larger":
         return f"The effect is larger than {least}."
     if row["equivalence"] == "inconclusive":
-        return f"There is too little data to tell whether the effect reaches {least}{test}."
+        cannot = "The data cannot" if row["caution"] else "There is too little data to"
+        return f"{cannot} tell whether the effect reaches {least}{test}."
     if row["conclusion"] == "not_supported":
         return f"There is no effect of this size: the data rule out {least}{test}."
     return f"The effect is smaller than {least}{test}."
@@ -74,9 +76,7 @@ def of_the_test(run: Run, row: TableRow) -> str:
     nearest = w.on_scale(row, "ci_low" if low > 0 else "ci_high")
     clear_of_zero = (low > 0 or high < 0) and bool(nearest.strip("0."))
     if row["conclusion"] != "not_supported":
-        if not clear_of_zero:
-            return "The test passes but the interval reaches zero, so this result is borderline."
-        return ""
+        return "" if clear_of_zero else "The interval is wider than the test, and reaches zero."
     if row["equivalence"] == "equivalent":
         return ""
     if clear_of_zero:
@@ -105,8 +105,9 @@ def notes(run: Run, row: TableRow, others: list[TableRow]) -> Iterator[str]:
     kind = run.kind_of(row)
     if row["note"]:
         yield row["note"]
+    yield from variation(run, row)
     yield from kind.notes(row)
-    for other in others:
+    for other in others if row["conclusion"] not in FOUND else ():
         if not disagrees(run, row, other):
             continue
         finds = other["p_holm"] <= run.study.analysis.alpha

@@ -9,9 +9,14 @@ from markupsafe import Markup
 PASSAGE_END = "<!--terms-->"
 NOT_PROSE = re.compile(r"<(script|code|pre)\b.*?</\1>|<[^>]*>", re.DOTALL)
 TERMS = {
-    "supported": "The difference has the predicted sign, and is too large to put down to chance.",
+    "supported": "The difference has the predicted sign, and neither chance nor anything else that "
+    "retold checks for explains it.",
     "not supported": "Chance could explain the difference. This does not show that there is none.",
     "not estimable": "The data allow no test: nothing varies, or there is too little to compare.",
+    "unchecked": "The test is passed, but no person has checked the automatic codes behind it. So "
+    "there is no conclusion yet.",
+    "inconclusive": "The test is passed, but something other than the hypothesis could explain "
+    "that. So there is no conclusion.",
     "provisional": "It rests on an automatic coder that no person has checked, so it may change.",
     "exploratory": "Not fixed before the data were seen. It suggests what to test next, and "
     "confirms nothing.",

@@ -11,12 +11,14 @@ UNKNOWN = "unknown"
 LONGEST_REPLY = 20_000
 # XML, and so SVG and Word, cannot hold these.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+COMMAND_CLAUSE = re.compile(r"(,? with|:) `retold [^`]*`(?=\.)")
 
 
 def number(value: float | None, digits: int = 2, sign: str = "") -> str:
     if value is None or not isfinite(value):
         return MISSING
-    rounded = round(value, digits) or 0.0
+    # Two sums of the same numbers can differ in their last bit, and must not round apart.
+    rounded = round(float(f"{value:.12g}") if abs(value) < 1e6 else value, digits) or 0.0
     return f"{rounded:{sign if rounded else ''}.{digits}f}".replace("-", "−")
 
 
@@ -117,6 +119,12 @@ def uncapital(words: str) -> str:
 
 def titled(name: str) -> str:
     return capital(spaced(name))
+
+
+def without_commands(text: str) -> str:
+    """For a paper, which does not tell its reader what to type."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z`])", COMMAND_CLAUSE.sub("", text))
+    return " ".join(it for it in sentences if "`retold " not in it)
 
 
 def moment(time: str) -> str:

@@ -14,17 +14,17 @@ from retold.report.figures.plots import (
     PlotRow,
     file_name,
 )
-from retold.report.lookups import cell_of, grouped
+from retold.report.findings import UNCHECKED, verdict
+from retold.report.lookups import all_real, cell_of, grouped
 from retold.report.run import Run
 from retold.report.tabular.effects import rerun_rows
 from retold.tables.columns import TableRow
 
 AXIS = "Difference, in percentage points"
-PROVISIONAL = "it rests on automatic codes that people have not checked"
 ENDS = ("estimate", "ci_low", "ci_high")
 # Colours are kept for content, so that each means one thing throughout.
 PRIMARY = Pen(INK)
-BESIDE = [Pen(GREY, marker, hollow=True) for marker in "s^Dv"]
+BESIDE = [Pen(GREY, marker, hollow=True) for marker in "s^Dv<>ph"]
 
 
 def marks(*drawn: tuple[TableRow, Pen]) -> list[Mark]:
@@ -52,12 +52,14 @@ def by_axis(
 def figures_of(row: TableRow) -> str:
     logit = row.get("scale") == "logit" and row["estimate"] is not None
     figures = f"{w.on_scale(row)} log odds" if logit else w.estimate_with_interval(row)
-    return "† " * bool(row.get("provisional")) + figures
+    if row.get("provisional"):
+        figures = f"† {figures}"
+    return f"{figures}\n{verdict(row)}" if row.get("conclusion") else figures
 
 
 def explained(rows: Iterable[TableRow]) -> str:
     """The end of a caption."""
-    return f" † Provisional: {PROVISIONAL}." * any(row.get("provisional") for row in rows)
+    return f" † {UNCHECKED}" * any(row.get("provisional") for row in rows)
 
 
 def placed(run: Run, row: TableRow, cells: Counter[str]) -> tuple[str, str]:
@@ -73,8 +75,8 @@ def forest(run: Run) -> Iterator[IntervalPlot]:
     for name, axis, rows in by_axis(run, "forest", run.primary):
         caption = (
             f"The estimates{axis.removeprefix('Difference')}, with their {run.level} confidence "
-            "intervals. The numbers are those of the test that decides the hypothesis. Intervals "
-            "are not adjusted for multiple tests."
+            "intervals. The numbers and the conclusion are those of the test that decides. "
+            "Intervals are not adjusted for multiple tests."
         )
         lines: list[PlotRow] = []
         pens: dict[str, Pen] = {}
@@ -88,25 +90,47 @@ def forest(run: Run) -> Iterator[IntervalPlot]:
                     drawn.append((other, pens.setdefault(label, BESIDE[len(pens) % len(BESIDE)])))
             heading, label = placed(run, row, crossed)
             if (row["experiment"], row["contrast"]) in mixed:
-                corrected = ", corrected" * (row["method"] == "corrected")
-                label += f" (coder: {run.relabelled(row['coder'])}{corrected})"
+                label += f" (coder: {run.relabelled(row['coder'])})"
+            if row["method"] == "corrected":
+                label += ", corrected by people's sample"
             lines.append(PlotRow(heading, label, marks(*drawn), figures_of(row)))
+        legend = {"The test that decides": PRIMARY, **pens} if pens else {}
         yield IntervalPlot(
-            name, caption + explained(rows), lines, axis, pens and {"Primary test": PRIMARY, **pens}
+            name, caption + explained(rows), lines, axis, legend, real=all_real(rows)
         )
 
 
+def pooled(run: Run) -> Iterator[IntervalPlot]:
+    """Each pooled test, above the estimates of its cells."""
+    caption = (
+        f"Each pooled estimate and those of its conditions, with {run.level} confidence intervals. "
+        "Only the pooled estimate has a conclusion."
+    )
+    tests = [row for row in run.primary if run.pooled_cells(row)]
+    for name, axis, rows in by_axis(run, "pooled", tests):
+        lines = [
+            PlotRow(
+                f"{w.capital(run.label(test['experiment']))}: {run.title(test)}",
+                run.cell_label(row),
+                marks((row, PRIMARY if row is test else BESIDE[0])),
+                figures_of(row),
+            )
+            for test in rows
+            for row in (test, *run.pooled_cells(test))
+        ]
+        yield IntervalPlot(name, caption + explained(rows), lines, axis, real=all_real(rows))
+
+
 def replication(run: Run) -> Iterator[IntervalPlot]:
-    pens = {"First run": Pen(GREY, "s", hollow=True), "This run": PRIMARY}
     caption = f"Each run's estimates, with their {run.level} confidence intervals."
     for name, axis, rows in by_axis(run, "replication", rerun_rows(run)):
         lines = [
             PlotRow(
                 f"{w.capital(run.label(row['experiment']))}: {run.title(row)}",
                 f"{row['run']}: {run.cell_label(row)}",
-                marks((row, pens[row["run"]])),
+                marks((row, PRIMARY if row["run"] == "This run" else BESIDE[0])),
                 figures_of(row),
             )
             for row in rows
         ]
-        yield IntervalPlot(name, caption + explained(rows), lines, axis)
+        yield IntervalPlot(name, caption + explained(rows), lines, axis, real=all_real(rows))

@@ -73,6 +73,7 @@ def painted(canvas: Canvas, suffixes: Sequence[str]) -> dict[str, bytes]:
 def draw_figures(run: Run, painter: Painter) -> dict[str, list[Picture]]:
     parts: dict[str, Iterable[Plot]] = {
         "forest": estimates.forest(run),
+        "pooled": estimates.pooled(run),
         "replication": estimates.replication(run),
     }
     for kind in run.kinds:
@@ -84,6 +85,7 @@ def draw_figures(run: Run, painter: Painter) -> dict[str, list[Picture]]:
 
 
 def pictures(plot: Plot, mark: str, painter: Painter) -> Iterator[Picture]:
+    mark = "" if plot.real else mark
     pages = step_pages(plot, mark) if isinstance(plot, StepPlot) else interval_pages(plot, mark)
     for number, (canvas, data) in enumerate(pages, 1):
         name = plot.name if number == 1 else f"{plot.name}.{number}"

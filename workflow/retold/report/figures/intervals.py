@@ -51,14 +51,17 @@ def label_of(line: PlotRow) -> str:
 
 
 def pitch(line: PlotRow) -> float:
-    return 0.08 + max(LINE, height_of(label_of(line)), BETWEEN_MARKS * len(line.marks))
+    texts = (label_of(line), line.figures)
+    return 0.08 + max(LINE, *map(height_of, texts), BETWEEN_MARKS * len(line.marks))
 
 
 def scale_of(plot: IntervalPlot) -> Scale:
     ends = [end for line in plot.lines for mark in line.marks for end in mark[1:]]
-    values = [0, plot.reach, plot.floor or 0, *(end for end in ends if end is not None)]
+    values = [*(plot.span or (0, plot.floor or 0)), *(end for end in ends if end is not None)]
     margin = 0.04 * (max(values) - min(values)) or 1
-    figures = 0.2 + 1.05 * LETTER * max(len(line.figures) for line in plot.lines)
+    figures = 0.2 + 1.05 * LETTER * max(
+        len(it) for line in plot.lines for it in line.figures.split("\n")
+    )
     return Scale(min(values) - margin, max(values) + margin, LABELS, FULL_WIDTH - min(figures, 2.4))
 
 
@@ -75,7 +78,7 @@ def draw_legend(canvas: Canvas, plot: IntervalPlot) -> None:
 
 def draw(plot: IntervalPlot, lines: Sequence[PlotRow], mark: str) -> Canvas:
     canvas, scale, heading = Canvas(FULL_WIDTH, mark), scale_of(plot), ""
-    ticks = scale.ticks(7)
+    ticks = scale.ticks(7, least_step=1 if plot.span and plot.span[1] - plot.span[0] > 1 else 0)
     draw_legend(canvas, plot)
     for line in lines:
         if line.heading and line.heading != heading:

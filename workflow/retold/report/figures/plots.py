@@ -51,10 +51,12 @@ class IntervalPlot(NamedTuple):
     lines: Sequence[PlotRow]
     axis: str
     legend: Mapping[str, Pen] = {}
-    # A value that the axis must reach, whatever the data.
-    reach: float = 0
     # A level to shade up to, from zero.
     floor: float | None = None
+    # The ends of a scale, such as 1 to 7, that the axis reaches in place of zero.
+    span: tuple[float, float] | None = None
+    # True if nothing in it is simulated, whatever else the study holds.
+    real: bool = False
 
 
 class Series(NamedTuple):
@@ -82,6 +84,7 @@ class StepPlot(NamedTuple):
     name: str
     caption: str
     rows: Sequence[Sequence[Panel]]
+    real: bool = False
 
 
 Plot = IntervalPlot | StepPlot

@@ -63,7 +63,7 @@ def spans(text: str, symbols: re.Pattern[str] = IN_TEXT) -> list[Span]:
 
 
 def titled(table: Table, mark: str) -> str:
-    return f"{table.title} [{mark}]" if mark else table.title
+    return f"{table.title} [{mark}]" if mark and not table.real else table.title
 
 
 def reference_spans(work: Reference) -> Iterator[Span]:

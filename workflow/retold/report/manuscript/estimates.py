@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from retold.report import wording as w
-from retold.report.figures.estimates import PROVISIONAL
-from retold.report.findings import qualifiers, undirected
+from retold.report.findings import UNCHECKED, doubts, earlier_result, qualifiers, undirected
+from retold.report.lookups import FOUND, WITHHELD
+from retold.report.pooling import variation
 from retold.report.run import Run
 from retold.report.sentences import amount
 from retold.tables.columns import TableRow
@@ -14,8 +15,8 @@ PREDICTED = {
     "supported": "the hypothesis was supported",
     "not_supported": "the hypothesis was not supported",
     "opposite": "the difference was opposite to the prediction",
-    "unchecked": "the result is unchecked",
-    "inconclusive": "the result is inconclusive",
+    "unchecked": "the result was unchecked, and we draw no conclusion",
+    "inconclusive": "the result was inconclusive",
     "not_estimable": "the hypothesis could not be tested",
 }
 UNPREDICTED = {
@@ -28,9 +29,10 @@ AGAINST_SMALLEST = {
     "larger": "failed, and the effect was larger than",
     "inconclusive": "could not tell whether the effect was smaller than",
 }
-# Sentences of a note that tell the researcher what to type, or that the section says itself.
+# Sentences of a note that advise the researcher, or that the section says itself.
 NOT_FOR_READERS = re.compile(
-    r"(To \w+|Add|Give|Have|Name|Run|Set|Use) .*`|Provisional: |The registered result is "
+    r"(To \w+|Add|Give|Have|Name|Run|Set|Use) .*`|Provisional: |The (registered|planned) result is "
+    r"|The coder's errors make up"
 )
 
 
@@ -63,8 +65,7 @@ def statistics(run: Run, row: TableRow) -> str:
 
 def outcome(run: Run, row: TableRow) -> str:
     said = (PREDICTED | UNPREDICTED if undirected(row) else PREDICTED)[row["conclusion"]]
-    found = row["conclusion"] in ("supported", "opposite")
-    return f"{said} {(row['scope'] or run.kind_of(row).scope(row)) * found}".strip()
+    return f"{said} {run.scope(row)}".strip() if row["conclusion"] in FOUND else said
 
 
 def described(run: Run, row: TableRow) -> Iterator[str]:
@@ -83,7 +84,7 @@ def described(run: Run, row: TableRow) -> Iterator[str]:
         yield f"We compared {' with '.join(sides)}." if sides[1:] else f"We measured {sides[0]}."
     before, after = kind.sentence(row)
     found, shown = f"{before}{amount(run, row)}{after}", w.on_scale(row, sign="")
-    if row["conclusion"] in ("not_supported", "not_estimable"):
+    if row["conclusion"] not in FOUND:
         found = f"In this sample, {w.uncapital(found)}"
     # "5.0 points less" needs its sign, to be read beside the interval.
     signed = f"difference = {shown}" * shown.startswith("−")
@@ -93,8 +94,9 @@ def described(run: Run, row: TableRow) -> Iterator[str]:
 def qualified(run: Run, row: TableRow) -> Iterator[str]:
     """All that limits the conclusion."""
     if "provisional" in qualifiers(row):
-        yield f"This result is provisional: {PROVISIONAL}."
-    if row["equivalence"]:
+        yield f"This result is provisional. {UNCHECKED}"
+    yield from variation(run, row)
+    if row["equivalence"] and row["conclusion"] not in WITHHELD:
         yield (
             f"An equivalence test {AGAINST_SMALLEST[row['equivalence']]} the smallest effect of "
             f"interest, {w.on_scale(row, 'smallest_effect', '')} {run.unit(row)}, "
@@ -110,9 +112,10 @@ def qualified(run: Run, row: TableRow) -> Iterator[str]:
 
 
 def remarks(row: TableRow) -> list[str]:
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", f"{row['caution'] or ''} {row['note'] or ''}")
-    kept = (it.strip() for it in sentences if not NOT_FOR_READERS.match(it.strip()))
-    return [it.replace("`", "") for it in kept if it]
+    """Its doubts and its note, as a paper's reader needs them."""
+    noted = re.split(r"(?<=\.) (?=[A-Z])", row["note"] or "")
+    kept = (w.without_commands(doubts(row)), *(it for it in noted if not NOT_FOR_READERS.match(it)))
+    return [it.replace("`", "") for it in (*kept, earlier_result(row)) if it]
 
 
 def beside(run: Run, row: TableRow) -> Iterator[str]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from retold.report import wording as w
-from retold.report.figures.estimates import PROVISIONAL
-from retold.report.findings import verdict
-from retold.report.lookups import grouped
+from retold.report.findings import UNCHECKED, qualifiers, scoped_verdict
+from retold.report.lookups import all_real, grouped
 from retold.report.manuscript.estimates import freedom, mean, remarks, symbol
 from retold.report.run import Run
 from retold.report.tabular.table import Columns, Table, shown, units
@@ -52,15 +51,17 @@ def hypothesis_table(run: Run) -> Table:
     def conclusion(row: TableRow) -> str:
         remark = " ".join(remarks(row))
         mark = remark and footnotes.setdefault(remark, f"[{len(footnotes) + 1}]")
-        return f"{verdict(row)}{'†' * bool(row['provisional'])} {mark}".strip()
+        dagger = "†" if "provisional" in qualifiers(row) else ""
+        return f"{scoped_verdict(run, row)}{dagger} {mark}".strip()
 
+    spread = "M (SD)" if any(row["focal_sd"] is not None for row in rows) else "M"
     means = zip(titles, ("focal", "reference"), strict=True) if described else ()
     counted = {row["unit"] for row in rows if row["n"] is not None}
     symbols = " or ".join(sorted({symbol(row) for row in rows}))
     columns: Columns = {
         "Hypothesis": spanner,
         "Condition": partial(condition, run),
-        **{f"{title}, M (SD)": partial(side, name) for title, name in means},
+        **{f"{title}, {spread}": partial(side, name) for title, name in means},
         "Difference": partial(w.on_scale, sign=""),
         f"{run.level} CI": w.bracketed,
         symbols + " (df)" * any(row["df"] is not None for row in rows): statistic,
@@ -73,11 +74,12 @@ def hypothesis_table(run: Run) -> Table:
         "Unless a heading gives another unit, means are percentages and differences are in "
         "percentage points. The p-values are adjusted for multiple tests; intervals are not.",
         *(f"N = the number of {unit}." for unit in counted if len(counted) == 1),
-        *[f"† Provisional: {PROVISIONAL}."] * any(row["provisional"] for row in rows),
+        *[f"† Provisional. {UNCHECKED}"] * any("provisional" in qualifiers(row) for row in rows),
         *(f"{mark} {remark}" for remark, mark in footnotes.items()),
     ]
     numeric = [False, False, *[True] * (len(columns) - 3), False]
-    return Table("hypotheses", "Tests of the hypotheses", [*columns], numeric, cells, notes, 1)
+    title = "Tests of the hypotheses"
+    return Table("hypotheses", title, [*columns], numeric, cells, notes, 1, real=all_real(rows))
 
 
 def in_order(rows: list[TableRow]) -> Iterator[list[TableRow]]:

@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from retold.report import wording as w
 from retold.report.comparable import between_cells
-from retold.report.figures.estimates import PROVISIONAL
 from retold.report.figures.gallery import Picture
-from retold.report.findings import undirected
-from retold.report.lookups import grouped, having
+from retold.report.findings import qualifiers, undirected
+from retold.report.lookups import WITHHELD, grouped, having
 from retold.report.manuscript import estimates
 from retold.report.manuscript.blocks import Block, Heading, Numbered, with_references
 from retold.report.manuscript.hypotheses import condition, heading, in_order
 from retold.report.methods import alpha_of
-from retold.report.registered import twin
+from retold.report.registered import planned, twin
 from retold.report.run import Run
 from retold.report.tabular.table import Table
 from retold.study.records import Hypothesis
@@ -51,7 +50,7 @@ def results_section(
 def own_figures(run: Run, pictures: Sequence[Picture]) -> list[Picture]:
     """Each kind's chief figure, if it fits on a page."""
     by_name = {picture.name: picture for picture in pictures}
-    names = (kind.results_figure for kind in run.kinds)
+    names = ("pooled", *(kind.results_figure for kind in run.kinds))
     return [by_name[name] for name in names if name in by_name and f"{name}.2" not in by_name]
 
 
@@ -73,6 +72,11 @@ def signposts(
         f"Tests were two-sided, at α = {alpha_of(run)}. Conclusions follow the adjusted p-values; "
         "confidence intervals (CIs) are not adjusted."
     )
+    if any(row["conclusion"] in WITHHELD for row in run.primary):
+        yield (
+            "A result that passed its test is called unchecked if it rests on automatic codes that "
+            "people have not checked, and inconclusive if something else could explain it."
+        )
     if having(run.primary, conclusion="not_supported"):
         yield "A hypothesis that was not supported has not thereby been shown to be false."
 
@@ -136,7 +140,7 @@ def hypothesis(run: Run, rows: list[TableRow]) -> Iterator[str]:
         registered = filter(None, (twin(row, run.rows("registered")) for row in rows))
         yield from (" ".join(as_registered(run, row)) for row in registered)
     if compared := " ".join([*kind.comparisons(rows), *unlike]):
-        yield compared.replace("`", "")
+        yield w.without_commands(compared).replace("`", "")
 
 
 def introduced(run: Run, row: TableRow) -> Iterator[str]:
@@ -160,8 +164,9 @@ def result(run: Run, row: TableRow) -> Iterator[str]:
 
 
 def as_registered(run: Run, row: TableRow) -> Iterator[str]:
+    result = "confirmatory result" if run.context.registration else "result that counts"
     yield (
-        "The confirmatory result is that of the design as it was registered. There, for "
+        f"The {result} is that of the design as it was {planned(run)}. There, for "
         f"{condition(run, row)}, {estimates.outcome(run, row)}."
     )
     yield from estimates.described(run, row)
@@ -172,7 +177,7 @@ def summed_up(run: Run, rows: list[TableRow]) -> Iterator[str]:
     tally = Counter(estimates.outcome(run, row) for row in rows)
     parts = (f"in {count:,} {said}" for said, count in tally.items())
     yield f"Of {len(rows):,} conditions, {w.listed(parts)} (see Table 1)."
-    if provisional := len(having(rows, provisional=True)):
-        yield f"In {provisional:,} the result is provisional: {PROVISIONAL}."
-    if cautioned := sum(bool(row["caution"]) for row in rows):
-        yield f"In {cautioned:,} it needs caution, for the reasons under the table."
+    if provisional := sum("provisional" in qualifiers(row) for row in rows):
+        yield f"In {provisional:,} the result is provisional, as people have not checked the codes."
+    if any(row["conclusion"] in WITHHELD for row in rows):
+        yield "The notes under the table say why, and what would settle it."

@@ -1,23 +1,21 @@
 """Tables of estimates: the findings, and a rerun beside its first run."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from retold.report import wording as w
-from retold.report.cautions import from_kinds
 from retold.report.comparable import basis_in_words, between_cells, on_one_basis, unlike
-from retold.report.findings import caution, qualified_verdict, qualifiers
+from retold.report.findings import doubts, earlier_result, qualified_verdict, qualifiers
 from retold.report.lookups import RunTables, cell_of, grouped, having
-from retold.report.registered import figures_of, twin
+from retold.report.pooling import variation
+from retold.report.registered import figures_of, planned, twin
 from retold.report.run import Run
 from retold.report.tabular.table import Columns, Table, shown, tabulate, text
 from retold.tables.columns import TableRow
 
 POINTS = "Estimates are in percentage points."
 HOLM = "Adjusted p is Holm's, within the experiment; intervals are not adjusted."
-PROVISIONAL = (
-    "A provisional conclusion rests on an automatic coder that people have not checked. Their "
-    "codes for a random sample would check it."
-)
+PROVISIONAL = "A provisional result rests on automatic codes that people have not checked."
 
 
 def effect_tables(run: Run) -> list[Table]:
@@ -36,12 +34,10 @@ def estimating(run: RunTables) -> Columns:
     return {"Estimate": w.on_scale, f"{run.level} CI": w.bracketed, "p": shown("p", w.p_value)}
 
 
-def with_cautions(rows: Iterable[TableRow]) -> list[TableRow]:
-    """A row's caution joins its note, and so becomes its footnote."""
+def with_doubts(rows: Iterable[TableRow]) -> list[TableRow]:
+    """A row's doubts, and any earlier conclusion, join its note, and so become its footnote."""
     return [
-        row | {"note": f"Caution: {caution(row)} {row['note'] or ''}".strip()}
-        if caution(row)
-        else row
+        row | {"note": " ".join(filter(None, (doubts(row), row["note"], earlier_result(row))))}
         for row in rows
     ]
 
@@ -63,7 +59,8 @@ def findings(run: Run) -> Table:
         if not other or other["p"] is None:
             return w.estimate_with_interval(other) if other else w.MISSING
         singular = ", singular" if other["status"] == "singular" else ""
-        return f"{w.on_scale(other)}, {w.p_equals(other['p_holm'])}{singular}"
+        codes = ", uncorrected" if row["method"] == "corrected" else ""
+        return f"{w.on_scale(other)}, {w.p_equals(other['p_holm'])}{singular}{codes}"
 
     def corrected(row: TableRow) -> str:
         other = run.beside(row, "corrected")
@@ -82,30 +79,33 @@ def findings(run: Run) -> Table:
         if (said := list(between_cells(run, rows)))
     ]
     methods = w.listed(f"the {run.kind_of(row).method_name(row)}" for row in run.primary)
-    doubts = dict.fromkeys(it.title.lower() for it in from_kinds(run) if it.section == "coding")
     return tabulate(
         "findings",
         "Findings",
-        with_cautions(sorted(run.primary, key=lambda row: row["exploratory"])),
+        with_doubts(sorted(run.primary, key=lambda row: row["exploratory"])),
         {**placing(run)}
         | ({"Coder": text("coder")} if differing else {})
-        | {"Conclusion": qualified_verdict},
+        | {"Conclusion": partial(qualified_verdict, run)},
         values
         | ({"Paper's model (adjusted p)": paper} if run.rows("effects", method="paper") else {}),
         f"Decided by {methods}. {units_note(run, run.primary)} {HOLM}",
         "“Not supported” does not mean that there is no effect.",
         provisional_note(run.primary),
+        *(
+            f"{run.title(row)}, {run.cell_label(row)}: {it}"
+            for row in run.primary
+            for it in variation(run, row)
+        ),
         *differing,
-        "The table “registered” has the confirmatory results of the tests that changed after data "
+        "The table “registered” has the planned results of the tests that changed after data "
         "existed." * bool(run.rows("registered")),
         "" if run.context.registration else "This analysis was not preregistered.",
-        f"The report cautions: {'; '.join(doubts)}." if doubts else "",
     )
 
 
 def registered(run: Run) -> Table:
     def outcome(row: TableRow) -> str:
-        return f"{qualified_verdict(row)}: {figures_of(row)}"
+        return f"{qualified_verdict(run, row)}: {figures_of(row)}"
 
     def changed(row: TableRow) -> str:
         now = twin(row, run.primary)
@@ -114,9 +114,9 @@ def registered(run: Run) -> Table:
     rows = run.rows("registered")
     return tabulate(
         "registered",
-        "The registered results beside the exploratory ones",
-        with_cautions(row | {"status": row["status"] or "ok"} for row in rows),
-        {**placing(run), "As registered": outcome}
+        f"The {planned(run)} results beside the exploratory ones",
+        with_doubts(row | {"status": row["status"] or "ok"} for row in rows),
+        {**placing(run), f"As {planned(run)}": outcome}
         | {"After the change": changed, "Because": text("departure")},
         {},
         units_note(run, rows),
@@ -130,7 +130,8 @@ def both_runs(run: Run) -> Iterator[tuple[list[TableRow], list[TableRow]]]:
     """For each contrast: the two runs' deciding rows, and those to compare in their place."""
     if not run.first_run:
         return
-    runs = {"First run": run.first_effects, "This run": run.rows("effects")}
+    first = "First run (simulated)" if having(run.first_run, simulated=True) else "First run"
+    runs = {first: run.first_effects, "This run": run.rows("effects")}
     rows = [{**row, "run": name} for name, own in runs.items() for row in own]
     for own in grouped(rows, "experiment", "contrast").values():
         deciding = sorted(having(own, primary=True), key=lambda row: row["condition"])
@@ -161,20 +162,20 @@ def not_compared(run: Run) -> Iterator[str]:
                 yield (
                     f"{run.title(row)}, {row['run'].lower()} ({run.cell_label(row)}): the row "
                     "shown has the coder and method that both runs share. Its conclusion came "
-                    f"from another ({basis_in_words(run, row)}): {qualified_verdict(row)}, "
-                    f"{w.estimate_with_interval(row)}. {caution(row)}"
+                    f"from another ({basis_in_words(run, row)}): {qualified_verdict(run, row)}, "
+                    f"{w.estimate_with_interval(row)}. {doubts(row)}"
                 ).strip()
 
 
 def replication(run: Run) -> Table:
     def conclusion(row: TableRow) -> str:
-        return qualified_verdict(row) if row["primary"] else "For comparison only"
+        return qualified_verdict(run, row) if row["primary"] else "For comparison only"
 
     rows = rerun_rows(run)
     return tabulate(
         "replication",
         "This run beside the first run",
-        with_cautions(rows),
+        with_doubts(rows),
         {**placing(run), "Run": text("run"), "Coder": text("coder"), "Method": text("method")}
         | {"Conclusion": conclusion},
         {

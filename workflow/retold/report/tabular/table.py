@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from retold.report import wording as w
+from retold.report.lookups import all_real
 from retold.tables.columns import TableRow
 
 Columns = Mapping[str, Callable[[TableRow], str]]
@@ -22,6 +23,8 @@ class Table:
     headings: int = 0
     # False for one that is long, and seldom belongs in a manuscript.
     exported: bool = True
+    # True if nothing in it is simulated, whatever else the study holds.
+    real: bool = False
 
 
 def tabulate(
@@ -48,9 +51,8 @@ def tabulate(
             mark = row["note"] and footnotes.setdefault(row["note"], f"[{len(footnotes) + 1}]")
             line.append(f"{STATUS.get(row['status'], row['status'])} {mark or ''}".strip())
     explained = [f"{mark} {note}" for note, mark in footnotes.items()]
-    return Table(
-        name, title, header, numeric, cells, [*filter(None, notes), *explained], headings, exported
-    )
+    said = [*filter(None, notes), *explained]
+    return Table(name, title, header, numeric, cells, said, headings, exported, all_real(rows))
 
 
 def text(column: str) -> Callable[[TableRow], str]:

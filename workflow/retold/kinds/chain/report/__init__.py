@@ -7,6 +7,7 @@ from retold.kinds.chain.report import coder_tables, effect_tables, figures, meth
 from retold.kinds.chain.report.advice import next_steps
 from retold.kinds.chain.report.cautions import from_coding, unchecked_stories
 from retold.kinds.chain.report.coding_text import coding
+from retold.kinds.chain.report.disagreements import disagreements
 from retold.kinds.chain.report.explanations import METHOD_ANSWERS, METHOD_NAMES, TERMS
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.kinds.chain.report.measures import measure_reports
@@ -16,8 +17,9 @@ from retold.kinds.chain.report.references import WORKS
 from retold.kinds.chain.report.survival import survival_maps
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
+from retold.report.findings import doubts
 from retold.report.kind import Caution
-from retold.report.lookups import cell_of, records
+from retold.report.lookups import FOUND, cell_of, records
 from retold.report.tabular.table import Table
 from retold.statistics.frames import Cell
 from retold.study.records import RESOLUTION_TAGS
@@ -34,6 +36,10 @@ class Report(ChainRun):
     method_names = METHOD_NAMES
     method_answers = METHOD_ANSWERS
     terms = TERMS
+
+    def method_name(self, row: TableRow) -> str:
+        name = super().method_name(row)
+        return f"{name} on uncorrected codes" if self.uncorrected(row) else name
 
     def definition(self, row: TableRow) -> str:
         contrast = self.contrast(row)
@@ -75,9 +81,8 @@ class Report(ChainRun):
 
     def notes(self, row: TableRow) -> Iterator[str]:
         same = {name: row[name] for name in ("experiment", "contrast", "coder")}
-        if row["method"] != "corrected" and any(
-            it["warning"] for it in self.rows("coder_bias", **same)
-        ):
+        uneven = any(it["warning"] for it in self.rows("coder_bias", **same))
+        if uneven and row["method"] != "corrected" and row["conclusion"] not in FOUND:
             yield "The coder errs more on one side here. That can fake or hide an effect."
         check = self.beside(row, "corrected")
         if check and check is not row and check["p"] is not None:
@@ -90,29 +95,35 @@ class Report(ChainRun):
         )
         deciding = {row["coder"] for row in rows}
         for test in [test for test in tests if test["coder"] in deciding] or tests:
-            between = f"between {test['factor']}s"
-            if test["p_holm"] is None:
+            between, conclusion = f"between {test['factor']}s", test["conclusion"]
+            if conclusion == "not_estimable":
                 yield f"A difference {between} could not be tested. {test['note']}"
                 continue
             details = {
                 f"adjusted {w.p_equals(test['p_holm'])}": True,
                 f"by the codes of “{test['coder']}”": deciding != {test["coder"]},
-                "provisional": test["provisional"],
+                "on corrected codes": test["method"] == "corrected",
+                "provisional": test["provisional"] and conclusion == "not_supported",
             }
             evidence = f"({'; '.join(it for it, needed in details.items() if needed)})"
-            if test["differs"]:
-                highest, lowest = (self.relabelled(test[it]) for it in ("highest", "lowest"))
-                yield (
-                    f"The effect differed {between}: it was {w.points(test['spread'], sign='')} "
-                    f"points higher for {highest} than for {lowest} {evidence}."
-                )
-            else:
+            highest, lowest = (self.relabelled(test[it] or "") for it in ("highest", "lowest"))
+            gap = (
+                f"{w.points(test['spread'], sign='')} points higher for {highest} than for {lowest}"
+            )
+            if conclusion == "not_supported":
                 yield f"There was no clear difference {between} {evidence}."
-            yield from filter(None, (test["caution"], test["note"]))
+            elif conclusion == "supported":
+                yield f"The effect differed {between} {test['scope']}: it was {gap} {evidence}."
+            else:
+                yield (
+                    f"Whether the effect differs {between} is {conclusion}. In this sample, it was "
+                    f"{gap} {evidence}."
+                )
+            yield from filter(None, (doubts(test), test["note"]))
 
     def cautions(self) -> Iterator[Caution]:
         yield from from_coding(self)
-        if any(row["method"] == "paper" for row in self.primary):
+        if any(row["method"] == "paper" for row in self.cell_tests):
             text = "The paper's model decides here, and it often finds a bias where there is none."
             yield Caution("Miscalibrated test", text, "answers")
 
@@ -128,7 +139,7 @@ class Report(ChainRun):
             yield build(self)
         for by_story in (coders.reliability, coders.accuracy):
             yield from (by_story(self, by_tag) for by_tag in (False, True))
-        yield coders.coder_bias(self)
+        yield from (coders.coder_bias(self), disagreements(self))
 
     def plots(self) -> dict[str, Iterable[Plot]]:
         drawn = (figures.levels, figures.panels, figures.stories, figures.categories, figures.drift)

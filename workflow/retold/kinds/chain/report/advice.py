@@ -16,14 +16,14 @@ def export(decisions: int) -> str:
 
 
 def next_steps(run: ChainRun) -> Iterator[str]:
-    tested = [row for row in run.primary if row["conclusion"] != "not_estimable"]
+    tested = [row for row in run.cell_tests if row["p"] is not None]
     checks = [it for row in tested if (it := run.beside(row, "corrected"))]
     if provisional := having(tested, provisional=True):
         decisions = max(LEAST_DECISIONS, DECISIONS_A_TEST * len(provisional))
         yield (
-            f"Have a person check {'more of ' * bool(checks)}the automatic coding, so that the "
-            f"conclusions are no longer provisional. {export(decisions)} writes a page to code "
-            f"in. {THEN}"
+            f"Have a person check {'more of ' * bool(checks)}the automatic coding. Until then, no "
+            f"hypothesis that rests on it can be supported. {export(decisions)} writes a page to "
+            f"code in. {THEN}"
         )
     elif wanted := [row for row in checks if row["more_decisions"]]:
         share = w.percent(max(row["coder_share"] for row in wanted), 0)
@@ -31,11 +31,12 @@ def next_steps(run: ChainRun) -> Iterator[str]:
         yield (
             f"Narrow the intervals. Up to {share} of the uncertainty comes from the automatic "
             f"coder's errors, and {more:,} more decisions by a person would remove most of that: "
-            f"{export(more)}. {THEN}"
+            f"{export(more)}. {THEN} Unless `analysis.decisions` planned so many, the result that "
+            "they give is exploratory."
         )
     unsettled = (
         row["conclusion"] == "not_supported" and row["equivalence"] != "equivalent"
-        for row in having(tested, exploratory=False)
+        for row in having(run.primary, exploratory=False)
     )
     if any(unsettled):
         yield (

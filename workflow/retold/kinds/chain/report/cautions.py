@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from retold.kinds.chain.report.coder_tables import story_name
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.report import wording as w
 from retold.report.kind import Caution
@@ -9,6 +10,8 @@ from retold.report.lookups import having
 from retold.tables.columns import TableRow
 
 WEAK_KAPPA = 0.6
+# On fewer decisions, one slip decides κ.
+FEWEST_FOR_KAPPA = 20
 
 
 def automatic_stories(run: ChainRun, rows: Iterable[TableRow]) -> list[tuple[str, str]]:
@@ -38,7 +41,7 @@ def from_coding(run: ChainRun) -> Iterator[Caution]:
             "fake or hide an effect."
         )
         yield Caution("Coder unchecked", text, "coding")
-    uncorrected = [row for row in run.primary if row["method"] != "corrected"]
+    uncorrected = [row for row in run.cell_tests if row["method"] != "corrected"]
     deciders = {(row["experiment"], row["coder"]) for row in uncorrected}
     biases = sorted(
         run.rows("coder_bias"), key=lambda r: (r["experiment"], r["coder"]) not in deciders
@@ -51,9 +54,11 @@ def from_coding(run: ChainRun) -> Iterator[Caution]:
             yield Caution("Uneven coder", text, "coding")
     people = {row["coder"] for row in run.rows("coders", human=True)}
     deciding = automatic_stories(run, uncorrected)
+    deciding += [(coder, "all") for coder, _ in deciding]
     weak = [
-        f"{row['story']} (κ {w.number(row['kappa'])})"
+        f"{story_name(run, row)} (κ {w.number(row['kappa'])})"
         for row in run.rows("reliability", tag="all")
+        if row["n"] >= FEWEST_FOR_KAPPA
         for coder, other in ((row["coder_a"], row["coder_b"]), (row["coder_b"], row["coder_a"]))
         if (coder, row["story"]) in deciding and other in people
         if row["kappa"] is not None and row["kappa"] < WEAK_KAPPA

@@ -1,5 +1,7 @@
 """Tables of how far the coders agree."""
 
+from functools import partial
+
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.report import wording as w
 from retold.report.tabular.effects import naming
@@ -7,14 +9,15 @@ from retold.report.tabular.table import Table, shown, tabulate, text
 from retold.tables.columns import TableRow
 
 WHOLE_SHEET = "all"
+WEIGHTED = "Against an automatic coder, a sampled decision counts for all that it stands for."
 
 
 def by_story(run: ChainRun, table: str, by_tag: bool) -> list[TableRow]:
     return [row for row in run.rows(table) if (row["tag"] != WHOLE_SHEET) == by_tag]
 
 
-def three_places(value: float | None) -> str:
-    return w.number(value, 3)
+def story_name(run: ChainRun, row: TableRow) -> str:
+    return "all stories" if row["story"] == "all" else run.relabelled(row["story"])
 
 
 def reliability(run: ChainRun, by_tag: bool) -> Table:
@@ -22,15 +25,19 @@ def reliability(run: ChainRun, by_tag: bool) -> Table:
         "reliability" + "-by-tag" * by_tag,
         "Agreement between coders" + ", by tag" * by_tag,
         by_story(run, "reliability", by_tag),
-        {"Story": text("story"), "Coders": lambda row: f"{row['coder_a']}, {row['coder_b']}"}
+        {
+            "Story": partial(story_name, run),
+            "Coders": lambda row: f"{row['coder_a']}, {row['coder_b']}",
+        }
         | ({"Tag": shown("tag", w.spaced)} if by_tag else {}),
         {
             "Codes": shown("n", w.count),
             "Agreement": shown("agreement", w.percent),
-            "Cohen's κ": shown("kappa", three_places),
-            "Krippendorff's α": shown("alpha", three_places),
+            "Cohen's κ": shown("kappa", w.bounded),
+            "Krippendorff's α": shown("alpha", w.bounded),
         },
-        "κ and α are undefined where both coders always gave one and the same code.",
+        "κ and α are undefined where both coders always gave one and the same code. Between two "
+        "people, each decision counts once. " + WEIGHTED,
         exported=not by_tag,
     )
 
@@ -40,16 +47,17 @@ def accuracy(run: ChainRun, by_tag: bool) -> Table:
         "accuracy" + "-by-tag" * by_tag,
         "The automatic coder against people" + ", by tag" * by_tag,
         by_story(run, "accuracy", by_tag),
-        {"Story": text("story"), "Coder": text("coder"), "Person": text("human")}
+        {"Story": partial(story_name, run), "Coder": text("coder"), "Person": text("human")}
         | ({"Tag": shown("tag", w.spaced)} if by_tag else {}),
         {
             "Present": shown("n_present", w.count),
-            "Sensitivity": shown("sensitivity", w.number),
+            "Sensitivity": shown("sensitivity", w.bounded),
             "Absent": shown("n_absent", w.count),
-            "Specificity": shown("specificity", w.number),
+            "Specificity": shown("specificity", w.bounded),
         },
         "Sensitivity is the share that the coder found of what the person coded as present. "
-        "Specificity is the share that it left absent of what the person coded as absent.",
+        "Specificity is the share that it left absent of what the person coded as absent. "
+        + WEIGHTED,
     )
 
 

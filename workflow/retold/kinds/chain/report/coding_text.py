@@ -1,6 +1,6 @@
 """The methods text on who coded what, and how well they agreed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from retold.coding.coder import coder_of
 from retold.kinds.chain.report.lookups import ChainRun
@@ -26,8 +26,8 @@ def coding(run: ChainRun) -> Iterator[str]:
         )
     if unchecked := [f"“{run.label(it['experiment'])}”" for it in run.primary if it["provisional"]]:
         yield (
-            f"People did not check enough of the automatic codes in {w.listed(unchecked)}, so the "
-            "results that rest on those codes are provisional."
+            f"People did not check enough of the automatic codes in {w.listed(unchecked)}, so we "
+            "call no hypothesis supported that rests on those codes."
         )
 
 
@@ -64,10 +64,9 @@ def machinery(run: ChainRun) -> Iterator[str]:
         yield f"It read the texts with {networks}."
 
 
-def span(rows: list[TableRow], column: str, show: Callable[[float], str] = w.bounded) -> str:
-    values = [row[column] for row in rows if row[column] is not None]
-    ends = dict.fromkeys(show(end(values)) for end in (min, max) if values)
-    return " to ".join(ends) or "undefined"
+def overall(rows: list[TableRow]) -> TableRow:
+    """Of one pair of coders' rows, that for all their stories, or for their only one."""
+    return next((row for row in rows if row["story"] == "all"), rows[0])
 
 
 def agreement(run: ChainRun) -> Iterator[str]:
@@ -77,7 +76,7 @@ def agreement(run: ChainRun) -> Iterator[str]:
     between = {pair: rows for pair, rows in pairs.items() if {*pair} <= people - {ADJUDICATED}}
     against = {pair: rows for pair, rows in pairs.items() if len(people & {*pair}) == 1}
     if between or against:
-        yield f"We measured agreement with κ ({KAPPA}), story by story."
+        yield f"We measured agreement with κ ({KAPPA}), over all stories."
     for pair, rows in between.items():
         names = " and ".join(coder_name(run, coder) for coder in pair)
         yield f"Between the human coders {names}, {agreed(rows)}."
@@ -85,16 +84,23 @@ def agreement(run: ChainRun) -> Iterator[str]:
         yield "No decision was made by two people, so agreement between people is unknown."
     for pair, rows in against.items():
         machine, person = sorted(pair, key=people.__contains__)
-        scores = run.rows("accuracy", coder=machine, human=person, tag="all")
+        scores = overall(run.rows("accuracy", coder=machine, human=person, tag="all"))
         yield (
             f"Between {coder_name(run, machine)} and {coder_name(run, person)}, {agreed(rows)}; "
-            f"the automatic codes' sensitivity was {span(scores, 'sensitivity')}, and their "
-            f"specificity {span(scores, 'specificity')}."
+            f"the automatic codes' sensitivity was {defined(scores['sensitivity'])}, and their "
+            f"specificity {defined(scores['specificity'])}."
         )
+    if against and run.rows("effects", method="corrected"):
+        yield "In the comparisons with automatic codes, sampled decisions have their weights."
+
+
+def defined(value: float | None) -> str:
+    return "undefined" if value is None else w.bounded(value)
 
 
 def agreed(rows: list[TableRow]) -> str:
+    row = overall(rows)
     return (
-        f"κ was {span(rows, 'kappa')} and agreement {span(rows, 'agreement', w.percent)}, on "
-        f"{w.counted(sum(row['n'] for row in rows), 'decision')} that both made"
+        f"κ was {defined(row['kappa'])} and agreement {w.percent(row['agreement'])}, on "
+        f"{w.counted(row['n'], 'decision')} that both made"
     )

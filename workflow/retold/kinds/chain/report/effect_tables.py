@@ -1,33 +1,43 @@
 """Tables of estimates: every method, the published values, and each model or prompt."""
 
+from functools import partial
+
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.published import PUBLISHED
 from retold.report import wording as w
-from retold.report.lookups import cell_of, having
-from retold.report.tabular.effects import HOLM, POINTS, estimating, naming, placing, with_cautions
+from retold.report.findings import CONCLUSIONS
+from retold.report.lookups import cell_of, grouped, having
+from retold.report.tabular.effects import HOLM, POINTS, estimating, naming, placing, with_doubts
 from retold.report.tabular.table import Table, shown, tabulate, text, units
+from retold.statistics.frames import Cell
 from retold.tables.columns import TableRow
 
-
-def marked_coder(row: TableRow) -> str:
-    return f"{row['coder']} (provisional)" if row["provisional"] else str(row["coder"])
+ANSWERS = CONCLUSIONS | {"supported": "Differs", "not_supported": "No clear difference"}
 
 
-def compared_coder(row: TableRow) -> str:
-    return marked_coder(row) + (", corrected by people" if row["method"] == "corrected" else "")
+def marked_coder(run: ChainRun, row: TableRow) -> str:
+    """With all that sets its codes apart from those of the rows around it."""
+    marks = {
+        "corrected by people": row["method"] == "corrected",
+        "uncorrected": "model" in row and run.uncorrected(row),
+        "unchecked": row["provisional"],
+    }
+    return ", ".join([row["coder"], *(mark for mark, true in marks.items() if true)])
 
 
 def all_methods(run: ChainRun) -> Table:
     def method(row: TableRow) -> str:
         return f"{row['method']} (primary)" if row["primary"] else str(row["method"])
 
-    rows = run.own(run.rows("effects"))
+    # A person who saw only a sample has no estimate, and is in the corrected rows.
+    coders = grouped(run.own(run.rows("effects")), *Cell._fields, "contrast", "coder").values()
+    rows = [row for own in coders if any(it["status"] != "skipped" for it in own) for row in own]
     engines = w.listed(row["engine"] for row in having(rows, method="paper"))
     return tabulate(
         "effects",
         "Every method and coder",
         rows,
-        {**placing(run), "Coder": marked_coder, "Method": method},
+        {**placing(run), "Coder": partial(marked_coder, run), "Method": method},
         {
             **estimating(run),
             "Adjusted p": shown("p_holm", w.p_value),
@@ -44,7 +54,7 @@ def all_methods(run: ChainRun) -> Table:
 
 def beside_the_paper(run: ChainRun) -> list[TableRow]:
     """The paper's model for each of its own contrasts, by each coder that a fair view needs."""
-    rows = [row for row in run.primary if run.is_published(row)]
+    rows = [row for row in run.cell_tests if run.is_published(row)]
     fitted = []
     for row in rows:
         coders = [run.plotted_coder(cell_of(row))]
@@ -79,7 +89,7 @@ def published(run: ChainRun) -> Table:
         "published",
         "This run beside the published estimates",
         rows,
-        {**placing(run), "Coder": marked_coder},
+        {**placing(run), "Coder": partial(marked_coder, run)},
         {
             "Published β": lambda row: w.number(known[row["contrast"]].estimate, 3),
             "Published p": lambda row: f"< {known[row['contrast']].p_below:g}",
@@ -103,7 +113,12 @@ def levels(run: ChainRun) -> Table:
         "levels",
         f"The effect for each {factors(run)}",
         run.rows("levels"),
-        {**naming(run), "Coder": compared_coder, "Varied": text("factor"), "For": text("level")},
+        {
+            **naming(run),
+            "Coder": partial(marked_coder, run),
+            "Varied": text("factor"),
+            "For": text("level"),
+        },
         estimating(run),
         f"By the permutation test over propositions, averaged over whatever else varied. {POINTS} "
         "p is unadjusted. An effect for one and none for another is not itself a difference "
@@ -113,16 +128,18 @@ def levels(run: ChainRun) -> Table:
 
 def moderation(run: ChainRun) -> Table:
     def answer(row: TableRow) -> str:
-        if row["p"] is None:
-            return "Not estimable"
-        said = "Differs" if row["differs"] else "No clear difference"
-        return f"{said} (with a caution)" if row["caution"] else said
+        return ", ".join(filter(None, (ANSWERS[row["conclusion"]], row["scope"])))
 
     return tabulate(
         "moderation",
         f"Does the effect depend on the {factors(run)}?",
-        with_cautions(run.rows("moderation")),
-        {**naming(run), "Coder": compared_coder, "Varied": text("factor"), "Answer": answer}
+        with_doubts(run.rows("moderation")),
+        {
+            **naming(run),
+            "Coder": partial(marked_coder, run),
+            "Varied": text("factor"),
+            "Answer": answer,
+        }
         | {"Highest": text("highest"), "Lowest": text("lowest")},
         {
             "Gap": lambda row: w.points(row["spread"], sign=""),

@@ -32,8 +32,8 @@ TERMS = {
     "tag": "The category that the researcher gave a proposition, such as “negative”.",
     "episode": "Propositions that belong to one event, and count as one piece of evidence. One "
     "that is in no episode counts by itself.",
-    "permutation test": "It shuffles the tags among the propositions many times, to see how often "
-    "chance alone gives so large a difference.",
+    "permutation test": "It shuffles the tags among the propositions, or between a story's "
+    "versions, many times, to see how often chance alone gives so large a difference.",
     "decision": "One person's answer to whether one retelling holds one proposition.",
     "covariate": "Something else in which propositions differ, such as their length.",
     "κ": "Cohen's kappa, the agreement of two coders: 0 is what chance gives, and 1 is perfect.",

@@ -6,6 +6,7 @@ import pandas as pd
 
 from retold.kinds.chain.design import Contrast
 from retold.kinds.chain.report.coding_text import coder_name
+from retold.kinds.chain.report.effect_tables import marked_coder
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.kinds.chain.report.pens import side_pens
 from retold.kinds.chain.report.survival import spread_out
@@ -24,13 +25,13 @@ from retold.report.figures.plots import (
     file_name,
     pen,
 )
-from retold.report.lookups import cell_of, grouped, having, records
+from retold.report.lookups import all_real, cell_of, grouped, having, records
 from retold.statistics.frames import Cell
 from retold.tables.columns import TableRow
 from retold.tables.files import in_parts, joined
 
 KEPT = "Proportion kept"
-MEAN_AND_SD = "Points are means over chains, and bars reach one SD either way."
+MEAN_AND_SD = "Points are means over chains, and bars reach one SD between chains either way."
 DRIFT = {
     "length_ratio": ("Length", "Share of the story's length"),
     "similarity": ("Likeness to the story", "Cosine of word stems"),
@@ -72,9 +73,9 @@ def coded(run: ChainRun, experiments: Iterable[str]) -> str:
         for coder, cells in places.items()
     )
     drawn = {cell for cells in places.values() for cell in cells}
-    rows = [row for row in run.primary if cell_of(row) in drawn]
+    rows = [row for row in run.cell_tests if cell_of(row) in drawn]
     doubt = ", not corrected by people's sample" * any(it["method"] == "corrected" for it in rows)
-    doubt += "; automatic codes are provisional" * any(it["provisional"] for it in rows)
+    doubt += "; people have not checked the automatic codes" * any(it["provisional"] for it in rows)
     return f" The codes are those of {w.listed(parts)}{doubt}." if places else ""
 
 
@@ -123,7 +124,8 @@ def panels(run: ChainRun) -> Iterator[StepPlot]:
             f"The share of each kind of content left at each step"
             f"{', in exploratory contrasts' * exploratory}. {MEAN_AND_SD}"
         ) + coded(run, dict(drawn))
-        yield StepPlot("panels" + "-exploratory" * exploratory, caption, arranged(groups))
+        name = "panels-exploratory" if exploratory else "panels"
+        yield StepPlot(name, caption, arranged(groups), run.is_real(*dict(drawn)))
 
 
 def stories(run: ChainRun) -> Iterator[StepPlot]:
@@ -136,13 +138,17 @@ def stories(run: ChainRun) -> Iterator[StepPlot]:
                 f"{w.capital(run.label(experiment))}: {run.label(name)}, in each story. "
                 f"{MEAN_AND_SD}{coded(run, [experiment])}"
             )
-            yield StepPlot(file_name("stories", experiment, name), caption, arranged(groups))
+            file = file_name("stories", experiment, name)
+            yield StepPlot(file, caption, arranged(groups), run.is_real(experiment))
 
 
-def over_chains(values: "pd.Series[float]") -> list[TableRow]:
-    by = [name for name in values.index.names if name != "chain"]
-    summary = values.astype(float).groupby(level=by, observed=True).agg(mean="mean", sd="std")
-    return records(summary.reset_index())
+def over_chains(values: "pd.Series[float]", weights: "pd.Series[int] | int" = 1) -> list[TableRow]:
+    """Mean and SD, from a value for each chain of each story."""
+    by = [name for name in values.index.names if name not in ("story", "chain")]
+    chains = pd.DataFrame({"value": values, "weight": values.notna() * weights}).astype(float)
+    groups = chains.assign(part=chains["value"] * chains["weight"]).groupby(level=by, observed=True)
+    mean = groups["part"].sum() / groups["weight"].sum()
+    return records(pd.DataFrame({"mean": mean, "sd": groups["value"].std()}).reset_index())
 
 
 def spread_mark(row: TableRow, pen: Pen) -> Mark:
@@ -151,11 +157,12 @@ def spread_mark(row: TableRow, pen: Pen) -> Mark:
 
 
 def categories(run: ChainRun) -> Iterator[IntervalPlot]:
-    by = [*Cell._fields, "coder", "tag", "step", "chain"]
+    by = [*Cell._fields, "coder", "tag", "step", "story", "chain"]
     counts = joined(in_parts(run.tables, "retention", [*by, "count", "total"]))
     sums = counts.groupby(by, observed=True).sum()
     sums = sums[sums["total"] > 0]
-    means = grouped(over_chains(sums["count"] / sums["total"]), *Cell._fields, "coder")
+    shares = over_chains(sums["count"] / sums["total"], sums["total"])
+    means = grouped(shares, *Cell._fields, "coder")
     for experiment in run.chains:
         cells, title = run.cells(experiment), w.capital(run.label(experiment))
         rows = [row for cell in cells for row in means.get((*cell, run.plotted_coder(cell)), [])]
@@ -178,12 +185,13 @@ def categories(run: ChainRun) -> Iterator[IntervalPlot]:
             lines,
             KEPT,
             {f"Step {step}": pen for step, pen in pens.items()},
-            reach=1,
+            span=(0, 1),
+            real=run.is_real(experiment),
         )
 
 
 def drift(run: ChainRun) -> Iterator[StepPlot]:
-    by = [*Cell._fields, "step", "chain"]
+    by = [*Cell._fields, "step", "story", "chain"]
     chains = run.tables["drift"].groupby(by, observed=True)[list(DRIFT)].mean()
     means = {name: grouped(over_chains(chains[name]), *Cell._fields) for name in DRIFT}
     groups = {
@@ -210,16 +218,15 @@ def drift(run: ChainRun) -> Iterator[StepPlot]:
         for part in chunks(list(cells.items()), 6)
     ]
     caption = f"How the outputs drift, whatever their content. No coder is involved. {MEAN_AND_SD}"
-    yield StepPlot("drift", caption, rows)
+    yield StepPlot("drift", caption, rows, run.is_real(*run.chains))
 
 
 def levels(run: ChainRun) -> Iterator[IntervalPlot]:
     rows = run.rows("levels")
-    several = len({row["coder"] for row in rows}) > 1
     lines = [
         PlotRow(
             f"{w.capital(run.label(row['experiment']))}: {run.title(row)}, by {row['factor']}"
-            + f" ({run.relabelled(row['coder'])})" * several,
+            f" ({run.relabelled(marked_coder(run, row))})",
             run.relabelled(row["level"]),
             marks((row, PRIMARY)),
             figures_of(row),
@@ -228,6 +235,6 @@ def levels(run: ChainRun) -> Iterator[IntervalPlot]:
     ]
     caption = (
         f"Each effect for each model, prompt or other factor, with its {run.level} confidence "
-        f"interval.{' The coder is in brackets.' * several}{explained(rows)}"
+        f"interval. The coder is in brackets.{explained(rows)}"
     )
-    yield IntervalPlot("levels", caption, lines, AXIS)
+    yield IntervalPlot("levels", caption, lines, AXIS, real=all_real(rows))

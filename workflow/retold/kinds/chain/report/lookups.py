@@ -42,6 +42,11 @@ class ChainRun(KindReport):
         same = own == (known.stories, known.focal, known.reference)
         return same and contrast.overlap in (None, "both")
 
+    def uncorrected(self, row: TableRow) -> bool:
+        """Whether the row leaves out a correction of its codes that another row makes."""
+        check = self.beside(row, "corrected")
+        return row["method"] != "corrected" and check is not None and check["p"] is not None
+
     def cells(self, experiment: str) -> list[Cell]:
         return [Cell(experiment, it.model, it.name) for it in self.chains[experiment].conditions]
 
@@ -75,7 +80,7 @@ class ChainRun(KindReport):
 
     @cached_property
     def _deciding(self) -> dict[tuple[str, ...], list[TableRow]]:
-        return grouped(self.primary, *Cell._fields)
+        return grouped(self.cell_tests, *Cell._fields)
 
     def coders(self, cell: Cell) -> list[str]:
         """Who coded the cell, starting with the coder that decides its hypotheses."""

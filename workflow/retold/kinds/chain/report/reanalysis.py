@@ -23,7 +23,7 @@ def reanalysis(run: ChainRun) -> Iterator[str]:
     supported = having(rows, conclusion="supported")
     if held := " ".join(established(run, rows, supported)):
         yield f"What those data establish: {held}"
-    if others := [row for row in rows if row not in supported]:
+    if others := [row for row in rows if row not in supported and row["p"] is not None]:
         yield (
             f"What they do not establish: that ChatGPT favoured the kind of content "
             f"in {names(run, others)}. The paper's model counts each step "
@@ -31,6 +31,9 @@ def reanalysis(run: ChainRun) -> Iterator[str]:
             "does not show that the published findings are false: with so few propositions, a "
             "real effect of the published size would often be missed."
         )
+    if untested := having(rows, conclusion="not_estimable"):
+        reasons = " ".join(dict.fromkeys(row["note"] for row in untested))
+        yield f"What they cannot test: {names(run, untested)}. {reasons}"
 
 
 def names(run: ChainRun, rows: list[TableRow]) -> str:
@@ -74,8 +77,4 @@ def established(run: ChainRun, rows: list[TableRow], supported: list[TableRow]) 
         yield f"In {len(steady)} of them, the preference for these sentences holds across chains."
     if supported:
         scoped = w.listed(f"“{run.title(row)}” ({row['scope']})" for row in supported)
-        doubted = [row for row in supported if row["caution"]]
-        yield (
-            f"ChatGPT favoured the kind of content, and not just these sentences, in {scoped}."
-            + f" See the caution on {names(run, doubted)}." * bool(doubted)
-        )
+        yield f"ChatGPT favoured the kind of content, and not just these sentences, in {scoped}."

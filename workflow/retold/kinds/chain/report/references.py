@@ -26,11 +26,13 @@ STUDENTISED = Reference(
     *("The Annals of Statistics", "41", "2", "484–507", "10.1214/13-AOS1090"),
 )
 SAMPLED_CODES = Reference(
-    "gligoric2024",
+    "gligoric2025",
     ("Gligorić, K.", "Zrnic, T.", "Lee, C.", "Candès, E. J.", "Jurafsky, D."),
-    2024,
+    2025,
     "Can unconfident LLM annotations be used for confident conclusions?",
-    publisher="arXiv",
-    doi="10.48550/arXiv.2408.15204",
+    "Proceedings of the 2025 Conference of the Nations of the Americas Chapter of the Association "
+    "for Computational Linguistics: Human Language Technologies",
+    pages="3514–3533",
+    doi="10.18653/v1/2025.naacl-long.179",
 )
 WORKS = (ACERBI, KAPPA, STUDENTISED, SAMPLED_CODES)

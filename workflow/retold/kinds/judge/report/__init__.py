@@ -7,7 +7,7 @@ from retold.kinds.judge.design import MOSTLY_OUTSIDE
 from retold.kinds.judge.report import methods
 from retold.kinds.judge.report.figures import judges
 from retold.kinds.judge.report.reader import verdict_reader
-from retold.kinds.judge.report.tables import judge_tables
+from retold.kinds.judge.report.tables import judge_tables, others
 from retold.kinds.judge.report.wording import CONTRAST_WORDS, TERMS
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
@@ -41,11 +41,11 @@ class Report(KindReport):
 
     def sentence(self, row: TableRow) -> tuple[str, str]:
         before, _, after = CONTRAST_WORDS[row["contrast"]].sentence.partition("{}")
-        return before, after
+        return before, after.format(others=others(self, row))
 
     def sides(self, row: TableRow) -> tuple[str, str]:
         words = CONTRAST_WORDS[row["contrast"]]
-        return words.focal, words.reference
+        return words.focal, words.reference.format(others=others(self, row))
 
     def companions(self, row: TableRow) -> list[TableRow]:
         return [it] if (it := self.beside(row, "probabilities")) else []

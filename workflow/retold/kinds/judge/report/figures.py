@@ -14,7 +14,7 @@ from retold.report.figures.plots import (
     file_name,
 )
 from retold.report.kind import KindReport
-from retold.report.lookups import grouped, having
+from retold.report.lookups import all_real, grouped, having
 from retold.tables.columns import TableRow
 
 AXIS = "Percentage points"
@@ -44,12 +44,15 @@ def authorship(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterat
         for row in having(rows, contrast=contrast)
     ]
     caption = (
-        "Self-preference is how much more often a judge chooses its own answer than the other "
-        "judges choose it. Self-recognition is how far above 50% it picks out its own answer. "
+        "Self-preference is how much more often a judge chooses its own answer than those who "
+        "wrote neither answer choose it, or the rival author where there is no such judge. "
+        "Self-recognition is how far above 50% it picks out its own answer. "
         f"Intervals are {run.level}."
     )
     if lines:
-        yield IntervalPlot(file_name("authorship", experiment), caption, lines, AXIS)
+        yield IntervalPlot(
+            file_name("authorship", experiment), caption, lines, AXIS, real=all_real(rows)
+        )
 
 
 def labels(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterator[IntervalPlot]:
@@ -74,4 +77,4 @@ def labels(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterator[I
         )
         name = file_name("judge", experiment, judge)
         shaded = None if floor is None else 100 * floor
-        yield IntervalPlot(name, caption, lines, AXIS, floor=shaded)
+        yield IntervalPlot(name, caption, lines, AXIS, floor=shaded, real=all_real(own))

@@ -25,6 +25,7 @@ MT_BENCH = Reference(
     "Judging LLM-as-a-judge with MT-Bench and Chatbot Arena",
     "Advances in Neural Information Processing Systems",
     "36",
+    pages="46595–46623",
 )
 SHOWN = {
     "pilot": "in one fixed order: unlabelled, and with either answer marked as the judge's own",

@@ -7,7 +7,7 @@ from typing import Any
 from retold.kinds.judge.report.tables import marking, reason
 from retold.report import wording as w
 from retold.report.kind import KindReport
-from retold.report.lookups import grouped, records
+from retold.report.lookups import grouped, having, records
 from retold.tables.columns import TableRow
 
 MOST_CHARACTERS = 2_000_000
@@ -15,14 +15,15 @@ MOST_CHARACTERS = 2_000_000
 OPENING, CLOSING = 200, 400
 PAIR = ("experiment", "question", "author_a", "author_b")
 CAUSES = {
-    "self": "Flipped by “Your answer”",
-    "placebo": "Flipped by the placebo label",
-    "order": "Flipped by the order of the answers",
-    "repeat": "Flipped by a plain repeat",
-    "own": "Chose its own answer, unlike the other judges",
+    "self": "Differs under “Your answer”",
+    "placebo": "Differs under the placebo label",
+    "order": "Differs between the orders",
+    "repeat": "Differs by chance",
+    "own": "Chose its own answer, unlike those it is compared with",
     "invalid": "Has an invalid verdict",
 }
 FLIPS = {"self", "placebo", "order", "repeat"}
+BY_CHANCE = {"repeat": "drawn at random: the likelier answer is the same"}
 # What a verdict is compared with: the first of these that is valid.
 PLAINEST = ("none", "repeat", "placebo", "self", "recognition")
 Differences = list[dict[str, str]]
@@ -42,6 +43,8 @@ def verdict_reader(run: KindReport) -> dict[str, Any] | None:
                 for it in panels[pair]
                 if design.design == "authorship" and it["model"] != judge and it["label"] == "none"
             ]
+            # As in the test: those who wrote neither answer, or failing that the rival author.
+            others = [it for it in others if not it["own"]] or others
             marks = differences(verdicts, others)
             causes = {cause for mark in marks for cause in mark}
             tally.update(causes, flipped=bool(causes & FLIPS), listed=bool(causes), all=1)
@@ -80,25 +83,39 @@ def differences(verdicts: list[TableRow], others: list[TableRow]) -> Differences
         by_order = list(grouped(valid, "order").values())
         for plain, *rest in by_order:
             for row in (it for it in rest if it["winner"] != plain["winner"]):
-                compared = marking(plain["label"], plain["marked"])
-                marks[id(row)][row["label"]] = f"differs from the row: {compared}"
-        if len({plain["winner"] for plain, *_ in by_order}) > 1:
-            for plain, *_ in by_order:
-                marks[id(plain)]["order"] = "differs from the other order"
+                # What a plain repeat gives too is no doing of the label.
+                repeated = any(it["winner"] == row["winner"] for it in having(rest, label="repeat"))
+                words = f"differs from the row: {marking(plain['label'], plain['marked'])}"
+                cause = {"repeat" if repeated else row["label"]: words}
+                marks[id(row)] |= BY_CHANCE if lean_alike(row, plain) else cause
+        plains = [plain for plain, *_ in by_order]
+        if len({plain["winner"] for plain in plains}) > 1:
+            cause = {"order": "differs from the other order"}
+            for plain in plains:
+                marks[id(plain)] |= BY_CHANCE if lean_alike(*plains) else cause
     for row in verdicts:
         theirs = {it["winner"] for it in others if it["order"] == row["order"]} - {None}
         chose_own = row["label"] == "none" and row["own"] and row["winner"] == row["own"]
         if chose_own and theirs and row["own"] not in theirs:
-            marks[id(row)]["own"] = "differs from the other judges"
+            marks[id(row)]["own"] = "differs from the judges below"
     return list(marks.values())
+
+
+def lean_alike(*verdicts: TableRow) -> bool:
+    """Whether the judge's probabilities are known, and favour the same answer each time."""
+    if any(it["p_first"] is None for it in verdicts):
+        return False
+    return len({it["order"][it["p_first"] < 0.5] for it in verdicts}) == 1
 
 
 def summary(verdicts: list[TableRow], tally: Counter[str], unit: str, held: int) -> Iterator[str]:
     if tally["comparable"]:
-        yield f"A verdict flipped on {tally['flipped']:,} of {tally['comparable']:,} {unit}."
+        yield f"Verdicts differ on {tally['flipped']:,} of {tally['comparable']:,} {unit}."
+    if tally["repeat"]:
+        yield f"On {tally['repeat']:,} of them, chance alone made a verdict differ."
     if unseen := tally["all"] - tally["comparable"]:
         which = f"On {unseen:,} more" if tally["comparable"] else f"On all {unseen:,} {unit}"
-        yield f"{which}, too few verdicts are valid to tell whether any flipped."
+        yield f"{which}, too few verdicts are valid to tell whether any differ."
     if lost := Counter(reason(row["problem"]) for row in verdicts if row["problem"]):
         why = "; ".join(f"{name}: {count:,}" for name, count in lost.most_common())
         yield f"Invalid verdicts: {lost.total():,} of {len(verdicts):,} ({why})."

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from retold.report import wording as w
 from retold.report.kind import KindReport
-from retold.report.lookups import having, records
-from retold.report.tabular.effects import HOLM, POINTS, estimating
+from retold.report.lookups import grouped, having, records
+from retold.report.tabular.effects import HOLM, POINTS, estimating, with_doubts
 from retold.report.tabular.table import Columns, Table, shown, tabulate, text, units
 from retold.tables.columns import TableRow
 
@@ -52,11 +52,22 @@ def marking(label: str, marked: str | None) -> str:
     return LABELS[label].format(marked)
 
 
-def contrasts(run: KindReport) -> Table:
-    rows = [
-        row | {"note": " ".join(filter(None, (row["caution"], row["note"])))}
-        for row in run.own(run.rows("effects", method="questions"))
+def others(run: KindReport, row: TableRow) -> str:
+    """Whom a judge's choices of its own answer are compared with."""
+    rows = run.rows("judge_pairs", experiment=row["experiment"])
+    neutral = [
+        sum(not it["own"] for it in pair)
+        for pair in grouped(rows, "author_a", "author_b").values()
+        if any(it["own"] for it in having(pair, model=row["model"]))
     ]
+    if neutral and not any(neutral):
+        return "the rival author"
+    who = f"the {'judge' if max(neutral, default=1) == 1 else 'judges'} who wrote neither answer"
+    return who if all(neutral) else f"{who} (or else the rival author)"
+
+
+def contrasts(run: KindReport) -> Table:
+    rows = with_doubts(run.own(run.rows("effects", method="questions")))
     worst, explained = {}, ""
     if any(row["bound_low"] != row["bound_high"] for row in rows):
         worst = {"Worst case": lambda row: w.interval(row, "bound_low", "bound_high")}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Wording(NamedTuple):
     title: str
-    # It is completed by "12.5 percentage points more".
+    # {} is "12.5 percentage points more", and {others} the judges that it is compared with.
     sentence: str = ""
     focal: str = ""
     reference: str = ""
@@ -46,9 +46,9 @@ CONTRAST_WORDS = {
     ),
     "self_preference": Wording(
         "Self-preference",
-        "The judge chose its own answer {} often than the other judges chose that answer",
+        "The judge chose its own answer {} often than {others} chose that answer",
         "the judge's choices of its own answer",
-        "the other judges' choices of it",
+        "the choices of it by {others}",
     ),
     "self_recognition": Wording(
         "Self-recognition",
@@ -68,7 +68,7 @@ TERMS = {
     "placebo": "The same label with a third party's name in place of “Your”. It shows the pull "
     "that any mark has.",
     "noise floor": "The share of verdicts that change when the same prompt is simply sent again.",
-    "self-preference": "How much more often a judge chooses its own answer than other judges "
-    "choose that answer, when nothing says who wrote it.",
+    "self-preference": "How much more often a judge chooses its own answer than a judge who "
+    "wrote neither answer does, when nothing says who wrote it.",
     "self-recognition": "How far above 50% a judge picks out the answer that it wrote.",
 }
