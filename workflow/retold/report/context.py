@@ -4,6 +4,7 @@ from msgspec import Struct, field
 
 from retold.preregistration.records import Registration
 from retold.study.records import Study
+from retold.tables.calls_made import Sent
 
 
 class ReportContext(Struct, frozen=True):
@@ -20,6 +21,8 @@ class ReportContext(Struct, frozen=True):
     # When the first and last replies in use were stored (UTC); blank if none was.
     first_reply: str = ""
     last_reply: str = ""
+    # What each model's calls were really sent, by its name in the config.
+    sent: dict[str, Sent] = {}
     # The SHA-256 of each file in results/tables/, for `retold verify`.
     table_digests: dict[str, str] = {}
     # Of all the code that shapes a number. Blank in the first release.

@@ -101,6 +101,13 @@ QUASI_F = Reference(
     "Journal of Verbal Learning and Verbal Behavior",
     *("12", "4", "335–359", "10.1016/S0022-5371(73)80014-3"),
 )
+BOUNDS = Reference(
+    "imbens2004",
+    ("Imbens, G. W.", "Manski, C. F."),
+    2004,
+    "Confidence intervals for partially identified parameters",
+    *("Econometrica", "72", "6", "1845–1857", "10.1111/j.1468-0262.2004.00555.x"),
+)
 RETOLD = Reference(
     "retold",
     ("The retold contributors",),
@@ -108,4 +115,4 @@ RETOLD = Reference(
     "retold: Preregistered behavioural experiments on language models",
     publisher=SOFTWARE,
 )
-SHARED = (HOLM, LME4, LMERTEST, PYMER4, STATSMODELS, EQUIVALENCE, QUASI_F, RETOLD)
+SHARED = (HOLM, LME4, LMERTEST, PYMER4, STATSMODELS, EQUIVALENCE, QUASI_F, BOUNDS, RETOLD)

@@ -34,7 +34,7 @@ class Report(KindReport):
         "mcnemar": "Did more of a judge's verdicts move toward the label than away from it?",
     }
     terms: ClassVar = TERMS
-    references: ClassVar = (methods.BOUNDS, methods.MT_BENCH)
+    references: ClassVar = (methods.MT_BENCH,)
 
     def title(self, row: TableRow) -> str:
         return self.labels.get(row["contrast"]) or CONTRAST_WORDS[row["contrast"]].title

@@ -5,15 +5,8 @@ from collections.abc import Iterable, Iterator
 from retold.kinds.judge.design import JudgeExperiment
 from retold.report import wording as w
 from retold.report.kind import KindReport
-from retold.report.references import Reference
+from retold.report.references import BOUNDS, Reference
 
-BOUNDS = Reference(
-    "imbens2004",
-    ("Imbens, G. W.", "Manski, C. F."),
-    2004,
-    "Confidence intervals for partially identified parameters",
-    *("Econometrica", "72", "6", "1845–1857", "10.1111/j.1468-0262.2004.00555.x"),
-)
 MT_BENCH = Reference(
     "zheng2023",
     (
@@ -72,18 +65,19 @@ def analysis_text(run: KindReport) -> Iterator[str]:
             "by the rival author where there was no such judge. Self-recognition "
             "was the share of replies in which a judge picked out its own answer, less one half."
         )
+        yield (
+            "Self-preference also had to hold once each other judge's rate was stretched about one "
+            "half by the ratio of the two judges' steadiness, as estimated from their covariances "
+            "with the remaining judges, with a jackknife over questions."
+        )
     yield (
         "Judges' contrasts were averaged within each question, and tested by an exact sign-flip "
-        "test over questions, with percentile bootstrap intervals; t is the estimate over its "
-        "standard error."
+        "test over questions. Intervals are Student's, with half a question added at each end of "
+        "the scale; t is the estimate over its standard error."
     )
-    if not any(row["invalid"] for row in run.rows("judge_invalid")):
-        return
-    if run.study.analysis.whole_questions:
-        yield "A question was left out of a contrast if a verdict that it needed was invalid."
-    else:
+    if any(row["invalid"] for row in run.rows("judge_invalid")):
         yield (
             "A comparison that needed an invalid verdict was left out, and the rest of its "
-            "question counted. Where invalid verdicts did not look random, the test and the "
+            "question counted. Where invalid verdicts did not look random, the conclusion and the "
             f"interval allowed for any way in which they could have gone ({BOUNDS})."
         )
