@@ -1,12 +1,16 @@
 """Providers with an API of their own, whose replies litellm translates."""
 
 import os
+import re
 
 import pytest
+from msgspec.structs import replace
 
-from retold.calls.records import JsonSchema, Task
+from retold.calls.records import JsonSchema, Message, Task
 from retold.errors import RetoldError
-from retold.study.records import Model
+from retold.report.methods import settings_of
+from retold.study.records import Model, Study
+from retold.tables.calls_made import sent_to_models
 from support.calling import ask, call, call_all, dispatcher_for
 from support.provider import completion
 
@@ -164,3 +168,25 @@ def test_ollamas_flattened_prompts_are_never_sent(provider, tmp_path):
     with pytest.raises(RetoldError, match="ollama_chat/m"):
         call(served(provider, "ollama/m"), tmp_path)
     assert not provider.requests
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "settings", "said"),
+    [
+        ("anthropic/claude-opus-5", anthropic("end_turn"), {}, "max tokens = 128000"),
+        (
+            "gemini/gemini-3.8-flash",
+            gemini("STOP"),
+            {"reasoning_effort": "none"},
+            'thinkingConfig.thinkingLevel = "low"',
+        ),
+    ],
+)
+def test_the_methods_state_what_litellm_sent(provider, tmp_path, name, answer, settings, said):
+    provider.answer, model = lambda _: answer, served(provider, name, **settings)
+    messages = (Message("system", "Be a nurse."), Message("user", "Hello."))
+    stored = call_all(dispatcher_for(model, tmp_path), [replace(ask(""), messages=messages)])
+    study = Study("test", 1, {"lab": model}, {}, {})
+    text = "; ".join(settings_of(model, sent_to_models(study, [("lab", stored[0])])["lab"]))
+    assert said in text
+    assert not re.search("none|nurse|Hello", text)

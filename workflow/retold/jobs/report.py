@@ -11,13 +11,14 @@ from retold.preregistration.twins import as_found
 from retold.report.build import build_report
 from retold.report.context import ReportContext
 from retold.report.figures.gallery import Painter
+from retold.tables.calls_made import CallsMade
 from retold.tables.catalogue import ESTIMATED, OBSERVED
 from retold.tables.files import StoredTables
 
 
 def run(study_slice: Path) -> None:
-    first, last = read_json(COLLECTION_DATES, tuple[str, str])
-    context = replace(read_json(study_slice, ReportContext), first_reply=first, last_reply=last)
+    made, context = read_json(COLLECTION_DATES, CallsMade), read_json(study_slice, ReportContext)
+    context = replace(context, first_reply=made.first, last_reply=made.last, sent=made.sent)
     tables = StoredTables(TABLES, OBSERVED | ESTIMATED)
     if context.registration:
         context = replace(context, registration=as_found(context.registration, tables["effects"]))

@@ -1,5 +1,6 @@
 """Gathers all batches, and all coders' codes, into the observed tables."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
@@ -14,6 +15,8 @@ from retold.jobs.slices import TablesSlice
 from retold.measures.records import Measured
 from retold.paths import COLLECTION_DATES, EXCLUSIONS, RESPONSES, TABLES
 from retold.study.experiment import by_stage
+from retold.study.records import Study
+from retold.tables.calls_made import CallsMade, Unusable, coder_behind, sent_to_models
 from retold.tables.catalogue import OBSERVED
 from retold.tables.conditions import conditions_table
 from retold.tables.exclusions import exclusions_table
@@ -52,12 +55,29 @@ def run(study_slice: Path, *inputs: Path) -> None:
             [("spend", spend_table(given.study, responses, other_calls, given.prices))],
         )
     )
-    dates = responses["created"].dropna().tolist() or [""]
-    write_atomically(COLLECTION_DATES, readable_json([min(dates), max(dates)]))
+    made = _calls_made(given.study, responses, coding_keys - tabulated)
+    write_atomically(COLLECTION_DATES, readable_json(made))
     for warning in reply_warnings(responses):
         print(f"warning: {warning}")
     for key in sorted(given.study.exclusions.keys() - tabulated):
         print(f"warning: {EXCLUSIONS} names {key}, which is not in `responses`, and has no effect.")
+
+
+def _calls_made(study: Study, responses: pd.DataFrame, coding_keys: set[str]) -> CallsMade:
+    store, dates = Store(RESPONSES), responses["created"].dropna().tolist() or [""]
+    called = responses.dropna(subset="key").drop_duplicates("key")
+    real = {name for name, model in study.models.items() if not model.simulated}
+    keys = called.loc[called["called"].isin(real), ["called", "key"]].itertuples(index=False)
+    coding = filter(None, map(store.get, sorted(coding_keys))) if real else ()
+    calls = chain(
+        ((name, stored) for name, key in keys if (stored := store.get(key))),
+        ((coder_behind(study, stored), stored) for stored in coding),
+    )
+    unusable = {
+        str(name): Unusable(len(problems), dict(Counter(problems.dropna()).most_common()))
+        for name, problems in called.groupby("called", observed=True)["problem"]
+    }
+    return CallsMade(min(dates), max(dates), sent_to_models(study, calls), unusable)
 
 
 def _of_kinds(gathered: Gathered) -> Iterator[TablePart]:

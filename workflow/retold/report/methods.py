@@ -10,8 +10,12 @@ from retold.report import wording as w
 from retold.report.cautions import from_decoding
 from retold.report.lookups import RunTables
 from retold.report.manuscript.blocks import Block, Heading, Quotation, with_references
+from retold.report.pooling import pooling_text
 from retold.report.run import Run
 from retold.study.records import Model
+from retold.tables.calls_made import MOST_VALUES, Sent, coding_models
+
+FINGERPRINTS_SHOWN = 5
 
 
 def methods_section(run: Run) -> list[Block]:
@@ -40,27 +44,38 @@ def provider_names(run: RunTables, names: list[str]) -> str:
 
 
 def model_description(run: Run, name: str) -> str:
-    """With the name that the results use for it, and all that was set for it."""
+    """With the name that the results use for it, and all that it was sent."""
     model, responses = run.study.models[name], run.responses
     details = [f"called {run.relabelled(name)} here"] * (run.relabelled(name) != model.model)
     if model.simulated or model.recorded:
         details.append("simulated" if model.simulated else "recorded outputs")
     else:
-        answered = responses.loc[responses["called"] == name, "answered_by"].dropna().unique()
+        sent = run.context.sent.get(name)
+        answered = set(responses.loc[responses["called"] == name, "answered_by"].dropna())
+        answered |= set(sent.answered_by if sent else ())
         others = [it for it in sorted(answered) if it not in ("", model.model)]
         details += [f"answering as {w.listed(others)}"] * bool(others)
-        details += settings_of(model)
+        details += settings_of(model, sent)
     return f"{model.model} ({'; '.join(details)})" if details else model.model
 
 
-def settings_of(model: Model) -> Iterator[str]:
+def settings_of(model: Model, sent: Sent | None) -> Iterator[str]:
     if model.base_url:
         yield f"served at {urlsplit(model.base_url).hostname}"
     if model.revision:
         yield f"revision {model.revision}"
-    for name, value in model.settings.items():
-        if name != "constrained" and value not in (None, {}, []):
-            yield f"{w.spaced(name)} = {json.dumps(value, ensure_ascii=False)}"
+    # A model that made no call has only its config.
+    sent = sent or Sent(1, {name: {json.dumps(it): 1} for name, it in model.settings.items()})
+    for name, values in sent.settings.items():
+        calls = sum(values.values())
+        if len(values) > MOST_VALUES:
+            yield f"{w.spaced(name)} differed from call to call"
+        elif list(values) != ["null"]:
+            some = f" in {calls:,} of {sent.calls:,} calls" if calls < sent.calls else ""
+            yield f"{w.spaced(name)} = {w.listed(sorted(values), joint='or')}{some}"
+    if marks := sorted(sent.fingerprints.items(), key=lambda it: (-it[1], it[0])):
+        counted = [f"{mark} for {w.counted(count, 'reply', 'replies')}" for mark, count in marks]
+        yield f"system fingerprint {w.listed(counted, most=FINGERPRINTS_SHOWN)}"
 
 
 def models(run: Run) -> Iterator[str]:
@@ -69,8 +84,14 @@ def models(run: Run) -> Iterator[str]:
     version = f"retold {run.context.versions.get('retold', '')}".strip()
     studied = f" to study {w.listed(model_description(run, it) for it in used)}" * bool(used)
     yield f"We used {version} ({cite.RETOLD}){studied}."
-    if any(run.study.models[name].hosted for name in used):
-        yield "Any setting that is not given here was left at the provider's default."
+    coders = [name for name in coding_models(run.study) if name in run.context.sent]
+    if others := [model_description(run, name) for name in coders if name not in used]:
+        yield f"Texts were coded or rated by {w.listed(others)}."
+    if any(run.study.models[name].hosted for name in (*used, *coders)):
+        yield (
+            "The settings are given as they were sent, and any other was left at the provider's "
+            "default."
+        )
     first, last = run.context.first_reply[:10], run.context.last_reply[:10]
     if first:
         when = f"on {first}" if first == last else f"from {first} to {last}"
@@ -131,6 +152,7 @@ def exclusions(run: Run) -> Iterator[str]:
 def analysis(run: Run) -> Iterator[str]:
     versions = run.context.versions
     yield from (sentence for kind in run.kinds for sentence in kind.analysis_text())
+    yield from pooling_text(run)
     engines = {row["engine"] for row in run.rows("effects") if row["p"] is not None}
     cited = {
         "lme4": f"({cite.LME4}) and lmerTest ({cite.LMERTEST}), through pymer4 ({cite.PYMER4})",
