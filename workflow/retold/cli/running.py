@@ -17,11 +17,14 @@ def check(directory: Path, config_files: tuple[Path, ...]) -> None:
     from retold.pipeline.earlier_work import EarlierWork
     from retold.pipeline.paid_twice import paid_twice
     from retold.pipeline.readiness import missing_on_this_machine, refuse_unfit_models
+    from retold.pipeline.unfit_stories import refuse_unfit_stories
     from retold.preregistration.telling import departures_said
     from retold.study.load import weaknesses
 
     checked = admit(directory, config_files)
     refuse_unfit_models(checked)
+    for problem in refuse_unfit_stories(checked.loaded, directory):
+        click.echo(f"warning: {problem}", err=True)
     EarlierWork(directory).require_replies()
     twice = paid_twice(checked, directory)
     for problem in (*weaknesses(checked.loaded), *missing_on_this_machine(checked), *twice):

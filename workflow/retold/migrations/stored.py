@@ -23,6 +23,7 @@ class EarlierReplies(msgspec.Struct, frozen=True):
     # As their providers name them.
     models: set[str] = set()
     seeded_models: set[str] = set()
+    stories: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self.models)
@@ -45,6 +46,7 @@ def stored_by_release(directory: Path) -> EarlierReplies:
         {name for it in found.values() for name in it.experiments},
         {name for it in found.values() for name in it.models},
         {name for it in found.values() for name in it.seeded_models},
+        {name for it in found.values() for name in it.stories},
     )
 
 
@@ -57,6 +59,7 @@ def _in_folder(store: Store, folder: Path) -> EarlierReplies:
             call = store.get(key) if version and int(version[1]) < FORMAT_OF_TURNS else None
             if call and call.is_data:
                 found.experiments.add(str(call.identity.get("experiment", "")))
+                found.stories.add(str(call.identity.get("story", "")))
                 found.models.add(call.request.model)
                 if holds_seed(call.request.settings):
                     found.seeded_models.add(call.request.model)

@@ -22,6 +22,7 @@ from retold.pipeline.supervision import (
     supervise,
     undate_the_future,
 )
+from retold.pipeline.unfit_stories import refuse_unfit_stories
 from retold.preregistration.records import Recomputation
 from retold.report.context import ReportContext
 
@@ -44,6 +45,9 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         pipeline = Pipeline(checked, directory)
         if workflow.is_main_process:
             EarlierWork(directory).require_replies()
+            if not replaying:
+                for problem in refuse_unfit_stories(checked.loaded, directory):
+                    print(f"warning: {problem}", file=sys.stderr)
             pipeline.review = _stop_before_paying_twice(checked, directory)
             refuse_unfit_models(checked)
             if supervise(directory):
