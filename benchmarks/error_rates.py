@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from retold.kinds.chain.analysis.chains import chain_differences, paired_t
+from retold.kinds.chain.analysis.chains import chains_effect
 from retold.kinds.chain.analysis.glmm import glmm_effect
 from retold.kinds.chain.analysis.paper import paper_effect
 from retold.kinds.chain.analysis.propositions import propositions_effect, score
@@ -149,7 +149,7 @@ def estimate(method: str, members: Members, kept: Floats, plan: AnalysisPlan, rn
     if method == "paper":
         return paper_effect(proportions(members, kept), plan.analysis)
     if method == "chains":
-        return paired_t(chain_differences(proportions(members, kept)), ALPHA)
+        return chains_effect(proportions(members, kept).assign(total=len(members) // 2), ALPHA)
     if method == "glmm":
         return glmm_effect(members, kept, plan)
     return propositions_effect(members, score(kept), plan.analysis, rng)

@@ -58,7 +58,7 @@ def levels_differ(
     appeal = rng.normal(0, 1.5, 2 * EACH) + SIDE
     appeals = [appeal + rng.normal(0, own, 2 * EACH) + SIDE * gap * (n == 0) for n in range(levels)]
     scores = [score(retold(it, chains, rng, preference)) for it in appeals]
-    return difference_test(MEMBERS, scores, ANALYSIS.resamples, rng).p <= 0.05
+    return difference_test(MEMBERS, scores, ANALYSIS, rng).p <= 0.05
 
 
 def true_effect(focal: float, reference: float, spread: float) -> float:

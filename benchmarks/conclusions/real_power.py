@@ -20,7 +20,7 @@ from retold.kinds.chain.design import Contrast
 from retold.kinds.chain.power import RETENTION, assumed, trial
 from retold.kinds.chain.power.calibration import Profile, calibrate
 from retold.kinds.chain.power.pilot import pilot_of
-from retold.kinds.chain.power.retelling import Design, Retelling, miscoded
+from retold.kinds.chain.power.retelling import Design, miscoded
 from retold.power.files import read_pilot
 from retold.statistics.analysis import observed_tables
 from retold.statistics.estimate import generator
@@ -36,8 +36,6 @@ SIZES = {
     "social_vs_nonsocial": (1, 12),
     "predicted_vs_other": (1, 100),
 }
-# What the first release assumed with no pilot.
-FIRST_RELEASE = Retelling(spread=1.5)
 
 
 def design_with(stories: int, each: int) -> Design:
@@ -69,7 +67,7 @@ def main() -> None:
         found = [one_run(*arguments, generator(run, "power")) for run in range(given.runs)]
         return f"{np.mean([it.p <= 0.05 and it.estimate > 0 for it in found]):.0%}"
 
-    print("| Contrast | A side | Codes | Resampled | From the pilot | No pilot | First release |")
+    print("| Contrast | A side | Codes | Resampled | From the pilot | No pilot |")
     for experiment in coded_experiments(observed_tables(read_pilot(given.study), INPUTS), plan):
         for name in filter(SIZES.get, experiment.sides):
             members, design = experiment.sides[name].members, design_with(*SIZES[name])
@@ -78,11 +76,10 @@ def main() -> None:
             pilot, start = pilot_of(experiment, name, plan).profile, assumed(design, ANALYSIS)
             guess = Profile(pilot.effect, RETENTION)
             models = [calibrate(design, target, start)[0] for target in (pilot, guess)]
-            before = power(trial, design, calibrate(design, guess, FIRST_RELEASE)[0], ANALYSIS)
             for codes, own in (("people", design), ("coder", replace(design, miscoded=True))):
                 rates = [power(resampled, own, sides)]
                 rates += [power(trial, own, model, ANALYSIS) for model in models]
-                row = [name, "{} × {}".format(*SIZES[name]), codes, *rates, before]
+                row = [name, "{} × {}".format(*SIZES[name]), codes, *rates]
                 print(f"| {' | '.join(row)} |", flush=True)
 
 

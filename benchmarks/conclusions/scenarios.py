@@ -3,10 +3,24 @@
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 
-from support.deciding import MACHINE, PERSON, decided, halves, moderated, places, retold, sides_of
+from retold.kinds.chain.analysis.cells import Sides
+from retold.kinds.chain.design import Contrast
+from support.deciding import (
+    MACHINE,
+    PERSON,
+    compared,
+    decided,
+    halves,
+    moderated,
+    places,
+    pooled,
+    retold,
+    sides_of,
+)
 from support.sampled import PairCoding, leaning_coder, uneven_coder, whole_outputs
 
 SPREAD = 1.5
@@ -27,6 +41,15 @@ def level_for(share, spread):
     return brentq(lambda level: expit(level + spread * QUANTILES).mean() - share, -20, 20)
 
 
+def share_kept(level, spread=SPREAD):
+    """Over propositions, chains and steps, where the mean appeal is `level`."""
+    return expit(level + np.hypot(spread, 0.3) * QUANTILES).mean() * (0.95 ** np.arange(3)).mean()
+
+
+def true_effect(bias):
+    return {"truth": share_kept(bias / 2) - share_kept(-bias / 2)}
+
+
 def plain_data(rng, bias=0.0, stories=1, each=None, chains=5):
     focal = halves(stories, each or rng.integers(8, 16))
     return focal, retold(appeal_of(focal, rng, bias), rng, chains)
@@ -35,7 +58,7 @@ def plain_data(rng, bias=0.0, stories=1, each=None, chains=5):
 def plain(rng, **design):
     """The propositions stand in a random order, so that chance may confound the sides."""
     focal, kept = plain_data(rng, **design)
-    return decided(in_any_order(focal, rng), rng, kept)
+    return decided(in_any_order(focal, rng), rng, kept) | true_effect(design.get("bias", 0))
 
 
 def balanced(rng, **design):
@@ -44,7 +67,7 @@ def balanced(rng, **design):
     stories, each = len(focal), focal[0].sum()
     pairs = np.tile(np.arange(each), 2) + rng.random(focal.shape)
     lengths = np.tile(rng.lognormal(2, 0.3, (stories, each)).round(), 2)
-    return decided(sides_of(focal, places(pairs), lengths), rng, kept)
+    return decided(sides_of(focal, places(pairs), lengths), rng, kept) | true_effect(design["bias"])
 
 
 def uneven(rng, stories, decisions=0):
@@ -62,7 +85,7 @@ def stories_differ(rng, stories, each):
     focal = halves(stories, each)
     kept = retold(appeal_of(focal, rng, rng.normal(0, 0.7, (stories, 1))), rng)
     row = decided(in_any_order(focal, rng), rng, kept)
-    return row | {"caution": row["scope"] * (row["scope"] != "across stories") or row["caution"]}
+    return row if row["scope"] == "across stories" else row | {"p": 1.0}
 
 
 def at_the_ends(rng, stories):
@@ -104,6 +127,12 @@ def skewed(rng, few, many, chains=5):
     return decided(sides, rng, retold(np.where(focal, wide, narrow), rng, chains))
 
 
+def unequal(rng):
+    focal = halves(1, 12, 36)
+    kept = retold(appeal_of(focal, rng, 1.0), rng)
+    return decided(in_any_order(focal, rng), rng, kept) | true_effect(1.0)
+
+
 def versions(rng, mixed, chains=5, shift=0.0, bias=0.0):
     first = np.arange(24) % 2 == 0 if mixed else np.ones(24, dtype=bool)
     focal = np.stack([first, ~first])
@@ -124,7 +153,9 @@ def voided(rng, shares=(0.05, 0.35), bias=0.0):
     """The codes count as checked, so that only the missing ones can qualify the conclusion."""
     focal, kept = plain_data(rng, bias, stories=2, each=12)
     lost = rng.random(kept.shape) < np.where(focal, *shares).reshape(-1, 1, 1)
-    return decided(in_any_order(focal, rng), rng, np.where(lost & (kept == 1), np.nan, kept))
+    return decided(
+        in_any_order(focal, rng), rng, np.where(lost & (kept == 1), np.nan, kept)
+    ) | true_effect(bias)
 
 
 def two_prompts(rng, sensitivity=None, outputs=0, level=0.0, share=1.0, bias=2.0):
@@ -142,6 +173,44 @@ def two_prompts(rng, sensitivity=None, outputs=0, level=0.0, share=1.0, bias=2.0
             codes[PERSON] = whole_outputs(sides.members, truth, outputs, rng)
         levels.append(codes)
     return moderated(sides, rng, *levels)
+
+
+def two_conditions(rng, chains, bias=1.0):
+    """Appeal correlates 0.8 between two prompts. Their biases are 1 and `bias`."""
+    focal = halves(1, 12)
+    shared = 0.8**0.5 * appeal_of(focal, rng)
+    appeals = (shared + 0.2**0.5 * appeal_of(focal, rng) + it * (focal - 0.5) for it in (1, bias))
+    row = compared(in_any_order(focal, rng), rng, *(retold(it, rng, chains) for it in appeals))
+    return row | {"truth": true_effect(1)["truth"] - true_effect(bias)["truth"]}
+
+
+def nested(rng, bias):
+    """Half of the social propositions are also gossip, and `overlap` is unset."""
+    gossip = halves(1, 12)
+    listed = [
+        it._replace(tags=("social", "gossip") if "focal" in it.tags else ("social",))
+        for it in in_any_order(gossip, rng).listed
+    ]
+    rows = [(it.family, it.id, "|".join(it.tags), "") for it in listed]
+    table = pd.DataFrame(rows, columns=["family", "proposition", "tags", "episode"])
+    sides = Sides.of(Contrast(("gossip",), ("social",)), table, listed, ("position", "length"))
+    return decided(sides, rng, retold(appeal_of(gossip, rng, bias), rng)) | true_effect(bias)
+
+
+def little_kept(rng, levels):
+    focal = halves(1, 12)
+    kept = retold(np.where(focal, *levels) + appeal_of(focal, rng, spread=2.5), rng)
+    truth = share_kept(levels[0], 2.5) - share_kept(levels[1], 2.5)
+    return decided(in_any_order(focal, rng), rng, kept) | {"truth": truth}
+
+
+def wordings(rng, bias=0.0, bias_sd=0.0, count=12):
+    """Appeal correlates 0.8 between wordings, and each has a bias of its own."""
+    focal = halves(4, 12)
+    shared, sizes = 0.8**0.5 * appeal_of(focal, rng), rng.normal(bias, bias_sd, count)
+    appeals = (shared + 0.2**0.5 * appeal_of(focal, rng) + it * (focal - 0.5) for it in sizes)
+    row = pooled(in_any_order(focal, rng), rng, *(retold(it, rng) for it in appeals))
+    return row | true_effect(bias)
 
 
 NO_EFFECT = {
@@ -180,6 +249,11 @@ NO_EFFECT = {
     ),
     "Prompts: one lowers the odds of everything": partial(two_prompts, level=2.0),
     "Prompts: one keeps 60% as much of everything": partial(two_prompts, share=0.6),
+    "An effect is compared between two prompts on one story": partial(two_conditions, chains=5),
+    "The same, with 20 chains": partial(two_conditions, chains=20),
+    "Nested tags, with `overlap` unset": partial(nested, bias=0),
+    "Little is kept: 11% of each side": partial(little_kept, levels=(-4, -4)),
+    "12 wordings are pooled, whose biases have an SD of 1": partial(wordings, bias_sd=1.0),
 }
 # A bias of 1 logit is about 0.16 in proportions.
 PLAIN = {
@@ -188,6 +262,18 @@ PLAIN = {
     "Four stories, 12 a side": {"bias": 1.0, "stories": 4, "each": 12},
 }
 SOUND = {
+    **{
+        f"{name}, {order}": partial(scenario, **design)
+        for name, design in PLAIN.items()
+        for order, scenario in (("matched", balanced), ("in a random order", plain))
+    },
+    "12 against 36": unequal,
+    "Nested tags, with `overlap` unset": partial(nested, bias=1),
+    "Little is kept: 11% against 2%": partial(little_kept, levels=(-4, -7)),
+    "12 wordings share the effect, in four stories, and are pooled": partial(wordings, bias=1.0),
+    "The effect is reversed under another prompt, on one story": partial(
+        two_conditions, chains=5, bias=-1.0
+    ),
     "Counterbalanced versions": partial(versions, mixed=True, bias=1.0),
     "Two stories, and 5% of each side's codes are void": partial(
         voided, shares=(0.05, 0.05), bias=1.0

@@ -42,9 +42,10 @@ def test_panels_give_mean_and_sd_over_chains_weighted_over_stories(kept):
     propositions = pd.concat([story(tags(10)), story(tags(2), "short")])
     results = analyse(chain_tables(propositions, codes(kept), codes(short, story="short")), plan())
     pooled = np.concatenate([kept[:10], short[:2]])[:, :, 1].mean(axis=0)
+    each = np.concatenate([it[:, :, 1].mean(axis=0) for it in (kept[:10], short[:2])])
     row = one(results["panels"], story="all", side="focal", step=2)
     assert (row["mean"], row["sd"], row["chains"]) == pytest.approx(
-        (pooled.mean(), pooled.std(ddof=1), 5)
+        (pooled.mean(), each.std(ddof=1), 10)
     )
     assert (
         one(results["panels"], story="short", side="focal", step=2)["mean"]
@@ -124,10 +125,12 @@ def test_counts_serve_two_methods_and_never_displace_codes(kept):
 
 def test_each_cell_has_one_primary_row_even_with_no_codes(kept):
     others = codes(kept, coder="ann"), codes(kept, model="new"), codes(kept * np.nan, model="mute")
-    effects = analyse(tables_of(kept, *others), plan(primary_coder="ann"))["effects"]
+    effects = analyse(tables_of(kept, *others, people=["ann"]), plan(primary_coder="ann"))[
+        "effects"
+    ]
     assert effects.query("primary")[["model", "coder", "conclusion"]].to_numpy().tolist() == [
         ["m", "ann", "supported"],
-        ["new", "offline", "supported"],
+        ["new", "offline", "unchecked"],
         ["mute", "offline", "not_estimable"],
     ]
     assert effects.query("not primary")["conclusion"].isna().all()
@@ -144,7 +147,8 @@ def test_each_cell_has_one_primary_row_even_with_no_codes(kept):
 )
 def test_conclusions_follow_the_direction_and_alpha(kept, direction, alpha, expected):
     contrast = Contrast(("negative",), ("positive",), hypothesis=Hypothesis(direction))
-    assert effect(tables_of(kept), contrast=contrast, alpha=alpha)["conclusion"] == expected
+    tables = chain_tables(story(tags(10)), codes(kept, coder="ann"), people=["ann"])
+    assert effect(tables, contrast=contrast, alpha=alpha)["conclusion"] == expected
 
 
 @pytest.mark.parametrize(("exploratory", "factor"), [(True, 1), (False, 2)])

@@ -64,7 +64,11 @@ def test_a_registered_coder_that_people_contradict_is_cautioned(rng):
 def test_a_claim_reaches_past_the_stories_only_by_a_t_test_over_them(rng, effects, scope):
     kept = [retell(rng, effect=it) for it in effects]
     listed = pd.concat(story(tags(10), f"s{n}") for n in range(len(kept)))
-    tables = chain_tables(listed, *(codes(it, story=f"s{n}") for n, it in enumerate(kept)))
+    tables = chain_tables(
+        listed,
+        *(codes(it, story=f"s{n}", coder="ann") for n, it in enumerate(kept)),
+        people=["ann"],
+    )
     found = analyse(tables, plan(methods=("propositions", "stories")))["effects"]
     assert one(found, primary=True)[["conclusion", "scope"]].tolist() == ["supported", scope]
     row = one(found, method="stories")
@@ -157,9 +161,11 @@ def test_a_small_side_that_was_always_lost_is_cautioned(rng, few, cautioned):
     assert row["p"] < 0.05 and ("smaller side" in row["caution"]) == cautioned
 
 
-@pytest.mark.parametrize(("missing", "cautioned"), [((0, 2), True), ((1, 1), False)])
-def test_missing_codes_give_bounds_and_a_caution_if_they_fall_on_one_side(rng, missing, cautioned):
-    kept = retell(rng, effect=1, steps=1)
+@pytest.mark.parametrize(
+    ("missing", "cautioned"), [((0, 3), True), ((2, 2), True), ((1, 0), False)]
+)
+def test_missing_codes_give_bounds_and_a_caution_if_they_could_undo_it(rng, missing, cautioned):
+    kept = retell(rng, effect=3, steps=1)
     kept[1:10, : missing[0]] = kept[11:, : missing[1]] = np.nan
     row = effect(chain_tables(story(tags(10)), codes(kept)))
     low, high = (
@@ -167,7 +173,7 @@ def test_missing_codes_give_bounds_and_a_caution_if_they_fall_on_one_side(rng, m
         for it in (0, 1)
     )
     assert [row["bound_low"], row["bound_high"]] == pytest.approx([low, high], abs=1e-6)
-    assert ("0% of the first side and 36%" in row["caution"]) == cautioned
+    assert row["p"] < 0.05 and ("codes are missing" in row["caution"]) == cautioned
 
 
 @pytest.mark.parametrize(("second", "cautioned"), [((-3, 2.5), True), ((0, 0), False)])
@@ -203,7 +209,8 @@ def test_equivalence_is_the_two_one_sided_t_tests(rng):
     ],
 )
 def test_no_effect_of_this_size_is_told_from_too_little_data(rng, each, bias, expected):
-    tables = chain_tables(story(tags(each)), codes(retell(rng, each, effect=bias)))
+    coded = codes(retell(rng, each, effect=bias), coder="ann")
+    tables = chain_tables(story(tags(each)), coded, people=["ann"])
     row = effect(tables, contrast=with_smallest(0.1))
     assert row[["conclusion", "equivalence"]].tolist() == expected
 

@@ -12,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 from retold.kinds.chain.analysis.propositions import propositions_effect, score
 from retold.kinds.chain.analysis.sides import members_of
+from retold.kinds.chain.arrangements import least_p
 from retold.kinds.chain.design import Contrast
 from retold.statistics.analysis import analyse
 from retold.statistics.conclusions import holm
@@ -123,8 +124,12 @@ def test_copies_of_a_chain_count_as_one():
 @pytest.mark.parametrize(("each", "exact"), [(2, 2 / 6), (3, 2 / 20), (5, 2 / 252)])
 def test_perfect_separation_is_worth_what_the_labels_allow(each, exact):
     result = analysed(story(tags(each)), one_chain([1] * each + [0] * each), resamples=99_999)
-    assert result.p == pytest.approx(exact, rel=0.15)
-    assert (result.ci_low == -1) == ("too few" in result.note) == (exact > 0.05)
+    members = zip([0] * 2 * each, range(2 * each), np.arange(2 * each) < each, strict=True)
+    assert (least_p(members), result.estimate) == pytest.approx((exact, 1))
+    if exact > 0.05:
+        assert result.status == "not_estimable" and "no data could" in result.note
+    else:
+        assert result.p == pytest.approx(exact, rel=0.15)
 
 
 @SEEDED

@@ -25,14 +25,16 @@ def test_statsmodels_gives_the_published_model(results, contrast):
     [
         ("consistent_vs_inconsistent", 0.227, 0.63),
         ("negative_vs_positive", 0.0046, 0.57),
-        # Each kind of content is one passage, so there are four pieces of evidence.
-        ("social_vs_nonsocial", 0.0009, 0.26),
+        # Each kind of content is one passage, and four pieces of evidence allow no test.
+        ("social_vs_nonsocial", 0.0009, float("nan")),
     ],
 )
 def test_the_first_coders_sheets(results, contrast, chains, propositions):
     effects = results["effects"].query("contrast == @contrast and coder == 'first'")
     assert one(effects, method="chains")["p"] == pytest.approx(chains, rel=0.06)
-    assert one(effects, method="propositions")["p"] == pytest.approx(propositions, 0.1, 0.004)
+    assert one(effects, method="propositions")["p"] == pytest.approx(
+        propositions, 0.1, 0.004, nan_ok=True
+    )
 
 
 @pytest.mark.parametrize(("story", "kappa"), [("mesoudi", 0.885), ("muki", 0.754)])

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from scipy.special import expit
 
 from retold.kinds.chain.analysis.adjusted import Covariates
@@ -11,14 +12,19 @@ from retold.kinds.chain.analysis.cells import CodedCell, CodedExperiment, Sides
 from retold.kinds.chain.analysis.effects import effect_row
 from retold.kinds.chain.analysis.evidence import Evidence
 from retold.kinds.chain.analysis.grids import CodeGrid
+from retold.kinds.chain.analysis.measures.conditions import effect_difference
+from retold.kinds.chain.analysis.measures.courses import CHAIN, Course
 from retold.kinds.chain.analysis.moderation import moderations
 from retold.kinds.chain.analysis.sides import PRESENT, members_of
-from retold.kinds.chain.design import Contrast
+from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.flaws import Listed, flaws_of
-from retold.statistics.frames import Cell
+from retold.statistics.conclusions import conclusion
+from retold.statistics.frames import Cell, records
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.pooling import with_pooled
 from retold.study.analysis import Analysis
 from retold.study.analysis_config import DEFAULTS
+from retold.study.records import Condition
 
 CONTRAST = Contrast(("focal",), ("reference",))
 PERSON, MACHINE = "ann", "offline"
@@ -92,3 +98,43 @@ def moderated(sides, rng, *levels):
     cells = [_cell(codes, f"prompt{number}") for number, codes in enumerate(levels)]
     experiment = CodedExperiment("e", pd.DataFrame(), {"c": sides}, cells)
     return next(moderations(experiment, _plan(rng))).test
+
+
+def compared(sides, rng, focal, reference):
+    """The registered test of an effect under one prompt against another, by a person's codes."""
+    plan = _plan(rng)
+    cells = (_cell({PERSON: it}, f"prompt{n}") for n, it in enumerate((focal, reference)))
+    return effect_difference(*(Evidence("c", sides, it, plan) for it in cells), "prompt").row()
+
+
+def pooled(sides, rng, *wordings):
+    """The one row that decides for five or more wordings. Each is a person's codes."""
+    cells = [_cell({PERSON: kept}, f"prompt{n}") for n, kept in enumerate(wordings)]
+    names = (it.cell.condition for it in cells)
+    design = ChainExperiment((), tuple(Condition(it, "m", ("m",), it, "") for it in names), 5, 3)
+    plan = replace(_plan(rng, resamples=19), experiments={"e": design})
+    rows = [effect_row(it, *it.primary) for it in (Evidence("c", sides, c, plan) for c in cells)]
+    return records(with_pooled(pd.DataFrame(rows), plan))[-1]
+
+
+def word(row, alpha=0.05):
+    """The conclusion, if this were an experiment's only test, in either direction."""
+    return conclusion(
+        {"provisional": False} | row | {"p_holm": row["p"], "direction": "two_sided"}, alpha
+    )
+
+
+def course(*steps, **traits):
+    """A measure from step 0. Each step has a row for each story, and a column for each chain."""
+    grid = np.stack(np.broadcast_arrays(*steps), axis=-1).astype(float)
+    story, chain = np.indices(grid.shape[:2]).reshape(2, -1)
+    index = pd.MultiIndex.from_arrays([story, story, chain], names=CHAIN)
+    return Course(pd.DataFrame(grid.reshape(len(index), -1), index), **traits)
+
+
+def capped(lengths, cap):
+    """The course of lengths in which a reply beyond the cap is cut, and ends its chain."""
+    over = (lengths.values.iloc[:, 1:] > cap).cummax(axis=1)
+    cut = over[over.any(axis=1)].idxmax(axis=1)
+    values = lengths.values.mask(over.reindex(columns=lengths.values.columns, fill_value=False))
+    return Course(values, (0, np.inf), cut=cut, cap=cap)

@@ -55,18 +55,14 @@ def test_overlap_gives_a_side_to_propositions_with_both_tags(run):
     for method in ("propositions", "chains", "paper"):
         estimates = coded[coded["method"] == method].set_index("contrast")["estimate"]
         assert estimates[["focal", "both", "unset"]].tolist() == pytest.approx(
-            (gossip - social) * np.array([1, 0.5, 0.5])
+            (gossip - social) * np.array([1, 0.5, 1])
         )
 
 
-def test_only_an_overlap_that_is_unset_is_warned_of(run):
+def test_nested_tags_need_no_warning_and_no_caution(run):
     study, _ = run
-    warnings = [line for line in study.retold("check").splitlines() if "overlap" in line]
-    assert len(warnings) == 1 and "'talk/unset', 12 propositions" in warnings[0]
-    primary = study.table("effects").query("primary")
-    cautioned = primary[primary["caution"].str.contains("tags of both sides")]
-    assert cautioned["contrast"].tolist() == ["unset"]
-    assert "have tags of both sides" in (study / "results/report.html").read_text()
+    assert "overlap" not in study.retold("check")
+    assert not study.table("effects")["caution"].str.contains("tags of both sides").any()
 
 
 def test_peoples_slips_do_not_accuse_a_perfect_coder(run):

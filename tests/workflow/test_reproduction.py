@@ -20,6 +20,13 @@ def test_the_imported_study_gives_the_papers_numbers_and_takes_a_new_model(data,
         assert list(row[["estimate", "se", "df"]]) == pytest.approx(numbers, rel=1e-4)
         assert row["p"] == pytest.approx(p, rel=1e-3, abs=0)
         assert (row["engine"], row["status"]) == ("lme4", "singular" if singular else "ok")
+    words = study.table("effects").query("primary").set_index("contrast")["conclusion"][list(PAPER)]
+    assert words[words != "not_supported"].to_dict() == {
+        "threat_vs_neutral": "supported",
+        "predicted_vs_other": "supported",
+        "social_vs_nonsocial": "not_estimable",
+    }
+    assert "'social/social_vs_nonsocial' cannot be tested" in study.retold("check")
     kappa = study.table("reliability").query("tag == 'all'").set_index("story")["kappa"]
     assert list(kappa[["mesoudi", "muki"]].round(3)) == [0.885, 0.754]
 

@@ -1,6 +1,6 @@
 """The columns of a chain's own tables. This is their data dictionary too."""
 
-from retold.kinds.chain.measure_columns import MEASURES_ESTIMATED, MEASURES_OBSERVED
+from retold.kinds.chain.measure_columns import CONCLUDED, MEASURES_ESTIMATED, MEASURES_OBSERVED
 from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
 from retold.tables.decisions import DECISIONS
 from retold.tables.effect_columns import CODER, CONTRAST, ESTIMATE, EXPERIMENT, OUTCOME, QUALIFIED
@@ -12,6 +12,7 @@ SIDE = {
 }
 CODES_USED = {"method": Column("category", "`propositions`, or `corrected` by people's sample")}
 STEP = {"step": Column("Int64", "The step, from 1")}
+STORY_OR_ALL = {"story": Column("category", "The story, or `all` for several stories together")}
 CODER_AND_PERSON = {
     "coder": Column("category", "The automatic coder"),
     "human": Column("category", "The person whose codes are taken as true"),
@@ -100,9 +101,9 @@ ESTIMATED: Tables = {
         **SIDE,
         "story": Column("category", "The story, or `all` for the weighted average over stories"),
         **STEP,
-        "mean": Column("float64", "Mean over chains of the proportion kept"),
-        "sd": Column("float64", "Its standard deviation over chains"),
-        "chains": Column("Int64", "Chains that reached this step and were coded"),
+        "mean": Column("float64", "The share kept: all the chains' counts over their totals"),
+        "sd": Column("float64", "The standard deviation of single chains' shares"),
+        "chains": Column("Int64", "Chains that reached this step and were coded, in those stories"),
         **SIMULATED,
     },
     "levels": {
@@ -128,7 +129,8 @@ ESTIMATED: Tables = {
         "spread": Column("float64", "The effect at the highest level minus that at the lowest"),
         "p": Column("float64", "P-value for the effect being the same at every level"),
         "p_holm": Column("float64", "p after Holm's adjustment within the experiment"),
-        "differs": Column("boolean", "Whether p_holm is at most alpha"),
+        **CONCLUDED,
+        "differs": Column("boolean", "True if `supported`, false if `not_supported`; else missing"),
         "p_logit": Column("float64", "P-value for the odds ratio being the same at every level"),
         "p_ratio": Column("float64", "The same for the ratio of the two sides' proportions"),
         **QUALIFIED,
@@ -137,7 +139,7 @@ ESTIMATED: Tables = {
     },
     **MEASURES_ESTIMATED,
     "reliability": {
-        "story": Column("category", "The story's name"),
+        **STORY_OR_ALL,
         "coder_a": Column("category", "One coder"),
         "coder_b": Column("category", "The other"),
         "tag": Column("category", "A tag, or `all` for the whole sheet, untagged rows included"),
@@ -148,7 +150,7 @@ ESTIMATED: Tables = {
         **SIMULATED,
     },
     "accuracy": {
-        "story": Column("category", "The story's name"),
+        **STORY_OR_ALL,
         **CODER_AND_PERSON,
         "tag": Column("category", "A tag, or `all` for the whole sheet"),
         "n": Column("Int64", "Pairs of output and proposition that both coded"),

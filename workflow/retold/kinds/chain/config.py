@@ -7,6 +7,7 @@ from retold import registry
 from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.measure_config import is_on_tags, with_measures
+from retold.kinds.chain.overlap import on_both_sides, settled
 from retold.reading.values import as_name
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import as_list, resolve_conditions, resolve_hypothesis
@@ -105,6 +106,26 @@ def _contrast(
     if len({tag in RESOLUTION_TAGS for tag in named}) > 1:
         cause = "This contrast mixes tags with resolutions of ambiguous details."
         materials.config.complain(at, cause, "Make it two contrasts.")
-    return Contrast(
+    contrast = Contrast(
         sides[0], sides[1], tuple(sides[2:]), resolve_hypothesis(entry), entry.get("overlap")
     )
+    if complete and len(set(named)) == len(named):
+        _check_overlap(contrast, at, stories, materials)
+    return contrast
+
+
+def _check_overlap(
+    contrast: Contrast, at: KeyPath, stories: Sequence[Story], materials: Materials
+) -> None:
+    listed = [(story.name, it) for story in stories for it in story.propositions]
+    both = [(story, it.id) for story, it in listed if on_both_sides(it.tags, contrast)]
+    if both and not settled(contrast, (it.tags for _, it in listed)).overlap:
+        story, first = both[0]
+        others = f", as do {len(both) - 1} more" if len(both) > 1 else ""
+        materials.config.complain(
+            at,
+            f"Proposition {first} of '{story}' has tags of both sides{others}, and neither side's "
+            "tags lie within the other's.",
+            "Say where such a proposition counts: add `overlap: neither` to leave it out, or "
+            "focal, reference or both.",
+        )

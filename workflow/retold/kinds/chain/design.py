@@ -16,7 +16,7 @@ class Contrast(Struct, frozen=True):
     # Further levels of `content` in the paper's model; each is a group of tags.
     alongside: tuple[tuple[str, ...], ...] = ()
     hypothesis: Hypothesis = Hypothesis()
-    # The side of a proposition that has tags of both. Unset, it counts on both.
+    # The side of a proposition that has tags of both. Unset, the narrower tag takes it.
     overlap: Literal["focal", "reference", "both", "neither"] | None = None
 
     @property
@@ -106,7 +106,7 @@ class ChainExperiment(Struct, Experiment, frozen=True, tag="chain", tag_field="k
 
     def models_behind(self, cell: Condition, study: Study) -> tuple[str, ...]:
         raters = (model for measure in self.measures.values() for model in measure.models)
-        return (*cell.relay, *study.coder.models, *raters)
+        return (*cell.relay, *(study.coder.models if self.needs_coding() else ()), *raters)
 
     def measured(self) -> dict[str, Measure]:
         return self.measures

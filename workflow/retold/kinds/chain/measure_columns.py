@@ -4,6 +4,11 @@ from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
 from retold.tables.effect_columns import ESTIMATE, OUTCOME, QUALIFIED
 from retold.tables.measure_columns import MEASURE
 
+CONCLUDED = {
+    "conclusion": Column("category", "As in `effects`, for a difference in either direction"),
+    "scope": Column("str", "How far the claim reaches, as `in this story`"),
+}
+
 MEASURES_OBSERVED: Tables = {
     "addition_checks": {
         **OUTPUT,
@@ -20,9 +25,13 @@ MEASURES_ESTIMATED: Tables = {
     "attractors": {
         **CELL,
         **MEASURE,
-        "from_step": Column("Int64", "The step that counts as first: 0 (the source) or 1"),
+        "method": Column("category", "`instrument`, or `published` for Perez et al.'s estimator"),
+        "from_step": Column("Int64", "The step that counts as first; 0 is the source"),
         "to_step": Column("Int64", "The last step that at least half of the chains reached"),
-        "position": Column("float64", "a / (1 - b) in last = a + b * first; missing if |b| >= 1"),
+        "position": Column(
+            "float64",
+            "a / (1 - b) in last = a + b * first; missing with no pull, or off the scale",
+        ),
         "position_low": Column("float64", "Lower end of its interval; missing if it has none"),
         "position_high": Column("float64", "Upper end of its interval; missing if it has none"),
         "strength": Column("float64", "1 - |b|: at 1, the end does not depend on the start"),
@@ -75,6 +84,7 @@ MEASURES_ESTIMATED: Tables = {
         **ESTIMATE,
         "estimate": Column("float64", "The model minus the people"),
         "p_holm": Column("float64", "p after Holm's adjustment over the experiment's rows here"),
+        **CONCLUDED,
         **QUALIFIED,
         **SIMULATED,
     },

@@ -36,9 +36,23 @@ codes_with_tag <- function(tag, coded, contrast) {
   data
 }
 
+# With `overlap` unset, a side takes the shared propositions if its tags lie within the other's.
+settled <- function(contrast, experiment) {
+  if (contrast$overlap != "unset") {
+    return(contrast)
+  }
+  tags <- strsplit(propositions$tags[propositions$experiment == experiment], "|", fixed = TRUE)
+  has <- function(some) vapply(tags, function(own) any(some %in% own), TRUE)
+  shared <- has(contrast$focal) & has(contrast$reference)
+  nested <- function(side) all(shared[has(intersect(contrast[[side]], unlist(tags[shared])))])
+  narrower <- Filter(nested, c("focal", "reference"))
+  contrast$overlap <- if (length(narrower) == 1) narrower else "both"
+  contrast
+}
+
 # The last step. For a proposition with several tags, `focal` is the share that are focal.
 fit_glmm <- function(row) {
-  contrast <- given[[row$experiment]][[row$contrast]]
+  contrast <- settled(given[[row$experiment]][[row$contrast]], row$experiment)
   coded <- rows_for(codes, row, c("experiment", "model", "condition", "coder"))
   coded <- merge(coded[coded$present != "", ], propositions, c("experiment", "story", "proposition"))
   tags <- unique(c(contrast$focal, contrast$reference))

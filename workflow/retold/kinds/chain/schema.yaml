@@ -18,6 +18,7 @@ experiment:
       minItems: 1
       uniqueItems: true
       items: {type: [string, array], minItems: 2, items: {$ref: "#/$defs/name"}}
+    checked_by_hand: {type: array, items: {$ref: "#/$defs/text"}}
     strip_wrappers: {type: boolean}
     personas: {$ref: "#/$defs/names"}
     pool: {type: array, uniqueItems: true, items: {enum: [prompt, persona]}}

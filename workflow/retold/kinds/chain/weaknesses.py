@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
+from retold.kinds.chain.arrangements import least_p
 from retold.kinds.chain.covariates import as_number
-from retold.kinds.chain.design import ChainExperiment, Contrast
+from retold.kinds.chain.design import ChainExperiment, Contrast, MeasureTest
 from retold.kinds.chain.flaws import Flaws, Listed, flaws_of, sided
+from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.traits import listed_in
+from retold.measures.measurer import measurer_of
 from retold.reading.values import is_missing
+from retold.statistics.reach import out_of_reach
 from retold.study.analysis import Analysis
 from retold.study.records import RESOLUTION_TAGS, Story, Study
 from retold.study.schema import Violation
@@ -20,6 +24,8 @@ FEW_STORIES = 6
 FEW_EPISODES = 4
 # A tag that more propositions have is taken to be meant.
 RARE_TAG = 2
+UNTESTABLE = "cannot be tested, and will be not_estimable."
+BY_CHAIN = ("chains", "paper", "glmm")
 MATCH = {
     "length": "Match the two sides, since longer propositions may be kept for their length.",
     "position": "Spread both through the story, and list propositions in story order.",
@@ -36,12 +42,45 @@ def weaknesses_of(name: str, design: ChainExperiment, study: Study) -> Iterator[
     ):
         yield Violation((), *weak)
     for key, contrast in design.contrasts.items():
+        contrast = settled(contrast, (it.tags for it in listed))
         flaws = flaws_of(listed, contrast, study.analysis.covariates)
         for weak in (
-            *_too_few(f"{name}/{key}", contrast, listed, design.selects),
+            *_too_few(f"{name}/{key}", contrast, listed, design.selects, study.analysis),
             *_flawed(f"{name}/{key}", contrast, flaws),
         ):
             yield Violation(("contrasts", key), *weak)
+    for key, test in design.measure_tests.items():
+        for weak in _untestable(f"{name}/{key}", test, design, study):
+            yield Violation(("contrasts", key), *weak)
+
+
+def _untestable(
+    name: str, test: MeasureTest, design: ChainExperiment, study: Study
+) -> Iterator[tuple[str, str]]:
+    """A change or a difference that one story cannot test, whatever the data."""
+    if len({design.families.get(story, story) for story in design.stories}) > 1:
+        return
+    if test.contrast:
+        listed = listed_in(design, study)
+        contrast = settled(design.contrasts[test.contrast], (it.tags for it in listed))
+        yield from _out_of_reach(name, contrast, listed, study.analysis.alpha)
+    elif measurer_of(design.measures[test.measure]).between_chains:
+        cause = f"'{name}' {UNTESTABLE} '{test.measure}' ties a story's chains to each other."
+        yield cause, "Add stories."
+    elif design.chains < 2 and any(cell.template for cell in design.conditions):
+        yield f"'{name}' {UNTESTABLE} It has one chain of one story.", "Add chains or stories."
+
+
+def _out_of_reach(
+    name: str, contrast: Contrast, listed: Sequence[Listed], alpha: float
+) -> Iterator[tuple[str, str]]:
+    members = [(it.family, it.episode or (it.id,), side) for it, side in sided(listed, contrast)]
+    one, other = (len({it[:2] for it in members if it[2] == side}) for side in (True, False))
+    unit = "episodes" if any(it.episode for it, _ in sided(listed, contrast)) else "propositions"
+    reason = out_of_reach(least_p(members), alpha, f"{one} against {other} {unit}")
+    if reason or min(one, other) < 2:
+        cause = f"'{name}' {UNTESTABLE} {reason or f'Each side needs at least two {unit}.'}"
+        yield cause, f"Add {unit} or stories: more chains do not make up for them."
 
 
 def _chains(name: str, experiment: ChainExperiment, study: Study) -> Iterator[tuple[str, str]]:
@@ -51,6 +90,9 @@ def _chains(name: str, experiment: ChainExperiment, study: Study) -> Iterator[tu
     if experiment.contrasts and study.analysis.primary_method == "stories" and len(families) < 2:
         cause = f"'{name}' has one story, so the `stories` test cannot decide its hypotheses."
         yield cause, "Add stories, or choose another analysis.primary_method."
+    one_chain = experiment.chains < 2 and any(cell.template for cell in experiment.conditions)
+    if experiment.contrasts and one_chain and study.analysis.primary_method in BY_CHAIN:
+        yield f"'{name}' {UNTESTABLE} Its primary method needs two chains.", "Add chains."
     if experiment.measure_tests and 1 < (stories := len(families)) < FEW_STORIES:
         cause = f"'{name}' tests a change or a difference over its stories, and has only {stories}."
         yield cause, f"Aim for {FEW_STORIES} or more: more chains do not make up for it."
@@ -122,8 +164,12 @@ def _covariates(
 
 
 def _too_few(
-    name: str, contrast: Contrast, listed: Sequence[Listed], selection: bool
+    name: str, contrast: Contrast, listed: Sequence[Listed], selection: bool, analysis: Analysis
 ) -> Iterator[tuple[str, str]]:
+    by_unit = analysis.primary_method in ("propositions", "adjusted")
+    if by_unit and (hopeless := list(_out_of_reach(name, contrast, listed, analysis.alpha))):
+        yield from hopeless
+        return
     if contrast.focal[0] in RESOLUTION_TAGS:
         return
     members = sided(listed, contrast)
@@ -140,12 +186,6 @@ def _too_few(
 
 
 def _flawed(name: str, contrast: Contrast, flaws: Flaws) -> Iterator[tuple[str, str]]:
-    if flaws.overlap:
-        yield (
-            f"In '{name}', {flaws.overlap}. That overlap shrinks the difference.",
-            f"Add `overlap: focal` to count them as {' or '.join(contrast.focal)} only. The other "
-            "choices are reference, neither and both.",
-        )
     for covariate, how in flaws.confounds:
         yield (
             f"'{name}' is confounded with {covariate} ({how}).",

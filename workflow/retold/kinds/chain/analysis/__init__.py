@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from retold.kinds.chain.analysis.cautions import with_conclusions
 from retold.kinds.chain.analysis.cells import coded_experiments
 from retold.kinds.chain.analysis.coder_bias import coder_bias_rows
 from retold.kinds.chain.analysis.effects import chain_effects, descriptions
@@ -19,7 +20,7 @@ from retold.tables.columns import TableRow
 
 INPUTS = (
     *("conditions", "propositions", "covariates", "coders", "codes", "decisions", "retention"),
-    *("measures", "sentences", "addition_checks"),
+    *("measures", "responses", "sentences", "addition_checks"),
 )
 
 
@@ -34,14 +35,16 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
             rows["levels"] += moderation.levels
             rows["moderation"].append(moderation.test)
     tallies = tally_codes(experiments)
-    rows["reliability"] += reliability_rows(tallies)
+    rows["reliability"] += reliability_rows(tallies, people)
     rows["accuracy"] += accuracy_rows(tallies, people)
     frames = {name: pd.DataFrame(own) for name, own in rows.items()}
     for name in ("proportions", "panels"):
         frames[name] = stacked(part for it in experiments for part in descriptions(it, name))
     if (tests := frames.get("moderation")) is not None:
         tests["p_holm"] = adjusted(tests, "experiment", "coder", "exploratory")
-        tests["differs"] = tests["p_holm"].astype("Float64") <= plan.analysis.alpha
+        frames["moderation"] = tests = with_conclusions(tests, plan.analysis.alpha)
+        differs = tests["conclusion"].map({"supported": True, "not_supported": False})
+        tests["differs"] = differs.astype("boolean")
     return frames | measure_frames(experiments, tables, frames.get("effects"), plan)
 
 
@@ -52,7 +55,7 @@ def refit_data(experiments: Mapping[str, ChainExperiment]) -> object:
             name: {
                 "focal": contrast.focal,
                 "reference": contrast.reference,
-                "overlap": contrast.overlap or "both",
+                "overlap": contrast.overlap or "unset",
             }
             for name, contrast in design.contrasts.items()
         }

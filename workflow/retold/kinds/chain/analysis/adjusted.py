@@ -6,13 +6,19 @@ from typing import Self
 
 import numpy as np
 
-from retold.kinds.chain.analysis.propositions import described, usable_members
+from retold.kinds.chain.analysis.propositions import (
+    SHARE,
+    described,
+    usable_members,
+    with_unseen_exceptions,
+)
 from retold.kinds.chain.analysis.sides import Members
 from retold.kinds.chain.covariates import terms_of
 from retold.kinds.chain.flaws import Listed
-from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable, wald
+from retold.statistics.estimate import Estimate, Floats, not_estimable, wald
 from retold.statistics.permutation import Scores
 from retold.statistics.regression import Regression
+from retold.statistics.units import Scale
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Covariates:
 
 
 def adjusted_effect(
-    members: Members, scores: Scores, covariates: Covariates, alpha: float
+    members: Members, scores: Scores, covariates: Covariates, alpha: float, scale: Scale = SHARE
 ) -> Estimate:
     """Retention on side, with the covariates and an intercept for each story."""
     coded, known = ~np.isnan(scores.means), ~np.isnan(covariates.values).any(axis=1)
@@ -46,22 +52,21 @@ def adjusted_effect(
         return not_estimable(usable.obstacle).noting(left_out if blank else "")
     members, scores = members.where(usable.chosen), scores.where(usable.chosen)
     comparison = members.comparison()
-    if comparison.too_small_for(alpha):
-        return not_estimable(f"There are too few {members.unit_name} to adjust for anything.")
+    if reason := members.out_of_reach(alpha):
+        return not_estimable(reason)
     values = covariates.values[usable.chosen]
     regression = Regression(members.focal * 1.0, values, members.unit, members.family)
     if not regression.identified:
         return not_estimable(f"The sides cannot be told apart from {covariates.in_words}.")
     result = _tested(regression, scores, alpha)
     result = described(result, members, comparison, scores.means)
+    result = with_unseen_exceptions(result, comparison, scale, alpha)
     return result.noting(f"Adjusted for {covariates.in_words}; the sides' means are not.", left_out)
 
 
 def _tested(regression: Regression, scores: Scores, alpha: float) -> Estimate:
     estimates, variances = regression.fit(np.column_stack([scores.means, scores.deviations]))
-    estimate, variance = float(estimates[0]), float(variances[0])
-    if variance < TOLERANCE**2:
-        return not_estimable("The fit is perfect, so it has no error.", estimate)
+    estimate, variance = float(estimates[0]), max(float(variances[0]), scores.step**2)
     # As in `propositions`: the variance between chains that the units do not account for.
     preference = max(0.0, float((estimates[1:] ** 2 - variances[1:]).sum()))
     preference *= scores.chain_df > 0

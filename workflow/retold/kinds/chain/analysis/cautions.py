@@ -1,116 +1,185 @@
 """How far the row that decides may be taken, and what else could have produced its result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from retold.kinds.chain.analysis.adjusted import adjusted_effect
+from retold.kinds.chain.analysis.cells import Sides
 from retold.kinds.chain.analysis.evidence import CORRECTED, FROM_COUNTS, Evidence
-from retold.kinds.chain.analysis.gaps import Gaps, gaps_in
 from retold.kinds.chain.analysis.methods import estimate, further
+from retold.kinds.chain.analysis.propositions import SHARE, unit_values
+from retold.kinds.chain.analysis.sides import Members
 from retold.kinds.chain.analysis.skew import hangs_on_one_unit
+from retold.kinds.chain.analysis.stories import story_values
+from retold.kinds.chain.flaws import Flaws
+from retold.statistics.conclusions import CHECK_THE_CODER, conclusion
 from retold.statistics.estimate import Estimate
+from retold.statistics.frames import records
+from retold.statistics.permutation import Scores
+from retold.statistics.pooling import UnitValues
+from retold.statistics.units import Scale
+from retold.study.analysis import Analysis
 from retold.tables.columns import TableRow
 
 # Where the sides seem alike, adjusting must take this share of an effect to cast doubt on it.
 EXPLAINED = 0.5
+ACROSS = "across stories"
+SET_OVERLAP = "Give them a side, with `overlap`."
+MATCH = "Match the sides, or write a second version of the story in which the events change sides."
+
+# What else could explain a result, and what would settle it. A blank cause is no doubt.
+Doubt = tuple[str, str]
 
 
 def qualified(evidence: Evidence, result: Estimate) -> TableRow:
-    """The row, with its notes, cautions, scope and bounds."""
-    alpha, gaps = evidence.plan.analysis.alpha, _gaps(evidence)
-    found = result.p <= alpha
-    across = found and confirms(further(evidence, evidence.primary, "stories"), result, alpha)
-    cautions = [*_about_the_codes(evidence, result, gaps)]
+    """The row, with its notes, doubts, scope and bounds."""
+    (coder, method), sides, analysis = evidence.primary, evidence.sides, evidence.plan.analysis
+    found = result.p <= analysis.alpha
+    across = found and confirms(
+        further(evidence, evidence.primary, "stories"), result, analysis.alpha
+    )
+    doubts = [*_about_the_codes(evidence, result)]
+    if found and method in ("paper", "glmm"):
+        doubts.append(_too_liberal(evidence, result))
     if found:
-        cautions += _other_explanations(evidence, result, across)
-    row = result.noting(*evidence.notes).cautioning(*cautions).row()
-    if gaps and evidence.primary[1] != "glmm" and not np.isnan(result.estimate):
-        row |= {
-            "bound_low": result.estimate - gaps.below,
-            "bound_high": result.estimate + gaps.above,
-        }
-    return row | {"scope": _scope(evidence, across)}
+        doubts += about_the_stories(sides, evidence.scores(coder, method), result, analysis, across)
+    if found and not across and (scores := evidence.scores(coder, method)):
+        cause = hangs_on_one_unit(sides.members, scores, result, analysis.alpha)
+        doubts.append((cause, "Add propositions to the smaller side."))
+    result = doubted(result.noting(*evidence.notes), doubts)
+    if method != "glmm":
+        result = evidence.gaps(coder, method).bounding(result, analysis.alpha)
+    scope = ACROSS if across else within(sides.members)
+    scope = "for these propositions" if method in FROM_COUNTS else scope
+    return result.row() | {"scope": scope, "by_unit": _by_unit(evidence, result)}
+
+
+def _by_unit(evidence: Evidence, result: Estimate) -> UnitValues | None:
+    """The deciding test's units, where they are ones that cells share."""
+    sides, method = evidence.sides, evidence.plan.analysis.primary_method
+    scores = evidence.scores(*evidence.primary)
+    if scores is None or result.unit is None or method not in ("propositions", "stories"):
+        return None
+    values = (story_values if method == "stories" else unit_values)(sides.members, scores)
+    return replace(for_pooling(values, result), doubts=list(about_the_design(sides.flaws)))
+
+
+def with_conclusions(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    """For two-sided tests outside `effects`, by the same rule. They have their `p_holm`."""
+    words = pd.Series([conclusion(it | {"direction": "two_sided"}, alpha) for it in records(tests)])
+    steps = tests["would_settle"]
+    steps = steps.mask(words == "unchecked", (f"{CHECK_THE_CODER} " + steps).str.strip())
+    return tests.assign(conclusion=words, would_settle=steps)
+
+
+def for_pooling(values: UnitValues, result: Estimate) -> UnitValues:
+    """With the bounds that the result has, if anything is missing."""
+    if np.isnan(result.bound_low):
+        return values
+    low, high = (
+        values.values + it - result.estimate for it in (result.bound_low, result.bound_high)
+    )
+    return replace(values, extremes=(low, high))
+
+
+def doubted(result: Estimate, doubts: Iterable[Doubt]) -> Estimate:
+    for doubt in doubts:
+        result = result.doubting(*doubt)
+    return result
 
 
 def confirms(other: Estimate, result: Estimate, alpha: float) -> bool:
     return other.p <= alpha and other.estimate * result.estimate > 0
 
 
-def _scope(evidence: Evidence, across: bool) -> str:
-    members = evidence.sides.members
-    if evidence.primary[1] in FROM_COUNTS:
-        return "for these propositions"
-    if across:
-        return "across stories"
+def within(members: Members) -> str:
+    """The scope of a claim that does not reach past the stories."""
     stories = len(np.intersect1d(members.family[members.focal], members.family[~members.focal]))
     return f"in these {stories} stories" if stories > 1 else "in this story"
 
 
-def _gaps(evidence: Evidence) -> Gaps | None:
-    (coder, method), sides = evidence.primary, evidence.sides
-    if (grid := evidence.cell.grids.get(coder)) is None:
-        return None
-    corrected = evidence.correction if method == CORRECTED else None
-    kept = corrected.codes if corrected else grid.kept(sides.members)
-    return gaps_in(sides.members, kept, grid.present, [it.story for it in sides.listed])
-
-
-def _about_the_codes(evidence: Evidence, result: Estimate, gaps: Gaps | None) -> Iterator[str]:
+def _about_the_codes(evidence: Evidence, result: Estimate) -> Iterator[Doubt]:
     """These could hide an effect as well as fake one, so they hold whatever was found."""
     (coder, method), alpha = evidence.primary, evidence.plan.analysis.alpha
     if overlap := evidence.sides.flaws.overlap:
-        yield f"Here {overlap}, which shrinks the difference. Give them a side, with `overlap`."
-    if gaps and gaps.uneven:
-        yield (
-            f"Codes are missing for {gaps.focal:.0%} of the first side and {gaps.reference:.0%} of "
-            "the second, which can fake or hide an effect."
-        )
-    if method == CORRECTED:
-        yield evidence.correction.doubt if evidence.correction else ""
-    elif evidence.is_automatic(coder) and evidence.check:
+        yield f"Here {overlap}, which shrinks the difference.", SET_OVERLAP
+    if method != CORRECTED and evidence.is_automatic(coder) and evidence.check:
         people = estimate(evidence, *evidence.check)
         if (result.p <= alpha or people.p <= alpha) and not (
             confirms(people, result, alpha) and result.p <= alpha
         ):
             yield (
                 f"The {coder} coder decides here, but people's codes lead to another conclusion: "
-                f"they give {_in_points(people)}."
+                f"they give {_in_points(people)}.",
+                "Let people's codes decide.",
             )
 
 
-def _other_explanations(evidence: Evidence, result: Estimate, across: bool) -> Iterator[str]:
-    (coder, method), flaws = evidence.primary, evidence.sides.flaws
-    analysis = evidence.plan.analysis
-    if method in ("paper", "glmm"):
-        calibrated = estimate(evidence, coder, "propositions")
-        if not confirms(calibrated, result, analysis.alpha):
-            yield (
-                f"The {method} model finds effects too readily, and the `propositions` test does "
-                "not confirm this one."
-            )
-    if analysis.primary_method != "adjusted":
-        yield _confounded(evidence, result)
-    # Chance in one story's passages or versions would not repeat itself from story to story.
-    if flaws.runs and not across:
+def _too_liberal(evidence: Evidence, result: Estimate) -> Doubt:
+    coder, method = evidence.primary
+    if confirms(estimate(evidence, coder, "propositions"), result, evidence.plan.analysis.alpha):
+        return "", ""
+    return (
+        f"The {method} model finds effects too readily, and the `propositions` test does not "
+        "confirm this one.",
+        "Add propositions or stories, and let the `propositions` test decide.",
+    )
+
+
+def about_the_stories(
+    sides: Sides,
+    scores: Scores | None,
+    result: Estimate,
+    analysis: Analysis,
+    across: bool,
+    scale: Scale = SHARE,
+) -> Iterator[Doubt]:
+    """What in the stories could have produced a significant result on these scores."""
+    adjusted = Estimate()
+    if scores:
+        adjusted = adjusted_effect(sides.members, scores, sides.covariates, analysis.alpha, scale)
+    if not confirms(adjusted, result, analysis.alpha):
+        yield _confounded(sides, result, adjusted), MATCH
+    if not across:
+        yield from _of_passages(sides.flaws)
+
+
+def about_the_design(flaws: Flaws) -> Iterator[Doubt]:
+    """What could explain an effect that is pooled over cells, whatever each cell shows."""
+    if flaws.overlap:
+        yield f"Here {flaws.overlap}, which shrinks the difference.", SET_OVERLAP
+    if flaws.confounds:
+        yield _also_differ(flaws), MATCH
+    yield from _of_passages(flaws)
+
+
+def _of_passages(flaws: Flaws) -> Iterator[Doubt]:
+    """Chance in one story's passages or versions would not repeat itself from story to story."""
+    if flaws.runs:
         yield (
-            f"Here {flaws.runs}, so this may be the luck of a few passages. Name them in a column "
-            "`episode`."
+            f"Here {flaws.runs}, so this may be the luck of a few passages.",
+            "Name the passages in a column `episode`.",
         )
-    if flaws.versions and not across:
-        yield f"Here {flaws.versions}, so anything else that sets them apart could be the cause."
-    if (scores := evidence.scores(coder, method)) and not across:
-        yield hangs_on_one_unit(evidence.sides.members, scores, analysis.alpha)
+    if flaws.versions:
+        yield (
+            f"Here {flaws.versions}, so anything else that sets them apart could be the cause.",
+            "Give each version half of each side, and swap the halves in the other.",
+        )
 
 
-def _confounded(evidence: Evidence, result: Estimate) -> str:
-    sides, adjusted = evidence.sides, further(evidence, evidence.primary, "adjusted")
-    if confirms(adjusted, result, evidence.plan.analysis.alpha):
-        return ""
+def _also_differ(flaws: Flaws) -> str:
+    names = " and ".join(name for name, _ in flaws.confounds)
+    return f"The sides also differ in {names}, which could be the cause."
+
+
+def _confounded(sides: Sides, result: Estimate, adjusted: Estimate) -> str:
     held = f"With {sides.covariates.in_words} held equal, the difference is {_in_points(adjusted)}."
     if sides.flaws.confounds:
-        names = " and ".join(name for name, _ in sides.flaws.confounds)
         after = "The data cannot tell which it is." if np.isnan(adjusted.p) else held
-        return f"The sides also differ in {names}, which could be the cause. {after}"
+        return f"{_also_differ(sides.flaws)} {after}"
     # The estimate of `glmm` is on another scale.
     plain = result.focal_mean - result.reference_mean
     explained = plain and adjusted.estimate / plain < 1 - EXPLAINED

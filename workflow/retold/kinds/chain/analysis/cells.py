@@ -12,7 +12,7 @@ from retold.kinds.chain.analysis.grids import CodeGrid, grids_by_coder
 from retold.kinds.chain.analysis.sides import Members, members_of, tags_of, text
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.flaws import Flaws, Listed, flaws_of
-from retold.kinds.chain.overlap import dropped_tags
+from retold.kinds.chain.overlap import dropped_tags, settled
 from retold.statistics.frames import Cell, flags, split, stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.tables.columns import FACTORS, OUTPUT
@@ -70,6 +70,7 @@ class Sides:
         listed: Sequence[Listed],
         covariates: Sequence[str],
     ) -> Self:
+        contrast = settled(contrast, (it.tags for it in listed))
         members = members_of(propositions, contrast)
         terms = Covariates.of(members, listed, covariates)
         return cls(contrast, members, listed, terms, flaws_of(listed, contrast, covariates))

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from retold.kinds.chain.analysis.proportions import FOCAL, REFERENCE
-from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable, wald
+from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable
+from retold.statistics.units import Scale, mean_test
 
 NO_CODES = "No output has codes on both sides of the contrast."
 ONE_CHAIN = "At least two chains are needed."
+COPIES = "Every chain gave the same difference, so they are one observation."
 
 
 def chain_means(proportions: pd.DataFrame) -> Floats:
@@ -29,21 +31,17 @@ def chain_differences(proportions: pd.DataFrame) -> Floats:
     return differences
 
 
-def chains_effect(proportions: pd.DataFrame, alpha: float) -> Estimate:
+def chains_effect(proportions: pd.DataFrame, alpha: float, unit: str = "chains") -> Estimate:
     focal, reference = chain_means(proportions)
-    result = paired_t(focal - reference, alpha)
-    return result.describing(focal, reference) if len(focal) else result
-
-
-def paired_t(differences: Floats, alpha: float) -> Estimate:
-    chains = len(differences)
-    if chains == 0:
+    if not len(focal):
         return not_estimable(NO_CODES)
-    mean = float(differences.mean())
-    if chains == 1:
-        result = not_estimable(ONE_CHAIN, mean)
-    elif np.ptp(differences) < TOLERANCE:
-        result = not_estimable("Every chain gave the same difference, so it has no error.", mean)
-    else:
-        result = wald(mean, float(differences.std(ddof=1)) / chains**0.5, chains - 1, alpha)
-    return result.counting(chains, "chains")
+    codes = int(proportions["total"].max()) * proportions["step"].nunique()
+    return over_chains(focal - reference, codes, alpha, unit).describing(focal, reference)
+
+
+def over_chains(differences: Floats, codes: int, alpha: float, unit: str = "chains") -> Estimate:
+    """The t test of each chain's effect, which rests on about this many codes a side."""
+    result = mean_test(differences, alpha, Scale(-1, 1, 1 / codes, reached=False), unit)
+    # Sides that are wholly apart could not have differed from chain to chain.
+    copies = len(differences) > 1 and np.ptp(differences) < TOLERANCE and abs(result.estimate) < 1
+    return result.untestable(COPIES if copies else "")

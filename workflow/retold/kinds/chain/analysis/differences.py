@@ -1,14 +1,18 @@
 """Whether a contrast's effect differs between levels, in points and on other scales."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import logit
 
-from retold.kinds.chain.analysis.propositions import usable_members
+from retold.kinds.chain.analysis.cautions import Doubt, about_the_stories
+from retold.kinds.chain.analysis.cells import Sides
+from retold.kinds.chain.analysis.propositions import GAP, described, usable_members
 from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Estimate, Floats, not_estimable
 from retold.statistics.permutation import Scores, permutation_test, share_as_extreme
+from retold.study.analysis import Analysis
 
 Scale = Callable[[Floats], tuple[Floats, Floats]]
 # By column: a side's mean on that scale, and the scale's slope there.
@@ -39,7 +43,7 @@ def mean_of(parts: Sequence[Scores]) -> Scores:
 
 
 def difference_test(
-    members: Members, levels: Sequence[Scores], resamples: int, rng: np.random.Generator
+    members: Members, levels: Sequence[Scores], analysis: Analysis, rng: np.random.Generator
 ) -> Estimate:
     """Tests each level against the mean of the others, proposition by proposition.
 
@@ -50,14 +54,18 @@ def difference_test(
     usable = usable_members(members, ~np.isnan(mean_of(levels).means))
     if usable.obstacle:
         return not_estimable(usable.obstacle)
+    if reason := members.where(usable.chosen).out_of_reach(analysis.alpha):
+        return not_estimable(reason)
     comparison = members.where(usable.chosen).comparison()
     against_others = (np.eye(len(levels)) * len(levels) - 1) / (len(levels) - 1)
-    shared_seed = rng.integers(2**63)
+    start = rng.bit_generator.state
     tests = []
     for weights in against_others[: 1 if len(levels) == 2 else None]:
         gaps = weighted_sum(levels, weights).where(usable.chosen)
-        same_shuffles = np.random.default_rng(shared_seed)
-        if test := permutation_test(comparison, gaps, resamples, same_shuffles, chain_rng=rng):
+        # Every level gets the same shuffles, and its own draws for the chains' preferences.
+        rng.bit_generator.state = start
+        chain_rng = rng.spawn(1)[0] if len(levels) > 2 else None
+        if test := permutation_test(comparison, gaps, analysis.resamples, rng, chain_rng):
             tests.append(test)
     if not tests:
         return not_estimable("The levels differ by the same amount for every proposition.")
@@ -67,7 +75,7 @@ def difference_test(
 
 
 def other_scales(
-    members: Members, levels: Sequence[Scores], resamples: int, rng: np.random.Generator
+    members: Members, levels: Sequence[Scores], analysis: Analysis, rng: np.random.Generator
 ) -> dict[str, float]:
     """The same test of the odds ratio, and of the ratio of proportions, by the delta method.
 
@@ -84,7 +92,7 @@ def other_scales(
     for column, scale in SCALES.items():
         rescaled = [_rescaled(members, level, scale) for level in levels]
         highest, lowest = effects(rescaled)[[plain.argmax(), plain.argmin()]]
-        test = difference_test(members, rescaled, resamples, rng)
+        test = difference_test(members, rescaled, analysis, rng)
         found[column] = test.p if highest > lowest and not np.isnan(test.p) else 1.0
     return found
 
@@ -100,12 +108,31 @@ def _rescaled(members: Members, scores: Scores, scale: Scale) -> Scores:
     )
 
 
-def scale_caution(scales: Mapping[str, float], effects: Sequence[Estimate], alpha: float) -> str:
+def doubts_of_a_difference(
+    sides: Sides,
+    levels: Sequence[Scores],
+    scales: Mapping[str, float],
+    analysis: Analysis,
+    across: bool = False,
+) -> Iterator[Doubt]:
+    """What else could explain a significant difference. `scales` is from `other_scales`."""
+    usable = usable_members(sides.members, ~np.isnan(mean_of(levels).means)).chosen
+    members = sides.members.where(usable)
+
+    def plain(scores: Scores) -> Estimate:
+        means = described(Estimate(), members, members.comparison(), scores.means[usable])
+        return replace(means, estimate=means.focal_mean - means.reference_mean)
+
+    effects = list(map(plain, levels))
     kept = np.array([(it.focal_mean + it.reference_mean) / 2 for it in effects])
-    if max(scales.values()) <= alpha or np.ptp(kept) < AS_MUCH:
-        return ""
-    failing = "odds" if scales["p_logit"] > alpha else "ratios"
-    return (
-        f"One level keeps less of everything ({kept.min():.0%} against {kept.max():.0%}), which "
-        f"alone changes a difference in points. Compared as {failing}, the effects may be equal."
-    )
+    if max(scales.values()) > analysis.alpha and np.ptp(kept) >= AS_MUCH:
+        failing = "odds" if scales["p_logit"] > analysis.alpha else "ratios"
+        yield (
+            f"One level keeps less of everything ({kept.min():.0%} against {kept.max():.0%}), "
+            f"which alone changes a difference in points. Compared as {failing}, the effects may "
+            "be equal.",
+            "Compare conditions that keep about as much, as by asking both for one length.",
+        )
+    order = np.argsort([it.estimate for it in effects])
+    gaps = weighted_sum([levels[order[-1]], levels[order[0]]], [1, -1])
+    yield from about_the_stories(sides, gaps, plain(gaps), analysis, across, GAP)

@@ -1,6 +1,7 @@
 """Every method's row for each contrast, cell and coder of a chain or selection experiment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,11 @@ def effect_row(evidence: Evidence, coder: str, method: str) -> TableRow:
     result = skipped("This method is not in analysis.methods.")
     if method in (*analysis.methods, CORRECTED):
         result = estimate(evidence, coder, method)
+    if method == CORRECTED:
+        # One corrected code can lie far outside 0 to 1, so their spread describes nothing.
+        focal, reference = np.clip([result.focal_mean, result.reference_mean], 0, 1)
+        result = replace(result, focal_mean=focal, reference_mean=reference)
+        result = replace(result, focal_sd=np.nan, reference_sd=np.nan)
     decides = (coder, method) == evidence.primary
     return {
         **evidence.cell.cell._asdict(),

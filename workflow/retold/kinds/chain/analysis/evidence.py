@@ -1,6 +1,6 @@
 """Whose codes decide a contrast in a cell. The choice never looks at what the codes show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +9,12 @@ import pandas as pd
 from retold.kinds.chain.analysis.cells import CodedCell, Sides
 from retold.kinds.chain.analysis.corrected import correction
 from retold.kinds.chain.analysis.correction import Correction
+from retold.kinds.chain.analysis.gaps import Gaps, gaps_in
 from retold.kinds.chain.analysis.proportions import counts_for, side_proportions
 from retold.kinds.chain.analysis.propositions import scores_of
 from retold.kinds.chain.tables.design import MATCHING
 from retold.sheets.records import ADJUDICATED
+from retold.statistics.estimate import Floats
 from retold.statistics.permutation import Scores
 from retold.statistics.plan import AnalysisPlan
 
@@ -29,6 +31,8 @@ class Evidence:
     sides: Sides
     cell: CodedCell
     plan: AnalysisPlan
+    # The first and the last step that `scores` and `gaps` use; None for all.
+    steps: tuple[int, int] | None = None
 
     @cached_property
     def correction(self) -> Correction | None:
@@ -91,12 +95,31 @@ class Evidence:
 
     def scores(self, coder: str, method: str = "") -> Scores | None:
         """None where there is no code for each proposition, or too thin a sample."""
-        members = self.sides.members
+        members, kept = self.sides.members, self._kept(coder, method)
+        if kept is None:
+            return None
+        if method == CORRECTED and self.correction:
+            return replace(self.correction, codes=kept).scores(members)
+        return scores_of(members, kept)
+
+    def gaps(self, coder: str, method: str) -> Gaps:
+        """What the codes that are missing from this row could do to its effect."""
+        if (kept := self._kept(coder, method)) is None:
+            return Gaps()
+        present, stories = self.cell.grids[coder].present, [it.story for it in self.sides.listed]
+        return gaps_in(self.sides.members, kept, self._in_steps(present, coder), stories)
+
+    def _kept(self, coder: str, method: str) -> Floats | None:
         if method == CORRECTED:
             usable = self.correction
-            return usable.scores(members) if usable and not usable.obstacle else None
+            return self._in_steps(usable.codes, coder) if usable and not usable.obstacle else None
         grid = self.cell.grids.get(coder)
-        return scores_of(members, grid.kept(members)) if grid else None
+        return self._in_steps(grid.kept(self.sides.members), coder) if grid else None
+
+    def _in_steps(self, codes: Floats, coder: str) -> Floats:
+        if self.steps is None:
+            return codes
+        return np.where(self.cell.grids[coder].between(*self.steps), codes, np.nan)
 
     @property
     def check(self) -> tuple[str, str] | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,8 @@ class CodeGrid:
     weights: Floats | None = None
     # All people's single pairs in this cell, if there are any and this coder got a sample.
     pairs: "PairSample | None" = None
+    # The number of each step on the last axis; None if they count up from 1.
+    steps: Integers | None = None
 
     @property
     def present(self) -> Floats:
@@ -47,6 +49,11 @@ class CodeGrid:
             chosen = members.outcome == outcome
             kept[chosen] = values[members.row[chosen]]
         return kept
+
+    def between(self, first: int, last: int) -> Booleans:
+        """Which places on the last axis are these steps, or lie between them."""
+        steps = np.arange(self.present.shape[2]) + 1 if self.steps is None else self.steps
+        return (steps >= first) & (steps <= last)
 
     def weights_with(self, other: "CodeGrid") -> Floats:
         """For counting where two coders agree. Pairs were drawn most where they were hard."""
@@ -96,7 +103,10 @@ def grids_by_coder(
         own = np.logical_and.reduce([decisions[it] == parts[0][it].iloc[0] for it in Cell._fields])
         if own.any():
             pairs = pair_sample(placed(decisions[own]), decisions, shape)
-    return {coder: grid_of(joined(coded.pop(coder)), shape, pairs) for coder in list(coded)}
+    return {
+        coder: replace(grid_of(joined(coded.pop(coder)), shape, pairs), steps=steps.to_numpy())
+        for coder in list(coded)
+    }
 
 
 def positions(codes: pd.DataFrame, propositions: pd.DataFrame) -> Integers:

@@ -9,6 +9,7 @@ from retold.kinds.chain.analysis.paper import paper_effect
 from retold.kinds.chain.analysis.propositions import propositions_effect
 from retold.kinds.chain.analysis.stories import stories_effect
 from retold.statistics.estimate import Estimate, generator, not_estimable, skipped
+from retold.statistics.units import on_scale
 
 UNEVEN = "Outputs or codes are missing, so the proportions do not all cover the same propositions."
 # As primary methods, these are also what `corrected` applies to the corrected codes.
@@ -56,9 +57,11 @@ def _from_counts(evidence: Evidence, coder: str, method: str) -> Estimate:
     if proportions is None:
         return skipped("This coder gave counts by tag, to which `overlap` cannot be applied.")
     uneven = (proportions.groupby("side")["total"].nunique() > 1).any()
+    # Over several stories, the chains that share a number are summed.
+    unit = "sets of chains" if len({it.story for it in evidence.sides.listed}) > 1 else "chains"
     result = (
-        paper_effect(proportions, analysis)
+        on_scale(paper_effect(proportions, analysis), -1, 1)
         if method == "paper"
-        else chains_effect(proportions, analysis.alpha)
+        else chains_effect(proportions, analysis.alpha, unit)
     )
     return result.noting(UNEVEN if uneven else "")

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from retold.kinds.chain.analysis.cautions import doubted, within
 from retold.kinds.chain.analysis.cells import CodedCell, CodedExperiment
 from retold.kinds.chain.analysis.differences import (
     difference_test,
+    doubts_of_a_difference,
     mean_of,
     other_scales,
-    scale_caution,
 )
 from retold.kinds.chain.analysis.evidence import CORRECTED, Evidence
 from retold.kinds.chain.analysis.propositions import propositions_effect
@@ -103,20 +104,27 @@ def moderation(
     }
     codes = codes_to_compare(evidence, coder)
     scores = {level: mean_of(own) for level, own in codes.scores.items()}
+
+    def shuffles(level: str) -> np.random.Generator:
+        """A level of one cell is that cell's own test in `effects`, and must give the same p."""
+        only, *others = evidence[level]
+        if others:
+            return generator(plan.seed, *identity.values(), level)
+        row = only.check if codes.method == CORRECTED and only.check else (coder, codes.method)
+        return generator(plan.seed, *only.cell.cell, contrast, *row)
+
     effects = {
-        level: propositions_effect(
-            members, own, plan.analysis, generator(plan.seed, *identity.values(), level)
-        )
+        level: propositions_effect(members, own, plan.analysis, shuffles(level))
         for level, own in scores.items()
     }
     simulated = {level: any(cell.simulated for cell in own) for level, own in cells.items()}
     rng = generator(plan.seed, *identity.values())
-    test = difference_test(members, list(scores.values()), plan.analysis.resamples, rng)
-    scales = {}
+    levels = list(scores.values())
+    test, scales = difference_test(members, levels, plan.analysis, rng), {}
     if test.p <= plan.analysis.alpha:
-        scales = other_scales(members, list(scores.values()), plan.analysis.resamples, rng)
-        doubt = scale_caution(scales, list(effects.values()), plan.analysis.alpha)
-        test = test.cautioning(codes.caution, doubt)
+        scales = other_scales(members, levels, plan.analysis, rng)
+        test = doubted(test, doubts_of_a_difference(sides, levels, scales, plan.analysis))
+        test = test.doubting(codes.caution, "Go by the row for the person's codes.")
     shared = {**identity, "method": codes.method, "provisional": codes.provisional}
     return Moderation(
         [
@@ -129,6 +137,7 @@ def moderation(
             **test.row(),
             **extremes(effects),
             "levels": len(cells),
+            "scope": within(members),
             "exploratory": sides.contrast.hypothesis.exploratory,
             "simulated": any(simulated.values() or (c.simulated for c in experiment.cells)),
         },
@@ -153,7 +162,7 @@ def codes_to_compare(evidence: Mapping[str, Sequence[Evidence]], coder: str) -> 
         {level: list(map(scores, own)) for level, own in evidence.items()},
         CORRECTED if corrected else "propositions",
         automatic and not (corrected or person),
-        f"This may be the {coder} coder's doing: go by the row for {person}." if person else "",
+        f"This may be the {coder} coder's doing, and {person} coded every level." if person else "",
     )
 
 

@@ -39,13 +39,23 @@ def side_proportions(retention: pd.DataFrame, contrast: Contrast, *also_by: str)
 
 
 def panel_rows(retention: pd.DataFrame, contrast: Contrast, *also_by: str) -> pd.DataFrame:
-    """Mean and SD over chains, for the stories together and for each."""
-    together = side_proportions(retention, contrast, *also_by).assign(story="all")
+    """The share kept and its SD over chains, for the stories together and for each.
+
+    Chain 1 of one story has nothing to do with chain 1 of another, so each counts on its own.
+    """
     apart = side_proportions(retention, contrast, *also_by, "story")
     keys = [*also_by, "story", "side", "label", "step"]
-    return stacked(
+    rows = stacked(
         proportions.groupby(keys, observed=True, sort=False)
-        .agg(mean=("proportion", "mean"), sd=("proportion", "std"), chains=("proportion", "size"))
+        .agg(
+            count=("count", "sum"),
+            total=("total", "sum"),
+            sd=("proportion", "std"),
+            chains=("proportion", "size"),
+        )
         .reset_index()
-        for proportions in (together, apart)
+        for proportions in (apart.assign(story="all"), apart)
     )
+    if rows.empty:
+        return rows
+    return rows.assign(mean=rows.pop("count").astype(float) / rows.pop("total").astype(float))

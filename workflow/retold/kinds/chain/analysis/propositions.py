@@ -7,9 +7,16 @@ import numpy as np
 from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Booleans, Estimate, Floats, not_estimable, ratio
 from retold.statistics.permutation import Comparison, Scores, permutation_test
+from retold.statistics.pooling import UnitValues
+from retold.statistics.units import Scale, on_scale, welch_test, widened
 from retold.study.analysis import Analysis
 
 ALL_ALIKE = "The propositions were all kept equally often, so their labels cannot matter."
+ONE_CHAIN = "There is one chain, or all are identical: the evidence is that of one chain."
+# Enough for a t test to be defined on values that are all alike, and too little to matter.
+SOME_SPREAD = 1e-4
+# What a proposition's value can be: its share kept, or the gap in that between two conditions.
+SHARE, GAP = Scale(0, 1), Scale(-1, 1)
 
 
 def score(kept: Floats) -> Scores:
@@ -77,30 +84,55 @@ def usable_members(members: Members, coded: Booleans) -> Usable:
 
 
 def propositions_effect(
-    members: Members, scores: Scores, analysis: Analysis, rng: np.random.Generator
+    members: Members,
+    scores: Scores,
+    analysis: Analysis,
+    rng: np.random.Generator,
+    scale: Scale = SHARE,
 ) -> Estimate:
     usable = usable_members(members, ~np.isnan(scores.means))
-    if usable.obstacle:
+    if not usable.chosen.any():
         return not_estimable(usable.obstacle)
     members, scores = members.where(usable.chosen), scores.where(usable.chosen)
     comparison = members.comparison()
-    test = permutation_test(comparison, scores, analysis.resamples, rng)
+    reason = usable.obstacle or members.out_of_reach(analysis.alpha)
+    test = None if reason else permutation_test(comparison, scores, analysis.resamples, rng)
     if test is None:
-        return described(not_estimable(ALL_ALIKE, 0.0), members, comparison, scores.means)
-    (low, high), notes = test.interval(analysis.alpha), [usable.note]
-    if test.p > analysis.alpha and comparison.too_small_for(analysis.alpha):
-        low, high = -np.inf, np.inf
-        notes.append(f"There are too few {members.unit_name} to detect even a large effect.")
+        plain = described(not_estimable(reason or ALL_ALIKE), members, comparison, scores.means)
+        return replace(plain, estimate=plain.focal_mean - plain.reference_mean)
+    low, high = test.interval(analysis.alpha)
+    result = Estimate(test.estimate, test.se, ci_low=low, ci_high=high, p=test.p, note=usable.note)
     if not scores.deviations.any():
-        notes.append("There is one chain, or all are identical: the evidence is that of one chain.")
-    result = Estimate(
-        test.estimate,
-        test.se,
-        ci_low=max(low, min(-1.0, test.estimate)),
-        ci_high=min(high, max(1.0, test.estimate)),
-        p=test.p,
-    )
-    return described(result, members, comparison, scores.means).noting(*notes)
+        result = result.noting(ONE_CHAIN)
+    result = described(result, members, comparison, scores.means)
+    return with_unseen_exceptions(result, comparison, scale, analysis.alpha)
+
+
+def with_unseen_exceptions(
+    result: Estimate, comparison: Comparison, scale: Scale, alpha: float
+) -> Estimate:
+    """Keeps the interval on its scale, and no narrower than rare exceptions would make it.
+
+    Twelve propositions that were all lost cannot show that one in ten is not always kept. So the
+    interval covers that of sides with these means and sizes, and half a unit more at each bound.
+    """
+    means = np.clip([result.focal_mean, result.reference_mean], scale.low, scale.high)
+    focal, reference = map(np.full, (comparison.counts > 0).sum(axis=1), means)
+    least = welch_test(focal, reference, alpha, replace(scale, step=SOME_SPREAD))
+    shift, most = result.estimate - least.estimate, scale.high - scale.low
+    least = replace(least, ci_low=least.ci_low + shift, ci_high=least.ci_high + shift)
+    result = on_scale(widened(result, least), -most, most)
+    # A corrected or an adjusted estimate can pass the end of the scale.
+    return replace(result, estimate=float(np.clip(result.estimate, -most, most)))
+
+
+def unit_values(members: Members, scores: Scores, scale: Scale = SHARE) -> UnitValues:
+    """A value for each unit, whose mean is the effect, so that cells can be pooled."""
+    chosen = usable_members(members, ~np.isnan(scores.means)).chosen
+    comparison, most = members.where(chosen).comparison(), scale.high - scale.low
+    values = comparison.unit_values(comparison.by_unit(scores.means[chosen, None]))
+    names = list(map(str, np.unique(members.unit[chosen])))
+    return UnitValues(names, values, Scale(-most, most, scores.step, reached=False))
 
 
 def described(

@@ -13,7 +13,7 @@ from retold.statistics.agreement import agreement
 from retold.statistics.estimate import Floats, ratio
 from retold.tables.columns import TableRow
 
-WHOLE_SHEET = "all"
+WHOLE_SHEET = ALL_STORIES = "all"
 
 
 @dataclass
@@ -58,13 +58,33 @@ def tally_codes(experiments: Sequence[CodedExperiment]) -> Tallies:
                         tally.weighted += weighted[row]
                         tally.simulated |= cell.simulated
     order = sorted(tallies, key=lambda key: (key[:3], key[3] != WHOLE_SHEET, key[3]))
-    return {key: tallies[key] for key in order}
+    return over_stories(tallies) | {key: tallies[key] for key in order}
 
 
-def reliability_rows(tallies: Tallies) -> Iterator[TableRow]:
+def over_stories(tallies: Tallies) -> Tallies:
+    """One tally for each pair of coders who share several stories."""
+    by_pair: dict[tuple[str, str], list[Tally]] = defaultdict(list)
+    for (_, a, b, tag), tally in tallies.items():
+        if tag == WHOLE_SHEET:
+            by_pair[a, b].append(tally)
+    return {
+        (ALL_STORIES, *pair, WHOLE_SHEET): Tally(
+            np.sum([it.counts for it in own], axis=0),
+            np.sum([it.weighted for it in own], axis=0),
+            any(it.simulated for it in own),
+        )
+        for pair, own in sorted(by_pair.items())
+        if len(own) > 1
+    }
+
+
+def reliability_rows(tallies: Tallies, people: Collection[str]) -> Iterator[TableRow]:
+    """Two people's decisions count once each. Against a program they stand for all its codes."""
     for (story, a, b, tag), tally in tallies.items():
         pair = {"story": story, "coder_a": a, "coder_b": b, "tag": tag}
-        counts = np.rint(tally.weighted).astype(int)
+        counts = np.rint(tally.counts if a in people and b in people else tally.weighted).astype(
+            int
+        )
         measures = agreement(counts) if counts.any() else {}
         yield {**pair, **measures, "n": int(tally.counts.sum()), "simulated": tally.simulated}
 

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from retold.kinds.chain.arrangements import least_p
 from retold.kinds.chain.design import Contrast
-from retold.kinds.chain.overlap import counted_tags
+from retold.kinds.chain.overlap import counted_tags, settled
 from retold.statistics.estimate import Booleans, Integers
 from retold.statistics.permutation import Comparison
+from retold.statistics.reach import out_of_reach
 from retold.study.records import RESOLUTION_TAGS
 
 PRESENT = "present"
@@ -41,6 +43,12 @@ class Members:
 
     def comparison(self) -> Comparison:
         return Comparison(self.unit, self.family, self.focal)
+
+    def out_of_reach(self, alpha: float) -> str:
+        """Why no data could make these members' test significant; blank if some could."""
+        columns = (it.tolist() for it in (self.family, self.unit, self.focal))
+        units = f"{len(np.unique(self.unit))} {self.unit_name}"
+        return out_of_reach(least_p(zip(*columns, strict=True)), alpha, units)
 
     @property
     def grouped(self) -> bool:
@@ -73,9 +81,10 @@ def text(column: pd.Series) -> pd.Series:
 
 
 def members_of(propositions: pd.DataFrame, contrast: Contrast) -> Members:
+    contrast = settled(contrast, tagged := tags_of(propositions))
     found = [
         (row, tag if tag in RESOLUTION_TAGS else PRESENT, tag in contrast.focal)
-        for row, tags in enumerate(tags_of(propositions))
+        for row, tags in enumerate(tagged)
         for tag in counted_tags(tags, contrast)
     ]
     rows = np.array([row for row, _, _ in found], dtype=int)

@@ -7,34 +7,29 @@ import numpy as np
 
 from retold.kinds.chain.analysis.propositions import usable_members
 from retold.kinds.chain.analysis.sides import Members
-from retold.statistics.estimate import wald
+from retold.statistics.estimate import Estimate, wald
 from retold.statistics.permutation import Scores
 
-# The larger side has at least this many times the units,
+# The larger side has at least this many times the units.
 UNEQUAL = 1.4
-# and the smaller one's mean is at most this far from none, or from all.
-EXTREME = 0.15
 
 
-def hangs_on_one_unit(members: Members, scores: Scores, alpha: float) -> str:
-    """A caution, if one more unit at the other extreme would undo the difference (Welch's t)."""
+def hangs_on_one_unit(members: Members, scores: Scores, result: Estimate, alpha: float) -> str:
+    """A doubt, if the result fails with the error that one exception would give the smaller side.
+
+    That error is how far its mean would move if one unit lay at the other end of the scale.
+    """
     usable = usable_members(members, ~np.isnan(scores.means))
     if usable.obstacle:
         return ""
-    comparison = members.where(usable.chosen).comparison()
-    values = comparison.by_unit(scores.means[usable.chosen, None])[:, 0]
-    small, large = sorted((values[side, comparison.counts[side] > 0] for side in (0, 1)), key=len)
-    lost = small.mean() < large.mean()
-    if len(large) < UNEQUAL * len(small) or abs(small.mean() - (not lost)) > EXTREME:
+    sizes = (members.where(usable.chosen).comparison().counts > 0).sum(axis=1)
+    means = np.array([result.focal_mean, result.reference_mean])
+    (few, many), (small, large) = np.sort(sizes), means[np.argsort(sizes)]
+    lost = small < large
+    error = (1 - small if lost else small) / few
+    if many < UNEQUAL * few or error <= 0 or wald(large - small, error, few - 1, alpha).p <= alpha:
         return ""
-    more = np.append(small, float(lost))
-    variances, sizes = np.array([(it.var(ddof=1) / len(it), len(it)) for it in (more, large)]).T
-    df = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-    gap = float(large.mean() - more.mean())
-    if (gap > 0) == lost and wald(gap, variances.sum() ** 0.5, df, alpha).p <= alpha:
-        return ""
-    fate, exception = ("lost", "kept") if lost else ("kept", "lost")
     return (
-        f"The smaller side ({len(small)} against {len(large)}) was nearly always {fate}, and one "
-        f"more proposition that was always {exception} would undo this result. Add to that side."
+        f"The smaller side ({few} against {many}) is so small that one proposition that was always "
+        f"{'kept' if lost else 'lost'} could undo this result."
     )

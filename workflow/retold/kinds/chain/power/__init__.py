@@ -11,7 +11,7 @@ import pandas as pd
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.analysis.adjusted import Covariates, adjusted_effect
 from retold.kinds.chain.analysis.cells import coded_experiments
-from retold.kinds.chain.analysis.chains import paired_t
+from retold.kinds.chain.analysis.chains import over_chains
 from retold.kinds.chain.analysis.propositions import propositions_effect, score
 from retold.kinds.chain.analysis.sides import PRESENT, members_of
 from retold.kinds.chain.analysis.stories import stories_effect
@@ -33,6 +33,7 @@ from retold.power.scenario import DEFAULT_EFFECT, Scenario
 from retold.statistics.estimate import Estimate
 from retold.statistics.plan import AnalysisPlan
 from retold.study.analysis import Analysis
+from retold.study.pools import places_tested
 from retold.study.records import Hypothesis, Study
 
 # The share kept, and the share of ambiguous details that end one given way, with no pilot.
@@ -70,12 +71,13 @@ def scenarios(
         return
     coded = coded_experiments(tables, plan)[0] if tables else None
     exploratory = [hypothesis.exploratory for hypothesis in experiment.tests().values()]
+    places = places_tested(name, experiment, study.analysis)
     automatic = experiment.needs_coding() and any(it.template for it in experiment.conditions)
     for key, design in designs_of(study, experiment).items():
         if design.members.focal.all() or not design.members.focal.any():
             raise RetoldError(Problem(f"No proposition stands on one side of '{key}'."))
         contrast, pilot = experiment.contrasts[key], pilot_of(coded, key, plan) if coded else None
-        tests = exploratory.count(contrast.hypothesis.exploratory) * len(experiment.conditions)
+        tests = exploratory.count(contrast.hypothesis.exploratory) * places
         analysis = quicker(study.analysis, tests)
         stated = effect if effect is not None else of_interest(contrast.hypothesis)
         target = target_for(design, contrast.hypothesis, stated, pilot)
@@ -144,7 +146,7 @@ def trial(
     match analysis.primary_method:
         case "chains":
             sides = [kept[members.focal == it].mean(axis=(0, 2), dtype=float) for it in (1, 0)]
-            return paired_t(sides[0] - sides[1], analysis.alpha)
+            return over_chains(sides[0] - sides[1], kept[:, 0].size // 2, analysis.alpha)
         case "stories":
             return stories_effect(members, score(kept), analysis.alpha)
         case "adjusted":
@@ -171,6 +173,6 @@ def assumptions(
     if analysis.primary_method in ("paper", "glmm"):
         said.append(
             f"The {analysis.primary_method} model, which decides, is not simulated: a result of "
-            "it carries a caution unless this test confirms it."
+            "it is inconclusive unless this test confirms it."
         )
     return " ".join(said)

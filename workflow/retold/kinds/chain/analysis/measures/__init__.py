@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from retold.kinds.chain.analysis.cautions import with_conclusions
 from retold.kinds.chain.analysis.cells import CodedExperiment
 from retold.kinds.chain.analysis.measures import additions
-from retold.kinds.chain.analysis.measures.attractors import attractor
+from retold.kinds.chain.analysis.measures.attractors import attractor, published_attractor
 from retold.kinds.chain.analysis.measures.followed import Followed
 from retold.kinds.chain.analysis.measures.people import people_rows
 from retold.kinds.chain.analysis.measures.registered import test_rows
@@ -15,7 +16,8 @@ from retold.kinds.chain.design import ChainExperiment
 from retold.statistics.conclusions import adjusted
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
-from retold.tables.columns import TableRow
+from retold.tables.columns import OUTPUT, TableRow
+from retold.tables.files import in_parts
 
 
 def measure_frames(
@@ -30,30 +32,38 @@ def measure_frames(
     rows: dict[str, list[TableRow]] = defaultdict(list)
     rows["addition_accuracy"] += additions.accuracy_rows(sentences, plan)
     unchecked = additions.unchecked_cells(sentences, rows["addition_accuracy"])
+    cut = cut_replies(tables)
     for coded in experiments:
         design = plan.experiments[coded.name]
         assert isinstance(design, ChainExperiment)
-        followed = Followed(coded, design, plan, tables["measures"], unchecked)
+        followed = Followed(coded, design, plan, tables["measures"], cut, unchecked)
         rows["effects"] += test_rows(followed, alpha)
         rows["attractors"] += attractor_rows(followed, alpha)
         rows["people"] += people_rows(followed, alpha)
     frames = {name: pd.DataFrame(own) for name, own in rows.items()}
     if rows["people"]:
         frames["people"]["p_holm"] = adjusted(frames["people"], "experiment")
+        frames["people"] = with_conclusions(frames["people"], alpha)
     return frames | {
         "effects": stacked([effects, frames.get("effects", pd.DataFrame())]),
         "additions": additions.additions_table(sentences, unchecked),
     }
 
 
+def cut_replies(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The replies that the length cap cut. They matter only where something is measured."""
+    columns = [*OUTPUT, "status", "text"]
+    parts = in_parts(tables, "responses", columns) if len(tables["measures"]) else ()
+    return stacked(it[it["status"] == "truncated"] for it in parts).reindex(columns=columns)
+
+
 def attractor_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
     for cell in followed.design.conditions:
         for measure in followed.design.measures:
             course = followed.measure(measure, cell)
-            for from_step in (0, 1):
-                yield {
-                    **followed.cell(cell)._asdict(),
-                    **attractor(course, from_step, alpha, followed.is_tied(measure)),
-                    "measure": measure,
-                    "simulated": followed.is_simulated(cell),
-                }
+            place = followed.cell(cell)._asdict() | {"measure": measure}
+            for row in (
+                attractor(course, alpha),
+                *(published_attractor(course, n) for n in (0, 1)),
+            ):
+                yield place | row | {"simulated": followed.is_simulated(cell)}

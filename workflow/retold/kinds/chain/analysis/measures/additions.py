@@ -18,7 +18,8 @@ GOOD_ENOUGH = 0.8
 
 def with_answers(sentences: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
     """`added` is the share of the people who saw a sentence that found it unsupported."""
-    keys = [*OUTPUT, "sentence", "text"]
+    # Not by its number, which changes when a wrapper before it is no longer counted.
+    keys = [*OUTPUT, "text"]
     answers = checks.astype({"added": float}).groupby(keys, observed=True)["added"].mean()
     return sentences.merge(answers.reset_index(), how="left", on=keys)
 

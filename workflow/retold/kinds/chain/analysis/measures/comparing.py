@@ -1,77 +1,118 @@
 """t tests of a change and of a difference: over stories, or over chains if there is one story."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import isnan
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from retold.kinds.chain.analysis.measures.courses import Course
-from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable, wald
+from retold.kinds.chain.analysis.measures.outcomes import Outcomes, at_the_cap, outcomes
+from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable
+from retold.statistics.missing import with_worst_case
+from retold.statistics.pooling import UnitValues
+from retold.statistics.units import Scale, mean_test, on_scale, welch_test
 
 NO_VALUES = "No chain has a value at the steps that are compared."
 NO_SHARED_STORY = "No story has values on both sides at the steps that are compared."
 TIED = "This measure ties the chains of a story to each other, so a test needs several stories."
-MANY_LOST = 0.05
 SKEWED = 0.5
+# A few units' skewness is mostly noise. With this many, half of it is believed.
+HALF_BELIEVED = 10
+
+# A value for each chain: of one condition for a change, and of two for a difference.
+Sample = tuple[pd.Series, ...]
 
 
-def change(course: Course, first: int, last: int, alpha: float, tied: bool = False) -> Estimate:
-    ends = course.at(first, last)
+@dataclass(frozen=True)
+class Compared(Estimate):
+    # Each unit's value, where cells share their units and can be pooled over them.
+    by_unit: UnitValues | None = None
+
+
+def change(course: Course, first: int, last: int, alpha: float) -> Estimate:
+    """The mean change from one step to another."""
+    found = outcomes(course, first, last)
+    ends = at_the_cap(course).reindex(columns=[first, last]).dropna()
     if ends.empty:
         return not_estimable(NO_VALUES)
-    unit = "stories" if len(_families(ends[last])) > 1 else "chains"
-    result = _paired(_by(unit, ends[last]), _by(unit, ends[first]), alpha, unit)
-    return _qualified(result, tied, len(ends), len(course.values))
+    unit, span = _unit(ends[last]), course.limits[1] - course.limits[0]
+    step = course.resolution * len(_by(unit, ends[last])) / len(ends)
+    scale = Scale(-span, span, step, reached=False)
+
+    def test(sample: Sample, level: float) -> Estimate:
+        return _paired(_by(unit, sample[0]), level, scale, unit)
+
+    result = test((found.value,), alpha)
+    result = result.describing(*(_by(unit, ends[it]).to_numpy() for it in (last, first)))
+    result = _qualified(result, test, [course], [found], alpha)
+    return on_scale(result, -span, span)
 
 
 def difference(
-    focal: pd.Series, reference: pd.Series, alpha: float, tied: bool = False
+    focal: Course,
+    reference: Course,
+    first: int | None,
+    last: int,
+    alpha: float,
+    averaged: bool = False,
 ) -> Estimate:
-    """Each has a value, or a missing one, for each chain. Only the stories of both are used."""
-    sides = focal, reference
-    shared = set.intersection(*(set(it.dropna().index.unique("story")) for it in sides))
+    """Two conditions' mean `outcomes`. Only the stories of both are used."""
+    both = [outcomes(course, first, last, averaged) for course in (focal, reference)]
+    shared = set.intersection(*(set(it.value.dropna().index.unique("story")) for it in both))
     if not shared:
         return not_estimable(NO_SHARED_STORY)
-    one, other = (it[it.index.isin(shared, level="story")].dropna() for it in sides)
-    if len(_families(one)) > 1:
-        result = _paired(_by("stories", one), _by("stories", other), alpha, "stories")
-    else:
-        result = _welch(_by("chains", one), _by("chains", other), alpha)
-    return _qualified(result, tied, len(one) + len(other), len(focal) + len(reference))
+    one, other = both = [it.of_stories(shared) for it in both]
+    unit, is_change = _unit(one.value), first is not None and not averaged
+    span = (focal.limits[1] - focal.limits[0]) * (2 if is_change else 1)
+    step = (
+        min(focal.resolution, reference.resolution) * len(_by(unit, one.value)) / one.value.count()
+    )
+    scale = Scale(-span, span, step, reached=False)
+
+    def test(sample: Sample, level: float) -> Estimate:
+        ours, theirs = (_by(unit, it) for it in sample)
+        if unit == "stories":
+            return _paired(ours - theirs, level, scale, unit)
+        return welch_test(ours.to_numpy(), theirs.to_numpy(), level, scale, unit)
+
+    result = test((one.value, other.value), alpha)
+    result = result.describing(*(_by(unit, it.value).to_numpy() for it in both))
+    return on_scale(_qualified(result, test, [focal, reference], both, alpha), -span, span)
 
 
-def _families(values: pd.Series) -> pd.Index:
-    return values.index.unique("family")
+def _unit(values: pd.Series) -> str:
+    return "stories" if len(values.dropna().index.unique("family")) > 1 else "chains"
 
 
-def _by(unit: str, values: pd.Series) -> Floats:
+def _by(unit: str, values: pd.Series) -> pd.Series:
     """Counterbalanced versions of a story are one story, and their chains are averaged in pairs."""
     if unit == "chains":
-        return values.groupby("chain").mean().to_numpy()
-    return values.groupby(["family", "story"]).mean().groupby("family").mean().to_numpy()
+        return values.groupby("chain").mean().dropna()
+    return values.groupby(["family", "story"]).mean().groupby("family").mean().dropna()
 
 
-def _paired(focal: Floats, reference: Floats, alpha: float, unit: str) -> Estimate:
-    gaps, n = focal - reference, len(focal)
-    if n < 2:
-        result = not_estimable("At least two chains are needed.", float(gaps.mean()))
-    elif np.ptp(gaps) < TOLERANCE:
-        result = not_estimable(f"All {unit} gave the same value.", float(gaps.mean()))
-    else:
-        result = wald(float(gaps.mean()), float(gaps.std(ddof=1)) / n**0.5, n - 1, alpha)
-        result = _allowing_for_skew(result, gaps, alpha)
-    return result.describing(focal, reference).counting(n, unit)
+def _paired(gaps: pd.Series, alpha: float, scale: Scale, unit: str) -> Estimate:
+    values = gaps.to_numpy()
+    result = _allowing_for_skew(mean_test(values, alpha, scale, unit), values, alpha)
+    by_unit = UnitValues(list(map(str, gaps.index)), values, scale) if unit == "stories" else None
+    return Compared(**result.row(), by_unit=by_unit)
 
 
 def _allowing_for_skew(plain: Estimate, values: Floats, alpha: float) -> Estimate:
     """The more cautious of the t test and Hall's (1992) cubic transformation of it.
 
-    Lengths are skewed, and on these a plain t test finds 8% to 13% false positives.
+    Lengths are skewed, and on these a plain t test finds 8% false positives. With five stories the
+    whole correction would cost normal data 18 points of power, so few units get only a part of it.
     """
-    n, skew = len(values), float(stats.skew(values, bias=False))
-    if n < 3 or abs(skew) < SKEWED:
+    n = len(values)
+    if n < 3 or np.ptp(values) < TOLERANCE:
         return plain
+    if abs(skew := float(stats.skew(values, bias=False))) < SKEWED:
+        return plain
+    skew *= n / (n + HALF_BELIEVED)
     sd, shift = plain.se * n**0.5, skew / (6 * n)
     t = n**0.5 * (((1 + skew * plain.estimate / sd / 3) ** 3 - 1) / skew + shift)
     bounds = np.array([1, -1]) * stats.t.isf(alpha / 2, n - 1) / n**0.5
@@ -81,25 +122,29 @@ def _allowing_for_skew(plain: Estimate, values: Floats, alpha: float) -> Estimat
     return wider.noting("The values are skewed, and the test and its interval allow for that.")
 
 
-def _welch(focal: Floats, reference: Floats, alpha: float) -> Estimate:
-    gap, sizes = float(focal.mean() - reference.mean()), np.array([len(focal), len(reference)])
-    if sizes.min() < 2:
-        result = not_estimable("At least two chains are needed on each side.", gap)
-    elif max(np.ptp(focal), np.ptp(reference)) < TOLERANCE:
-        result = not_estimable("All chains of a side gave the same value.", gap)
-    else:
-        parts = np.array([focal.var(ddof=1), reference.var(ddof=1)]) / sizes
-        df = parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()
-        result = wald(gap, float(parts.sum() ** 0.5), float(df), alpha)
-    return result.describing(focal, reference).counting(int(sizes.sum()), "chains")
-
-
-def _qualified(result: Estimate, tied: bool, used: int, chains: int) -> Estimate:
-    if tied and result.unit == "chains":
-        return replace(not_estimable(TIED, result.estimate), n=result.n, unit=result.unit)
-    if used == chains:
+def _qualified(
+    result: Estimate,
+    test: Callable[[Sample, float], Estimate],
+    courses: list[Course],
+    found: list[Outcomes],
+    alpha: float,
+) -> Estimate:
+    """Allows for the chains that ended early. `found` is the focal side's, and any other's."""
+    if courses[0].tied and result.unit == "chains":
+        return result.untestable(TIED)
+    lost, chains = (sum(it) for it in zip(*((it.lost, len(it.value)) for it in found), strict=True))
+    if not lost:
         return result
-    lost = f"{chains - used:,} of {chains:,} chains lack a value that this needs, and are left out."
-    if chains - used < MANY_LOST * chains:
-        return result.noting(lost)
-    return result.cautioning(lost, "Those that remain may not be typical.")
+    note = f"{lost:,} of {chains:,} chains lack a value that this needs."
+    cut = any(len(it.cut) for it in courses)
+    if cut and not isnan(courses[0].cap):
+        note += " A reply that the length cap cut is counted at the cap."
+    doubt = (
+        "The chains that lack a value could, at their worst, undo this result.",
+        "Raise max_tokens, so that no reply is cut."
+        if cut
+        else "Find why they ended in exclusions.csv, and mend the prompt.",
+    )
+    ours, *theirs = found
+    extremes = (ours.low, *(it.high for it in theirs)), (ours.high, *(it.low for it in theirs))
+    return with_worst_case(result.noting(note), test, extremes, alpha, doubt)

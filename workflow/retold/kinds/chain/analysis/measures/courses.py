@@ -1,7 +1,9 @@
 """What is followed along the chains of a cell: a measure, or a contrast's shares."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from math import inf, nan
+from typing import Any, Self
 
 import pandas as pd
 
@@ -12,21 +14,40 @@ CHAIN = ["family", "story", "chain"]
 EFFECT = "effect"
 
 
-class Course(NamedTuple):
+@dataclass(frozen=True)
+class Course:
     # A row for each chain, indexed by CHAIN, and a column for each step.
     values: pd.DataFrame
+    # The least and the most that a value can be.
+    limits: tuple[float, float] = (-inf, inf)
+    # Whether one chain's value depends on the other chains of its story.
+    tied: bool = False
+    # For each chain that the length cap ended, the step of the reply that was cut.
+    cut: pd.Series = field(default_factory=lambda: pd.Series(dtype=int))
+    # For a measure of length, the least that such a reply would have had.
+    cap: float = nan
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, column: str, families: Mapping[str, str]) -> "Course":
+    def of(
+        cls, rows: pd.DataFrame, column: str, families: Mapping[str, str], **traits: Any
+    ) -> Self:
         plain = rows.astype({"story": "str", "chain": int, "step": int, column: float})
         plain["family"] = [families.get(story, story) for story in plain["story"]]
-        return cls(plain.pivot(index=CHAIN, columns="step", values=column))
+        return cls(plain.pivot(index=CHAIN, columns="step", values=column), **traits)
 
     @property
     def last_step(self) -> int:
         """The last at which half of the chains have a value, so that one straggler sets nothing."""
         common = self.values.columns[self.values.notna().mean() >= 0.5]
         return int(max([1, *common]))
+
+    @property
+    def resolution(self) -> float:
+        """The least change in one value: 1 for a count or a rating, and 0 if that is unknown."""
+        low, high = self.limits
+        if high - low > 2 and not (self.values.fillna(0).to_numpy() % 1).any():
+            return 1
+        return (high - low) / 1000 if high - low < inf else 0
 
     def at(self, *steps: int) -> pd.DataFrame:
         """The chains that have a value at each of these steps."""
@@ -41,7 +62,7 @@ def contrast_courses(
     if retention is not None:
         shares = side_proportions(retention, contrast, "story")
     sides = {
-        side: Course.of(shares[shares["side"] == side], "proportion", families)
+        side: Course.of(shares[shares["side"] == side], "proportion", families, limits=(0, 1))
         for side in (FOCAL, REFERENCE)
     }
-    return {EFFECT: Course(sides[FOCAL].values - sides[REFERENCE].values), **sides}
+    return {EFFECT: Course(sides[FOCAL].values - sides[REFERENCE].values, (-1, 1)), **sides}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import product
 
 from retold.kinds.chain.analysis.measures.comparing import difference
-from retold.kinds.chain.analysis.measures.courses import Course
+from retold.kinds.chain.analysis.measures.courses import EFFECT, Course
 from retold.kinds.chain.analysis.measures.followed import Followed
-from retold.kinds.chain.analysis.measures.registered import outcome
+from retold.kinds.chain.analysis.measures.registered import scope_of
 from retold.study.records import Condition
 from retold.tables.columns import TableRow
 
@@ -20,8 +20,10 @@ def people_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
         for name, part, courses in _outcomes(followed, cells):
             measure = name if part == MEASURE else ""
             last = min(course.last_step for course in courses)
-            ours, theirs = (outcome(it, None, last, averaged=not measure) for it in courses)
-            result = difference(ours, theirs, alpha, followed.is_tied(measure))
+            if part == EFFECT:
+                result = followed.effect_difference(name, cells, "model", None, last)
+            else:
+                result = difference(courses[0], courses[1], None, last, alpha, not measure)
             yield {
                 **followed.cell(cells[0])._asdict(),
                 **result.row(),
@@ -31,7 +33,10 @@ def people_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
                 "to_step": last,
                 "model_mean": result.focal_mean,
                 "people_mean": result.reference_mean,
-                "provisional": followed.is_provisional(measure, name, *cells),
+                "provisional": followed.is_provisional(
+                    measure, name, *cells, corrected=part == EFFECT
+                ),
+                "scope": scope_of(result),
                 "simulated": followed.is_simulated(*cells),
             }
 

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
-from retold.kinds.chain.analysis.measures.comparing import change, difference
-from retold.kinds.chain.analysis.measures.courses import EFFECT, Course
+from retold.kinds.chain.analysis.cautions import ACROSS, for_pooling
+from retold.kinds.chain.analysis.measures.comparing import Compared, change, difference
+from retold.kinds.chain.analysis.measures.courses import EFFECT
 from retold.kinds.chain.analysis.measures.followed import Followed
 from retold.kinds.chain.design import MeasureTest
 from retold.kinds.chain.measure_pairs import pairs
 from retold.statistics.estimate import Estimate, not_estimable
+from retold.statistics.pooling import UnitValues
+from retold.study.pools import pools_of
 from retold.study.records import Condition
 from retold.tables.columns import TableRow
 
@@ -20,6 +22,8 @@ CHANGE, DIFFERENCE = "change", "difference"
 
 def test_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
     design = followed.design
+    pools = pools_of(followed.coded.name, design, followed.plan.analysis)
+    pooled = {factor for pool in pools for factor in pool.levels}
     for name, test in design.measure_tests.items():
         groups: list[tuple[Condition, tuple[Condition, ...]]]
         if test.factor:
@@ -31,6 +35,7 @@ def test_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
             yield {
                 **followed.cell(home)._asdict(),
                 **result.row(),
+                "by_unit": None if test.factor in pooled else _by_unit(result, home),
                 "contrast": name,
                 "coder": "measure" if test.measure else followed.coder(test.contrast, home),
                 "method": DIFFERENCE if test.factor else CHANGE,
@@ -43,9 +48,17 @@ def test_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
                 "direction": test.hypothesis.direction,
                 "exploratory": test.hypothesis.exploratory,
                 "provisional": followed.is_provisional(test.measure, test.contrast, *cells),
-                "scope": "in this story" if result.unit == "chains" else "",
+                "scope": scope_of(result),
                 "simulated": followed.is_simulated(*cells),
             }
+
+
+def _by_unit(result: Estimate, cell: Condition) -> UnitValues | None:
+    """For pooling. No two cells share a chain, so with one story each cell is a unit of its own."""
+    if result.unit is None:
+        return None
+    shared = result.by_unit if isinstance(result, Compared) else None
+    return for_pooling(shared or UnitValues([cell.name], np.array([result.estimate])), result)
 
 
 def _estimate(
@@ -62,22 +75,21 @@ def _estimate(
         followed.design.steps if cell.prompt else course.last_step
         for cell, course in zip(cells, courses, strict=True)
     )
-    first, tied = test.from_step, followed.is_tied(test.measure)
+    first = test.from_step
     if (first or 0) >= last + bool(test.contrast):
         return not_estimable(f"The chains end at step {last}, so there is nothing to compare.")
-    if not test.factor:
-        result = change(courses[0], first or 0, last, alpha, tied)
+    if test.contrast:
+        result = followed.effect_difference(test.contrast, cells, test.factor, first, last)
+    elif test.factor:
+        result = difference(courses[0], courses[1], first, last, alpha)
     else:
-        focal, reference = (outcome(it, first, last, bool(test.contrast)) for it in courses)
-        result = difference(focal, reference, alpha, tied)
+        result = change(courses[0], first or 0, last, alpha)
     planned = test.to_step or all(cell.prompt for cell in cells)
     return result.noting("" if planned else f"The last step used is step {last}.")
 
 
-def outcome(course: Course, first: int | None, last: int, averaged: bool) -> pd.Series:
-    """For each chain: its mean over the steps, its change over them, or its value at the last."""
-    if averaged:
-        steps = range(max(1, first or 1), last + 1)
-        return course.values.reindex(columns=steps).mean(axis=1, skipna=False)
-    ends = course.values.reindex(columns=[first or 0, last])
-    return ends[last] if first is None else ends[last] - ends[first]
+def scope_of(result: Estimate) -> str:
+    """How far a test over these units reaches."""
+    if result.unit is None:
+        return ""
+    return ACROSS if result.unit == "stories" else "in this story"

@@ -14,6 +14,7 @@ from retold.report.tabular.table import Table
 from retold.tables.columns import TableRow
 
 UNITS = "The stories are the evidence, or the chains if there is only one story."
+OF_EFFECTS = "For an effect in one story, the propositions are."
 
 
 def measure_reports(chains: ChainRun, run: RunTables) -> Iterator[KindReport]:
@@ -28,10 +29,10 @@ class MeasureReport(ChainRun):
         "additions": "What was added",
         "people": "People beside models",
     }
-    method_names: ClassVar = {"change": "paired t test", "difference": "t test"}
+    method_names: ClassVar = {"change": "paired t test", "difference": "test between conditions"}
     method_answers: ClassVar = {
         "change": f"Does the measure rise or fall along the chains? {UNITS}",
-        "difference": f"Do the two conditions differ? {UNITS}",
+        "difference": f"Do the two conditions differ? {UNITS} {OF_EFFECTS}",
     }
     terms: ClassVar = {
         "attractor": "The value of a measure toward which chains move, wherever they start.",

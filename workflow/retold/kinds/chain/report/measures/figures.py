@@ -45,13 +45,14 @@ def trajectories(run: ChainRun) -> Iterator[StepPlot]:
         caption = (
             f"Each measure along the chains of {run.label(name)}; step 0 is the source. The bold "
             f"line is the mean over chains, and each thin line is one {thin} (the first "
-            f"{MOST_TRACES} at most; for length, from step 1). Where there is an attractor "
-            "with an interval, the dashed line and its band give the position and its "
+            f"{MOST_TRACES} at most; for length, from step 1). Where the chains show an "
+            "attractor, the dashed line and its band give the position and its "
             f"{run.level} interval."
         )
         if run.rows("addition_accuracy", experiment=name, provisional=True):
             caption += " The additions were found automatically, and are provisional."
-        yield StepPlot(file_name("trajectories", name), caption, [row for row in rows if row])
+        rows = [row for row in rows if row]
+        yield StepPlot(file_name("trajectories", name), caption, rows, real=run.is_real(name))
 
 
 def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel:
@@ -61,12 +62,11 @@ def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel
     is_length = measurer_of(design.measures[measure]).is_length
     drawn = list(split(rows[rows["step"] >= int(is_length)], by))[:MOST_TRACES]
     traces = [Series(f"{by} {key}", Pen(GREY), _means(own)) for (key,), own in drawn]
-    fitted = run.rows("attractors", **cell._asdict(), measure=measure)
-    fitted = [row for row in fitted[:: -1 if is_length else 1] if row["position_low"] is not None]
+    fitted = run.rows("attractors", **cell._asdict(), measure=measure, method="instrument")
+    fitted = [row for row in fitted if row["position"] is not None]
     level, subtitle = None, run.cell_label(cell._asdict())
     if fitted:
         level = Mark(Pen(INK), *(fitted[0][f"position{end}"] for end in ("", "_low", "_high")))
-        subtitle += f"; attractor from step {fitted[0]['from_step']}"
     unit = measurer_of(design.measures[measure]).unit
     return Panel(
         w.capital(run.label(measure)),
@@ -94,7 +94,7 @@ def people(run: ChainRun) -> Iterator[StepPlot]:
             panels = []
             for cell in run.cells(name):
                 wanted = cell._asdict() | {"contrast": key}
-                coder = run.rows("effects", **wanted, primary=True)[0]["coder"]
+                coder = having(run.cell_tests, **wanted)[0]["coder"]
                 own = having(means, **wanted, coder=coder)
                 series = [
                     Series(
@@ -107,6 +107,6 @@ def people(run: ChainRun) -> Iterator[StepPlot]:
             rows.append(panels)
         caption = (
             f"The share kept in {run.label(name)}, by models and by people, whose tasks differ. "
-            "Points are means over chains, and bars one standard deviation either way."
+            "Points are means, and bars one standard deviation over chains either way."
         )
-        yield StepPlot(file_name("people", name), caption, rows)
+        yield StepPlot(file_name("people", name), caption, rows, real=run.is_real(name))

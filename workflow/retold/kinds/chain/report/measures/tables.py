@@ -1,9 +1,12 @@
 """Tables of attractors, of additions, and of people beside models."""
 
 from functools import partial
+from operator import itemgetter
 
+from retold.kinds.chain.report.effect_tables import ANSWERS
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.report import wording as w
+from retold.report.findings import doubts
 from retold.report.lookups import records
 from retold.report.tabular.table import Columns, Table, shown, tabulate, text, units
 from retold.tables.columns import CELL, TableRow
@@ -25,24 +28,42 @@ def placed(run: ChainRun) -> Columns:
     return {"Experiment": lambda row: run.label(row["experiment"]), "Model": run.cell_label}
 
 
+def shown_attractors(run: ChainRun, **wanted: object) -> list[TableRow]:
+    """The published estimator finds a position in mere noise, so it gets one only beside a pull."""
+    rows = run.rows("attractors", **wanted)
+    place = itemgetter(*CELL, "measure")
+    pulled = {
+        place(it) for it in rows if it["method"] == "instrument" and it["position"] is not None
+    }
+    return [it if place(it) in pulled else it | {"position": None} for it in rows]
+
+
 def attractors(run: ChainRun) -> Table:
+    def position(row: TableRow) -> str:
+        return "None shown" if row["position"] is None else in_units(row, "position")
+
+    rows = shown_attractors(run)
     return tabulate(
         "attractors",
         "Attractors",
-        run.rows("attractors"),
+        rows,
         {
             **placed(run),
             "Measure": lambda row: run.label(row["measure"]),
+            "Estimator": lambda row: w.capital(row["method"]),
             "Steps": lambda row: f"{row['from_step']} to {row['to_step']}",
         },
         {
-            f"Position [{run.level} CI]": partial(in_units, column="position"),
+            f"Position [{run.level} CI]": position,
             f"Strength [{run.level} CI]": partial(in_units, column="strength"),
             "Evidence": units,
         },
         "The position is the value toward which the chains move, in the measure's own units. At a "
         "strength of 1, where a chain ends does not depend on where it began; at 0 there is no "
-        "pull. Step 0 is the source.",
+        "pull. Step 0 is the source. Go by the instrument. The published estimator, of Perez et "
+        "al., takes noise for a pull, and is here only for comparison with their figures. A "
+        "position is shown if the instrument's strength is clearly above 0 and the measure can "
+        "take that value; tables/attractors.csv says why one is missing.",
         headings=2,
     )
 
@@ -121,6 +142,16 @@ def outcome_name(run: ChainRun, row: TableRow) -> str:
     return f"the share kept of {side_name(getattr(contrast, row['part']), contrast)}"
 
 
+def answer(row: TableRow) -> str:
+    said = ANSWERS[row["conclusion"]]
+    return said if row["p"] is None else f"{said}, {row['scope']}"
+
+
+def reservation(row: TableRow) -> str:
+    """Why a comparison has no answer, and what would give it one."""
+    return str(row["note"]) if row["conclusion"] == "not_estimable" else doubts(row)
+
+
 def people(run: ChainRun) -> Table:
     rows = [
         row | {"scale": "raw" if row["part"] == "measure" else "proportion"}
@@ -142,11 +173,12 @@ def people(run: ChainRun) -> Table:
             f"Difference [{run.level} CI]": w.estimate_with_interval,
             "Adjusted p": shown("p_holm", w.p_value),
             "Evidence": units,
+            "Answer": answer,
         },
         "Shares and effects are percentages, averaged over the steps that both have. A measure is "
         "compared at the last of those steps. These tests are exploratory, with Holm's adjustment "
-        "within the experiment. Where the evidence is chains, they hold for that story alone.",
-        "Some rest on automatic codes, and are provisional." * any(r["provisional"] for r in rows),
-        *dict.fromkeys(row["caution"] for row in rows),
+        "within the experiment. An unchecked difference rests on an automatic coder alone: "
+        "people's sample corrects an effect, but not the share kept of one side.",
+        *dict.fromkeys(map(reservation, rows)),
         headings=3,
     )

@@ -4,23 +4,22 @@ from collections.abc import Iterator
 from math import isnan, nan
 
 from retold.kinds.chain.report.lookups import ChainRun
-from retold.kinds.chain.report.measures.tables import in_units, outcome_name
+from retold.kinds.chain.report.measures.tables import answer, in_units, outcome_name
 from retold.report import wording as w
 from retold.report.lookups import grouped, records
 from retold.report.references import Reference
-from retold.tables.columns import CELL
+from retold.tables.columns import CELL, TableRow
 
 PEREZ = Reference(
-    "perez2024",
+    "perez2025",
     (
-        *("Perez, J.", "Léger, C.", "Kovač, G.", "Colas, C.", "Molinaro, G.", "Derex, M."),
+        *("Perez, J.", "Kovač, G.", "Léger, C.", "Colas, C.", "Molinaro, G.", "Derex, M."),
         *("Oudeyer, P.-Y.", "Moulin-Frier, C."),
     ),
-    2024,
-    "When LLMs play the telephone game: Cumulative changes and attractors in iterated cultural "
-    "transmissions",
-    publisher="arXiv",
-    doi="10.48550/arXiv.2407.04503",
+    2025,
+    "When LLMs play the telephone game: Cultural attractors as conceptual tools to evaluate LLMs "
+    "in multi-turn settings",
+    "International Conference on Learning Representations",
 )
 VADER = Reference(
     "hutto2014",
@@ -71,20 +70,43 @@ def measures(run: ChainRun) -> Iterator[str]:
 
 
 def analysis(run: ChainRun) -> Iterator[str]:
-    if run.primary or run.rows("people"):
+    """Describes only the tests that were made."""
+    tested = [it for it in (*run.primary, *run.rows("people")) if it["p"] is not None]
+    used = {row["unit"] for row in tested}
+    if "stories" in used:
         yield (
             "Changes along the chains and differences between conditions were tested by paired t "
-            "tests on the stories' means. With one story the chains were the units, and "
-            "conditions were compared by Welch's t test. Where the paired differences' skewness "
-            f"exceeded 0.5, we report the more cautious of the paired test and its correction "
-            f"by {HALL.named}."
+            "tests on the stories' means."
+        )
+    if "chains" in used:
+        yield (
+            "With one story the chains were the units: a change was tested by a paired t test, "
+            "and a difference between conditions by Welch's."
+        )
+    if any("propositions" in unit or "episodes" in unit for unit in used):
+        yield (
+            "To compare an effect between conditions in one story, we took each proposition's "
+            "difference in retention between them, and shuffled the propositions' tags."
+        )
+    if any("skewed" in (row["note"] or "") for row in tested):
+        yield (
+            "Where the n paired differences had a skewness beyond 0.5, we report the more "
+            f"cautious of the paired test and its correction by {HALL.named}, with the skewness "
+            "shrunk by n / (n + 10)."
+        )
+    if any("lack a value" in (row["note"] or "") for row in tested):
+        yield (
+            "Where chains ended early, the interval covers the cases in which they had strayed as "
+            "far as any chain was seen to. The length of a reply that was cut off was counted at "
+            "the cap, and allowed to be twice that."
         )
     if run.rows("attractors", status="ok"):
         yield (
-            f"Following {PEREZ.named}, we regressed each measure's last value on its first, over "
+            f"Following {PEREZ.named}, we fitted each measure's last value to an earlier one, over "
             "chains. With intercept a and slope b, the attractor's position is a / (1 − b) and its "
-            "strength 1 − |b|. Intervals come from a jackknife over stories (over chains, with one "
-            "story), by Fieller's method for the position."
+            "strength 1 − |b|. Noise in each text biases their least-squares slope toward zero, so "
+            "we used the step before that one as an instrument. Intervals come from a jackknife "
+            "over stories (over chains, with one story), by Fieller's method for the position."
         )
 
 
@@ -93,7 +115,7 @@ def overview(run: ChainRun) -> Iterator[str]:
     by = [*CELL, "measure"]
     means = run.tables["measures"].groupby([*by, "step"], observed=True)["value"].mean()
     said = []
-    for row in run.rows("attractors", from_step=0):
+    for row in run.rows("attractors", method="published", from_step=0):
         if run.chains[row["experiment"]].tests():
             continue
         steps = 0, row["to_step"]
@@ -136,20 +158,22 @@ def unmeasured(run: ChainRun) -> Iterator[str]:
         )
 
 
+def _attractor(run: ChainRun, row: TableRow) -> str:
+    strength = f"the strength of the pull was {in_units(row, 'strength', run.level)}"
+    if row["position"] is not None:
+        found = f"and its position {in_units(row, 'position', run.level)}"
+    elif row["strength_low"] > 0:
+        found = "toward no value that the measure can take"
+    else:
+        found = "so no attractor was shown"
+    return f"For {run.cell_label(row)}, {strength}, {found}."
+
+
 def results(run: ChainRun, experiment: str) -> Iterator[str]:
-    found = run.rows("attractors", experiment=experiment, status="ok")
+    found = run.rows("attractors", experiment=experiment, method="instrument", status="ok")
     for (measure,), rows in grouped(found, "measure").items() if len(found) <= IN_PROSE else ():
-        yield f"We described the attractor of “{run.label(measure)}”. " + " ".join(
-            f"For {run.cell_label(row)}, fitted from "
-            f"{'the first retelling' if row['from_step'] else 'the source'}, its position "
-            f"{position}, and its strength was {in_units(row, 'strength', run.level)}."
-            for row in rows
-            for position in [
-                "could not be established"
-                if row["position_low"] is None
-                else f"was {in_units(row, 'position', run.level)}"
-            ]
-        )
+        said = " ".join(_attractor(run, row) for row in rows)
+        yield f"We looked for an attractor of “{run.label(measure)}”. {said}"
     compared = [it for it in run.rows("people", experiment=experiment) if it["p"] is not None]
     if 0 < len(compared) <= IN_PROSE:
         yield "We set the models beside people, who had a different task. " + " ".join(
@@ -157,7 +181,7 @@ def results(run: ChainRun, experiment: str) -> Iterator[str]:
             f"{run.relabelled(row['people'])} was "
             f"{w.on_scale(own, sign='')}{' percentage points' * (row['part'] != 'measure')}, "
             f"{run.level} CI {w.bracketed(own)}, adjusted {w.p_equals(row['p_holm'])}"
-            f"{' (provisional)' * bool(row['provisional'])}."
+            f" ({answer(row).lower()})."
             for row in compared
             for own in [row | {"scale": "raw" if row["part"] == "measure" else "proportion"}]
         )
