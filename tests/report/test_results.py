@@ -57,6 +57,7 @@ def test_word_and_latex_hold_the_same_numbers(finished):
     paragraphs = [it.text for it in docx.Document(folder / "results.docx").paragraphs]
     word = "\n".join(paragraphs[: paragraphs.index("Table 1")]).replace("\xa0", " ")
     latex = (folder / "results.tex").read_text().partition(r"\begin{table}")[0]
+    latex = latex[latex.index(r"\section*") :]
     for command, sign in (("$-$", "−"), (r"\textless{}", "<"), (r"\textgreater{}", ">")):
         latex = latex.replace(command, sign)
     first, *others = (NUMBER.findall(CALLOUT.sub("", it)) for it in (plain, word, latex))
@@ -120,7 +121,7 @@ def test_many_conditions_are_summed_up_and_the_table_has_them_all(finished, tmp_
     text = written(people.with_tables(effects=rows), tmp_path)
     assert "Of 7 conditions, in 6 the hypothesis was not supported and in 1" in text
     assert "In 2 the result is provisional" in text
-    assert len(re.findall(r"supported† ", text)) == 2
+    assert len(re.findall(r"supported, in this story† ", text)) == 2
 
 
 def test_the_registered_result_stands_beside_the_exploratory_one(finished, tmp_path):
@@ -128,6 +129,7 @@ def test_the_registered_result_stands_beside_the_exploratory_one(finished, tmp_p
     row = people.tables["effects"].query("primary").iloc[0].to_dict()
     then = row | {"estimate": 0.031, "departure": "chains were added", "source": "refit"}
     changed = people.with_values("effects", "primary", exploratory=True)
+    changed = changed.with_context(registration=Registration("d1", "2026-01-01", False))
     text = written(changed.with_tables(registered=[then]), tmp_path)
     confirmatory = text.partition("The confirmatory result is that of the design")[2]
     assert "was kept 3.1 percentage points more often" in confirmatory
