@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.report.coding_text import coder_name
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.references import ACERBI, STUDENTISED
@@ -158,8 +159,11 @@ def analysis(run: ChainRun) -> Iterator[str]:
             how = ", as corrected by people's sample" * (method == "corrected")
             yield f"In {where}, the tests used the codes of {coder_name(run, coder)}{how}."
     for name, design in run.chains.items():
-        for contrast, rule in ((it, own.overlap) for it, own in design.contrasts.items()):
-            if rule:
+        tagged = [
+            it.tags for story in design.stories for it in run.study.stories[story].propositions
+        ]
+        for contrast, own in design.contrasts.items():
+            if rule := settled(own, tagged).overlap:
                 title = run.title({"experiment": name, "contrast": contrast})
                 yield f"In “{title}”, a proposition with tags of both sides {OVERLAPS[rule]}."
     companions = [it for row in run.primary for it in run.companions(row) if it["p"] is not None]
