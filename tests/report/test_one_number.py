@@ -88,12 +88,12 @@ def interval(row):
 
 def forest(study, drawn):
     methods = {"The test": "corrected", "Permutation": "propositions", "Mixed": "paper"}
-    methods |= {"T test": "stories", "Regression": "adjusted"}
+    methods |= {"t test": "stories", "Regression": "adjusted"}
     effects = table(study, "effects").query("coder == 'lexical'")
     for it in drawn.itertuples():
         (method,) = (name for start, name in methods.items() if it.series.startswith(start))
         assert ("uncorrected" in it.series) == (method != "corrected")
-        own = (effects["model"] == it.label.partition(",")[0]) & (effects["method"] == method)
+        own = (effects["model"] == it.label) & (effects["method"] == method)
         yield (it.value, it.low, it.high), interval(effects[own])
 
 

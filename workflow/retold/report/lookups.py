@@ -87,10 +87,6 @@ class RunTables:
         """For the small tables only: those with a row for each output stay in pandas."""
         if table not in self._rows:
             self._rows[table] = records(self.tables[table])
-            for row in self._rows[table] if table == "moderation" else ():
-                said = {True: "supported", False: "not_supported", None: "not_estimable"}
-                row.setdefault("conclusion", said[row["differs"]])
-                row.setdefault("scope", "")
         return having(self._rows[table], **wanted)
 
     def with_texts(self, responses: pd.DataFrame) -> pd.DataFrame:

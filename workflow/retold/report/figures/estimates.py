@@ -21,6 +21,7 @@ from retold.report.tabular.effects import rerun_rows
 from retold.tables.columns import TableRow
 
 AXIS = "Difference, in percentage points"
+CORRECTED = "corrected by people's sample"
 ENDS = ("estimate", "ci_low", "ci_high")
 # Colours are kept for content, so that each means one thing throughout.
 PRIMARY = Pen(INK)
@@ -82,19 +83,21 @@ def forest(run: Run) -> Iterator[IntervalPlot]:
         pens: dict[str, Pen] = {}
         crossed = Counter(cell.experiment for cell in set(map(cell_of, rows)))
         mixed = {key for key, own in grouped(rows, "experiment", "contrast").items() if unlike(own)}
+        corrected = all(row["method"] == "corrected" for row in rows)
         for row in rows:
             kind, drawn = run.kind_of(row), [(row, PRIMARY)]
             for other in kind.companions(row):
                 if other["scale"] == row["scale"] and marks((other, PRIMARY)):
-                    label = w.capital(kind.method_name(other))
+                    label = w.capital(kind.method_name(other)).replace("T test", "t test")
                     drawn.append((other, pens.setdefault(label, BESIDE[len(pens) % len(BESIDE)])))
             heading, label = placed(run, row, crossed)
             if (row["experiment"], row["contrast"]) in mixed:
                 label += f" (coder: {run.relabelled(row['coder'])})"
-            if row["method"] == "corrected":
-                label += ", corrected by people's sample"
+            if row["method"] == "corrected" and not corrected:
+                label += f" (● {CORRECTED})"
             lines.append(PlotRow(heading, label, marks(*drawn), figures_of(row)))
-        legend = {"The test that decides": PRIMARY, **pens} if pens else {}
+        decides = f"The test that decides, {CORRECTED}" if corrected else "The test that decides"
+        legend = {decides: PRIMARY, **pens} if pens or corrected else {}
         yield IntervalPlot(
             name, caption + explained(rows), lines, axis, legend, real=all_real(rows)
         )

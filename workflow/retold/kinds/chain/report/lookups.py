@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from retold.kinds.chain.design import ChainExperiment, Contrast
+from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.report.published import PUBLISHED
 from retold.report.kind import KindReport
 from retold.report.lookups import cell_of, grouped, records
@@ -32,6 +33,12 @@ class ChainRun(KindReport):
 
     def contrast(self, row: TableRow) -> Contrast:
         return self.chains[row["experiment"]].contrasts[row["contrast"]]
+
+    def overlap(self, row: TableRow) -> str | None:
+        """The side on which a proposition with tags of both counted, as set or as settled."""
+        stories = (self.study.stories[it] for it in self.chains[row["experiment"]].stories)
+        tags = (it.tags for story in stories for it in story.propositions)
+        return settled(self.contrast(row), tags).overlap
 
     def is_published(self, row: TableRow) -> bool:
         """Whether it is the paper's own contrast on its own stories: a name is too little."""

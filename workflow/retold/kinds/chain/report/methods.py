@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import chain
 
 from retold.kinds.chain.design import ChainExperiment
-from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.report.coding_text import coder_name
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.references import ACERBI, STUDENTISED
 from retold.report import wording as w
 from retold.report.lookups import grouped
+from retold.report.references import BOUNDS
 from retold.study.records import Story
 from retold.tables.columns import TableRow
 
@@ -158,14 +158,10 @@ def analysis(run: ChainRun) -> Iterator[str]:
         if not run.rows("coders", coder=coder, source="matching"):
             how = ", as corrected by people's sample" * (method == "corrected")
             yield f"In {where}, the tests used the codes of {coder_name(run, coder)}{how}."
-    for name, design in run.chains.items():
-        tagged = [
-            it.tags for story in design.stories for it in run.study.stories[story].propositions
-        ]
-        for contrast, own in design.contrasts.items():
-            if rule := settled(own, tagged).overlap:
-                title = run.title({"experiment": name, "contrast": contrast})
-                yield f"In “{title}”, a proposition with tags of both sides {OVERLAPS[rule]}."
+    for own in grouped(run.primary, "experiment", "contrast").values():
+        if rule := run.overlap(own[0]):
+            yield f"In “{run.title(own[0])}”, a proposition with tags of both sides {OVERLAPS[rule]}."
+    yield from limits(run)
     companions = [it for row in run.primary for it in run.companions(row) if it["p"] is not None]
     beside = {it["method"] for it in companions}
     if others := [TESTS[it] for it in TESTS if it in beside - {settings.primary_method}]:
@@ -181,6 +177,22 @@ def analysis(run: ChainRun) -> Iterator[str]:
         )
 
 
+def limits(run: ChainRun) -> Iterator[str]:
+    """The further checks that a conclusion had to pass."""
+    covariates = w.listed(map(run.label, run.study.analysis.covariates), joint="or")
+    yield (
+        "A significant result was inconclusive if something else in the stories could explain it"
+        + (f", such as the propositions' {covariates}." if covariates else ".")
+    )
+    if any(len(versions_of(design)) > 1 for design in run.chains.values()):
+        yield "We claim an effect across stories only where the t test over stories agreed."
+    if any(row["bound_low"] != row["bound_high"] for row in run.primary):
+        yield (
+            "Where codes were missing, the interval and the conclusion allowed for the worst case "
+            f"({BOUNDS})."
+        )
+
+
 def permutations(run: ChainRun) -> Iterator[str]:
     """What the permutation test rearranged, which is another thing where stories have versions."""
     tested = {row["experiment"] for row in run.primary}
@@ -191,6 +203,7 @@ def permutations(run: ChainRun) -> Iterator[str]:
     else:
         yield f"Where a story had versions, {PAIRED}. For any other proposition, {SHUFFLED}."
     yield "Its error included the variance between chains, and p comes from the rearrangements."
+    yield "Its interval was widened to cover half a proposition more that is always or never kept."
 
 
 def against_paper(run: ChainRun, row: TableRow) -> Iterator[str]:

@@ -68,7 +68,8 @@ def analysis_text(run: KindReport) -> Iterator[str]:
         yield (
             "Self-preference also had to hold once each other judge's rate was stretched about one "
             "half by the ratio of the two judges' steadiness, as estimated from their covariances "
-            "with the remaining judges, with a jackknife over questions."
+            "with the remaining judges, with a jackknife over questions. Where no third judge was "
+            "steady enough, that ratio was bounded by each judge's agreement with itself."
         )
     yield (
         "Judges' contrasts were averaged within each question, and tested by an exact sign-flip "
