@@ -131,6 +131,7 @@ def test_weak_designs_are_warned_of(tmp_path):
     rows = [f"n{n},Bad thing {n}.,negative" for n in range(4)]
     rows += [f"p{n},A very much longer and better thing {n}.,positive" for n in range(4)]
     (study / "stories/day/propositions.csv").write_text("id,text,tags\n" + "\n".join(rows))
+    (study / "stories/day/story.txt").write_text(" ".join(row.split(",")[1] for row in rows))
     said = study.retold("check")
     for cause in (
         "temperature 0",
