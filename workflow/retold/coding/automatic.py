@@ -62,6 +62,10 @@ def refuses_language(coder: Coder, sheet: BlindStory) -> bool:
     return coder_of(coder).english_only and (is_foreign(sheet.story) or is_foreign(sheet.wording))
 
 
+def _without_codes(codes: list[Code], _key: str) -> str | None:
+    return "no code could be read" if all(code.present is None for code in codes) else None
+
+
 def code_all(
     setup: CoderSetup, texts: dict[BlindStory, list[str]], settings: CallSettings, directory: Path
 ) -> Coded:
@@ -70,7 +74,8 @@ def code_all(
     if setup.models:
         store = Store(directory / RESPONSES)
         dispatcher = Dispatcher(setup.models, setup.seed, setup.draw_label, settings, store)
-        codes = run_units(coding_units(setup.coder, pairs), dispatcher, "coding texts")
+        units = coding_units(setup.coder, pairs)
+        codes = run_units(units, dispatcher, "coding texts", problem_of=_without_codes)
         return Coded(dict(zip(pairs, codes, strict=True)), sorted(dispatcher.keys))
     coder = coder_of(setup.coder).open(setup.identity, directory)
     codes = [row for it in distinct.items() for row in _code_story(setup, coder, *it)]

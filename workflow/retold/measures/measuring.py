@@ -61,7 +61,12 @@ def measure_all(
     if given.models:
         store, units = Store(directory / RESPONSES), asking_units(given, texts)
         dispatcher = Dispatcher(given.models, given.seed, given.draw_label, settings, store)
-        answers = run_units(list(units.values()), dispatcher, f"rating {given.name}")
+        answers = run_units(
+            list(units.values()),
+            dispatcher,
+            f"rating {given.name}",
+            problem_of=lambda it, _key: it.note if it.value is None else None,
+        )
         asked = dict(zip(units, answers, strict=True))
         values = [asked[it.text, it.source] for it in texts]
         return Measured(given.name, places, values, sorted(dispatcher.keys))
