@@ -1,6 +1,6 @@
 """Runs the study's automatic coder, whichever kind it is. Identical texts are coded once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -49,13 +49,17 @@ def blind_story(story: Story) -> BlindStory:
     return BlindStory(story.text, tuple(claims))
 
 
-def coding_units(coder: Coder, pairs: Sequence[tuple[BlindStory, str]]) -> list[Unit[list[Code]]]:
-    """For a coder that calls models. It is sent each text without its wrapper."""
+def coding_units(
+    coder: Coder, pairs: Sequence[tuple[BlindStory, str]], stored: Mapping[str, str] = {}
+) -> list[Unit[list[Code]]]:
+    """For a coder that calls models. It is sent each text without its wrapper, as `stored`."""
     ask = partial(coder_of(coder).ask, coder)
-    return [
-        unless_stored(partial(ask, sheet, text), partial(ask, sheet, unwrapped(text, sheet.story)))
-        for sheet, text in pairs
-    ]
+
+    def unit(sheet: BlindStory, text: str) -> Unit[list[Code]]:
+        inner = stored.get(text) or unwrapped(text, sheet.story)
+        return unless_stored(partial(ask, sheet, text), partial(ask, sheet, inner))
+
+    return [unit(*pair) for pair in pairs]
 
 
 def refuses_language(coder: Coder, sheet: BlindStory) -> bool:
@@ -67,14 +71,18 @@ def _without_codes(codes: list[Code], _key: str) -> str | None:
 
 
 def code_all(
-    setup: CoderSetup, texts: dict[BlindStory, list[str]], settings: CallSettings, directory: Path
+    setup: CoderSetup,
+    texts: dict[BlindStory, list[str]],
+    settings: CallSettings,
+    directory: Path,
+    stored: Mapping[str, str] = {},
 ) -> Coded:
     distinct = {sheet: list(dict.fromkeys(given)) for sheet, given in texts.items()}
     pairs = [(sheet, text) for sheet, given in distinct.items() for text in given]
     if setup.models:
         store = Store(directory / RESPONSES)
         dispatcher = Dispatcher(setup.models, setup.seed, setup.draw_label, settings, store)
-        units = coding_units(setup.coder, pairs)
+        units = coding_units(setup.coder, pairs, stored)
         codes = run_units(units, dispatcher, "coding texts", problem_of=_without_codes)
         return Coded(dict(zip(pairs, codes, strict=True)), sorted(dispatcher.keys))
     coder = coder_of(setup.coder).open(setup.identity, directory)

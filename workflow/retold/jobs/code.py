@@ -15,7 +15,7 @@ import pyarrow.parquet
 from retold.calls.dispatcher import CallSettings
 from retold.coding.automatic import code_all
 from retold.coding.records import BlindStory
-from retold.collecting.rows import Collected
+from retold.collecting.rows import Collected, stored_retellings
 from retold.files import read_json, write_atomically
 from retold.jobs.slices import CodingSlice
 from retold.paths import CALL_SETTINGS
@@ -43,7 +43,8 @@ def run(study_slice: Path, collected: Path, coded: Path, call_keys: Path) -> Non
     texts: dict[BlindStory, list[str]] = defaultdict(list)
     for sheet, response in outputs:
         texts[sheet].append(response.text)
-    result = code_all(given.setup, texts, read_json(CALL_SETTINGS, CallSettings), Path())
+    stored = stored_retellings(response for _, response in outputs)
+    result = code_all(given.setup, texts, read_json(CALL_SETTINGS, CallSettings), Path(), stored)
 
     codes = [code for sheet, response in outputs for code in result.codes[sheet, response.text]]
     columns = {

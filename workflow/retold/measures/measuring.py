@@ -10,7 +10,7 @@ from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import Unit, run_units
 from retold.calls.store import Store
 from retold.coding.earlier_calls import unless_stored
-from retold.collecting.rows import Response
+from retold.collecting.rows import Response, stored_retellings
 from retold.collecting.wrappers import unwrapped
 from retold.measures.measurer import measurer_of
 from retold.measures.records import Measured, MeasuringSlice, Place, Text, Value
@@ -28,9 +28,12 @@ def texts_of(given: MeasuringSlice, responses: Iterable[Response]) -> list[Text]
         if it.experiment in given.experiments and it.story and it.chain and it.step:
             chain = it.experiment, it.model, it.condition, it.story, it.chain
             source = given.sources[it.story]
+            inner = stored_retellings([it]).get(it.text, "")
             for step, text in ((0, source), (it.step, "" if it.problem else it.text)):
                 if text:
-                    texts[*chain, step] = Text(Place(*chain, step), text, source)
+                    texts[*chain, step] = Text(
+                        Place(*chain, step), text, source, inner if step else ""
+                    )
     return sorted(texts.values(), key=lambda text: astuple(text.place))
 
 
@@ -48,7 +51,7 @@ def asking_units(
 
 def _read(given: MeasuringSlice, text: Text) -> Text:
     """Without its wrapper and its layout."""
-    inner = unwrapped(text.text, text.source)
+    inner = (given.models and text.inner) or unwrapped(text.text, text.source)
     if measurer_of(given.measure).finds_additions:
         return replace(text, text=inner)
     return replace(text, text=plain(inner), source=plain(text.source))

@@ -23,6 +23,8 @@ class Text(Struct, frozen=True):
     text: str
     # Blank if the story's words are not known.
     source: str
+    # The retelling inside it, if that was stored with the reply.
+    inner: str = ""
 
 
 class Sentence(Struct, frozen=True):

@@ -1,4 +1,7 @@
-"""A text's words without their layout: no Markdown, and one way to type each sign."""
+"""A text's words without their layout: no Markdown, and one way to type each sign.
+
+A model that rates a text is sent what `plain` gives, so a change here can pay for ratings again.
+"""
 
 import re
 import unicodedata
