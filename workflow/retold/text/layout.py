@@ -22,7 +22,7 @@ SIGNS = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
 )
 # Most texts have none of these, and the parser is slow.
-MAY_BE_MARKDOWN = re.compile(r"[*_#`\[<>|~&\\]|^\s*[-+=\d]", re.MULTILINE)
+MAY_BE_MARKDOWN = re.compile(r"[*_#`\[<>|~&\\]|^[ \t]*[-+=\d]", re.MULTILINE)
 # Lists as Word and people type them, which Markdown does not know.
 ITEM_MARK = re.compile(r"(?:[•◦▪■‣●○·–—→✓✔] ?|(?:[-*]|\d{1,3}[.)]|\(\d{1,3}\)|\(?[a-z]\)) )+")
 HTML_TAG = re.compile(r"</?(?:b|i|u|em|strong|p|br|hr|h\d|ul|ol|li|div|span)\b[^<>]{0,200}>")
@@ -72,12 +72,12 @@ def _untagged(tag: re.Match[str]) -> str:
     return "" if re.match(r"</?(?:b|i|u|em|strong|span)\b", tag[0]) else "\n\n"
 
 
-def _blocks(text: str) -> Iterator[tuple[str, bool]]:
+def _blocks(text: str, fenced: bool = False) -> Iterator[tuple[str, bool]]:
     """The words of each block, and whether it is a paragraph or heading, and no item or cell."""
     lines = re.split(r"\r\n?|\n", text)
     for token in _parser().parse(text):
         if token.type == "fence":
-            yield from _blocks(token.content)
+            yield from [(token.content, False)] if fenced else _blocks(token.content, fenced=True)
         elif token.type == "hr":
             yield "", False
         elif token.children and token.map:
