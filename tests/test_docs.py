@@ -12,7 +12,11 @@ from retold.api import TABLE_NAMES
 from retold.paths import BUNDLE
 from support.cli_reference import cli_reference
 
-PAGES = [BUNDLE / "README.md", BUNDLE / "config/README.md", *sorted(BUNDLE.glob("docs/*.md"))]
+PAGES = [
+    *sorted(BUNDLE.glob("*.md")),
+    BUNDLE / "config/README.md",
+    *sorted(BUNDLE.glob("docs/*.md")),
+]
 
 
 def test_the_preregistration_walk_through_runs(tmp_path):
