@@ -21,8 +21,6 @@ class Analysis(Struct, frozen=True):
     covariates: tuple[str, ...] = BUILT_IN_COVARIATES
     # A config's default is true. A lock that lacks this registered the automatic coder's codes.
     people_decide: bool = False
-    # A config's default is false. A lock that lacks this lost a question to one invalid verdict.
-    whole_questions: bool = True
     # Both are true for every config. A lock that lacks them registered the mean of the numbers in
     # a survey, and a verdict for each prompt.
     ranks_by_default: bool = False

@@ -16,7 +16,6 @@ from retold.study.records import Story
 DEFAULTS = {
     "methods": get_args(Method),
     "people_decide": True,
-    "whole_questions": False,
     "ranks_by_default": True,
     "pools_by_default": True,
 }
