@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from retold.report import wording as w
 from retold.report.comparable import between_cells, between_cells_in_brief
+from retold.report.kind import KindReport
 from retold.report.lookups import grouped, having
 from retold.report.run import Run
 from retold.report.sentences import certainty, found, notes
@@ -121,12 +122,12 @@ def qualifiers(row: TableRow) -> list[str]:
     return [word for word, true in holds.items() if true]
 
 
-def scoped_verdict(run: Run, row: TableRow) -> str:
+def scoped_verdict(run: Run | KindReport, row: TableRow) -> str:
     """Such as "Supported, in these 4 stories"."""
     return ", ".join(filter(None, (verdict(row), run.scope(row))))
 
 
-def qualified_verdict(run: Run, row: TableRow) -> str:
+def qualified_verdict(run: Run | KindReport, row: TableRow) -> str:
     """Such as "Supported, in this story (exploratory)"."""
     said, words = scoped_verdict(run, row), ", ".join(qualifiers(row))
     return f"{said} ({words})" if words else said

@@ -71,6 +71,10 @@ class KindReport(RunTables):
         """What `focal_mean` and `reference_mean` are the means of: "negative content"."""
         return "the first side", "the second side"
 
+    def sides_are_effects(self, row: TableRow) -> bool:
+        """Whether each side is itself a difference, and so in points and not a percentage."""
+        return False
+
     def scope(self, row: TableRow) -> str:
         """What the claim is limited to, such as "in these stories". Blank if nothing."""
         return str(row["scope"] or "")

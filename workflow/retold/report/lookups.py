@@ -43,6 +43,13 @@ def grouped(rows: Iterable[TableRow], *by: str) -> dict[tuple[Any, ...], list[Ta
     return groups
 
 
+def in_order(rows: list[TableRow]) -> Iterator[list[TableRow]]:
+    """Each hypothesis' rows. In each experiment, the exploratory ones come last."""
+    for own in grouped(rows, "experiment").values():
+        groups = grouped(own, "exploratory", "contrast").values()
+        yield from sorted(groups, key=lambda group: group[0]["exploratory"])
+
+
 def tally_by_cell(frame: pd.DataFrame, chosen: pd.Series) -> Iterator[tuple[Cell, int, int]]:
     """How many of each cell's rows are chosen, and how many it has."""
     sums = chosen.groupby([frame[name] for name in Cell._fields], observed=True).agg(

@@ -124,7 +124,7 @@ def titled(name: str) -> str:
 def without_commands(text: str) -> str:
     """For a paper, which does not tell its reader what to type."""
     sentences = re.split(r"(?<=\.) (?=[A-Z`])", COMMAND_CLAUSE.sub("", text))
-    return " ".join(it for it in sentences if "`retold " not in it)
+    return " ".join(it for it in sentences if "`retold " not in it).replace("`", "")
 
 
 def moment(time: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from retold.report import wording as w
 from retold.report.comparable import unlike
@@ -15,7 +16,7 @@ from retold.report.figures.plots import (
     file_name,
 )
 from retold.report.findings import UNCHECKED, verdict
-from retold.report.lookups import all_real, cell_of, grouped
+from retold.report.lookups import all_real, cell_of, grouped, in_order
 from retold.report.run import Run
 from retold.report.tabular.effects import rerun_rows
 from retold.tables.columns import TableRow
@@ -73,7 +74,7 @@ def placed(run: Run, row: TableRow, cells: Counter[str]) -> tuple[str, str]:
 
 
 def forest(run: Run) -> Iterator[IntervalPlot]:
-    for name, axis, rows in by_axis(run, "forest", run.primary):
+    for name, axis, rows in by_axis(run, "forest", [*chain(*in_order(run.primary))]):
         caption = (
             f"The estimates{axis.removeprefix('Difference')}, with their {run.level} confidence "
             "intervals. The numbers and the conclusion are those of the test that decides. "

@@ -70,7 +70,8 @@ def outcome(run: Run, row: TableRow) -> str:
 
 def described(run: Run, row: TableRow) -> Iterator[str]:
     """The sides, their difference and its test."""
-    kind, per_cent = run.kind_of(row), "%" * (row["scale"] != "raw")
+    kind = run.kind_of(row)
+    per_cent = "" if row["scale"] == "raw" else " points" if kind.sides_are_effects(row) else "%"
     sides = [
         f"{name} (M = {mean(row, f'{side}_mean')}{per_cent}"
         + f", SD = {mean(row, f'{side}_sd')}" * (row[f"{side}_sd"] is not None)

@@ -1,11 +1,10 @@
 """The results section's table: every deciding row, with its sides."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from retold.report import wording as w
 from retold.report.findings import UNCHECKED, qualifiers, scoped_verdict
-from retold.report.lookups import all_real, grouped
+from retold.report.lookups import all_real, in_order
 from retold.report.manuscript.estimates import freedom, mean, remarks, symbol
 from retold.report.run import Run
 from retold.report.tabular.table import Columns, Table, shown, units
@@ -45,6 +44,8 @@ def hypothesis_table(run: Run) -> Table:
         sides = " against ".join(run.kind_of(row).sides(row))
         named = not alike and any(it["contrast"] == row["contrast"] for it in described)
         details = [sides] * named + [f"in {run.unit(row)}"] * (row["scale"] != "proportion")
+        if row["scale"] == "proportion" and run.kind_of(row).sides_are_effects(row):
+            details.append("means in percentage points")
         name = f"{w.capital(run.label(row['experiment']))}: {heading(run, row)}"
         return f"{name} ({', '.join(details)})" if details else name
 
@@ -80,10 +81,3 @@ def hypothesis_table(run: Run) -> Table:
     numeric = [False, False, *[True] * (len(columns) - 3), False]
     title = "Tests of the hypotheses"
     return Table("hypotheses", title, [*columns], numeric, cells, notes, 1, real=all_real(rows))
-
-
-def in_order(rows: list[TableRow]) -> Iterator[list[TableRow]]:
-    """Each hypothesis' rows. In each experiment, the exploratory ones come last."""
-    for own in grouped(rows, "experiment").values():
-        groups = grouped(own, "exploratory", "contrast").values()
-        yield from sorted(groups, key=lambda group: group[0]["exploratory"])

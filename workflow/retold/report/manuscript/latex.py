@@ -102,15 +102,20 @@ def floats(table: Table, mark: str) -> str:
     def line(cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \\"
 
+    def cell(text: str, folds: bool) -> str:
+        plain = latex_text(text)
+        return rf"\parbox[t]{{4cm}}{{\raggedright {plain}\strut}}" if folds else plain
+
     def body(heading: str, cells: list[str]) -> str:
         across = rf"\multicolumn{{{len(cells)}}}{{l}}{{\textit{{{latex_text(heading)}}}}} \\"
-        return f"{across}\n" * bool(heading) + line(map(latex_text, cells))
+        return f"{across}\n" * bool(heading) + line(map(cell, cells, wide))
 
-    widths = (max(map(len, cells)) for cells in zip(*table.rows, strict=True))
-    columns = "".join(
-        "r" if numeric else "p{4cm}" if width > WIDE_COLUMN else "l"
-        for numeric, width in [*zip(table.numeric, widths, strict=True)][table.headings :]
-    )
+    numeric = table.numeric[table.headings :]
+    texts = [*zip(*table.rows, strict=True)][table.headings :]
+    wide = [
+        not it and max(map(len, own)) > WIDE_COLUMN for it, own in zip(numeric, texts, strict=True)
+    ]
+    columns = "".join("r" if it else "l" for it in numeric)
     header = line(map(folded, table.header[table.headings :]))
     title, lines = latex_text(titled(table, mark)), []
     for start in range(0, len(table.rows), ROWS_ON_A_PAGE):

@@ -7,10 +7,10 @@ from retold.report import wording as w
 from retold.report.comparable import between_cells
 from retold.report.figures.gallery import Picture
 from retold.report.findings import qualifiers, undirected
-from retold.report.lookups import WITHHELD, grouped, having
+from retold.report.lookups import WITHHELD, grouped, having, in_order
 from retold.report.manuscript import estimates
 from retold.report.manuscript.blocks import Block, Heading, Numbered, with_references
-from retold.report.manuscript.hypotheses import condition, heading, in_order
+from retold.report.manuscript.hypotheses import condition, heading
 from retold.report.methods import alpha_of
 from retold.report.registered import planned, twin
 from retold.report.run import Run
@@ -140,7 +140,7 @@ def hypothesis(run: Run, rows: list[TableRow]) -> Iterator[str]:
         registered = filter(None, (twin(row, run.rows("registered")) for row in rows))
         yield from (" ".join(as_registered(run, row)) for row in registered)
     if compared := " ".join([*kind.comparisons(rows), *unlike]):
-        yield w.without_commands(compared).replace("`", "")
+        yield w.without_commands(compared)
 
 
 def introduced(run: Run, row: TableRow) -> Iterator[str]:

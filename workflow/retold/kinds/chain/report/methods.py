@@ -160,9 +160,10 @@ def analysis(run: ChainRun) -> Iterator[str]:
             yield f"In {where}, the tests used the codes of {coder_name(run, coder)}{how}."
     for own in grouped(run.primary, "experiment", "contrast").values():
         if rule := run.overlap(own[0]):
-            yield f"In “{run.title(own[0])}”, a proposition with tags of both sides {OVERLAPS[rule]}."
+            title = run.title(own[0])
+            yield f"In “{title}”, a proposition with tags of both sides {OVERLAPS[rule]}."
     yield from limits(run)
-    companions = [it for row in run.primary for it in run.companions(row) if it["p"] is not None]
+    companions = [it for row in run.cell_tests for it in run.companions(row) if it["p"] is not None]
     beside = {it["method"] for it in companions}
     if others := [TESTS[it] for it in TESTS if it in beside - {settings.primary_method}]:
         yield f"For comparison, we also used {'; and '.join(others).format(covariates=covariates)}."
@@ -202,8 +203,8 @@ def permutations(run: ChainRun) -> Iterator[str]:
         yield f"{w.capital(SHUFFLED)}."
     else:
         yield f"Where a story had versions, {PAIRED}. For any other proposition, {SHUFFLED}."
-    yield "Its error included the variance between chains, and p comes from the rearrangements."
-    yield "Its interval was widened to cover half a proposition more that is always or never kept."
+    yield "The error included the variance between chains, and p comes from the rearrangements."
+    yield "The interval was widened to cover half a proposition more that is always or never kept."
 
 
 def against_paper(run: ChainRun, row: TableRow) -> Iterator[str]:

@@ -47,6 +47,9 @@ class Report(KindReport):
         words = CONTRAST_WORDS[row["contrast"]]
         return words.focal, words.reference.format(others=others(self, row))
 
+    def sides_are_effects(self, row: TableRow) -> bool:
+        return row["contrast"] in ("self_minus_placebo", "true_vs_false_label")
+
     def companions(self, row: TableRow) -> list[TableRow]:
         return [it] if (it := self.beside(row, "probabilities")) else []
 

@@ -61,7 +61,8 @@ def labels(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterator[I
         lines = [
             PlotRow(
                 f"{run.relabelled(judge)} as judge ({run.label(experiment)})",
-                run.title(row),
+                run.title(row)
+                + (" (exploratory)" if row["primary"] and row["exploratory"] else ""),
                 marks((row, pen)),
                 figures_of(row),
             )

@@ -7,6 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from retold.report import wording as w
+from retold.report.findings import qualified_verdict
 from retold.report.kind import KindReport
 from retold.report.lookups import grouped, having, records
 from retold.report.tabular.effects import HOLM, POINTS, estimating, with_doubts
@@ -80,7 +81,8 @@ def contrasts(run: KindReport) -> Table:
         "judge-contrasts",
         "The judges' contrasts",
         rows,
-        contrasting(run),
+        contrasting(run)
+        | {"Conclusion": lambda row: qualified_verdict(run, row) if row["primary"] else w.MISSING},
         {
             **estimating(run),
             "Adjusted p": shown("p_holm", w.p_value),
@@ -89,6 +91,7 @@ def contrasts(run: KindReport) -> Table:
         },
         f"{POINTS} {HOLM}",
         explained,
+        headings=len(judging(run)),
     )
 
 
@@ -129,7 +132,11 @@ def mixed_model(run: KindReport) -> Table:
     return tabulate(
         "judge-mixed-model",
         "The mixed logistic model of verdicts",
-        run.rows("effects", method="glmm", coder="verdict"),
+        [
+            it
+            for it in run.rows("effects", method="glmm", coder="verdict")
+            if it["status"] != "skipped"
+        ],
         contrasting(run),
         {**estimating(run), "SE": shown("se", w.number), "Evidence": units},
         "Estimates are log odds, with question as a random effect and position as a covariate. "
