@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from retold.calls import replies
 from retold.calls.store import Store
+from retold.coding import automatic
 from retold.errors import RetoldError
 from retold.kinds.chain import calls as chain_calls
 from retold.kinds.chain import tasks as chain_tasks
 from retold.kinds.selection import tasks as selection_tasks
+from retold.measures import measuring
 from retold.paths import MEASURED, RESPONSES, RUN_STATE
 from retold.pipeline.earlier_work import EarlierWork
 from support.calling import call, model_at
@@ -279,6 +281,18 @@ def test_nor_a_verdict_nor_a_rating(provider, tmp_path, monkeypatch):
     assert all(run(study, provider) for study in studies)
     misread_markers(monkeypatch)
     assert [run(study, provider) for study in studies] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["rated", "coded"])
+def test_nor_a_rating_or_a_code_of_a_reply_that_kept_its_wrapper(
+    provider, tmp_path, monkeypatch, name
+):
+    study = STUDIES[name](tmp_path, provider)
+    study.set("experiments.mood.strip_wrappers", False)
+    assert run(study, provider) > 1
+    for module in (automatic, measuring):
+        monkeypatch.setattr(module, "unwrapped", lambda text, source: text.replace("Sure! ", ""))
+    assert run(study, provider) == 0
 
 
 def test_a_chain_that_a_refusal_ended_stays_ended(provider, tmp_path, monkeypatch):

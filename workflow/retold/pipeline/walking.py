@@ -7,7 +7,7 @@ from retold.calls.store import FORMAT
 from retold.coding.automatic import blind_story, coding_units
 from retold.coding.records import BlindStory
 from retold.collecting.batches import plan_batches, units_of
-from retold.collecting.rows import Response
+from retold.collecting.rows import Response, stored_retellings
 from retold.pipeline.admission import CheckedStudy
 from retold.pipeline.measuring import ask_ratings
 from retold.pipeline.slicing import automatically_coded
@@ -26,7 +26,7 @@ async def ask_everything(checked: CheckedStudy, directory: Path, replies: ReplyS
                 outputs.append(response)
                 if response.experiment in coded and not response.problem:
                     texts[sheets[str(response.story)], response.text] = None
-    for coding in coding_units(study.coder, list(texts)):
+    for coding in coding_units(study.coder, list(texts), stored_retellings(outputs)):
         await coding(replies)
     await ask_ratings(checked, outputs, replies)
 
