@@ -6,7 +6,6 @@ random. So it is a permutation test for plain propositions, and a sign-flip test
 """
 
 from dataclasses import dataclass
-from math import lgamma, log
 
 import numpy as np
 from scipy import stats
@@ -122,17 +121,6 @@ class Comparison:
         estimates, variances = np.concatenate(fits, axis=1)
         return estimates, variances
 
-    def too_small_for(self, alpha: float) -> bool:
-        """Whether there are so few ways to deal out the labels that none is as rare as alpha."""
-        _, alike = np.unique(np.vstack([self.story, self.counts]), axis=1, return_counts=True)
-        pairs = int((self.counts > 0).all(axis=0).sum())
-        ways = log_factorials(np.bincount(self.story)) - log_factorials(alike) + pairs * log(2)
-        return ways < log(2 / alpha)
-
-
-def log_factorials(numbers: Integers) -> float:
-    return sum(lgamma(number + 1) for number in numbers)
-
 
 @dataclass(frozen=True)
 class PermutationTest:
@@ -186,8 +174,10 @@ def permutation_test(
     if np.abs(estimates).max() < TOLERANCE:
         return None
     # A floor, so that sides which are perfectly apart are the strongest evidence.
-    variance = max(variance, scores.step**2)
-    null = estimates * np.sqrt(variance / np.maximum(variances, scores.step**2))
+    # One chain's change of mind may touch only one of its steps, so the floor lies well below it.
+    least = (scores.step / 10) ** 2
+    variance = max(variance, least)
+    null = estimates * np.sqrt(variance / np.maximum(variances, least))
     # Turned to the estimate's side, so that p is the same whichever way a difference is taken.
     null *= np.copysign(1, estimate)
     if scores.chain_df and (preference := comparison.preference_variance(scores.deviations)):
