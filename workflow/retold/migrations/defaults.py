@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from retold.migrations.stored import stored_by_release
-from retold.study.records import Experiment, Model, Study
+from retold.study.records import Model, Study
 from retold.study.seeds import SEED_PER_CALL, shares_one_seed
 
 # The fields of a design whose default has changed, with what they were up to retold 0.2.0.
@@ -20,15 +20,15 @@ def with_earlier_defaults(
     """`registered` is the study as a lock or an archived run has it, which is followed first."""
     stored = stored_by_release(directory)
 
-    def design_as_drawn(name: str, design: Any) -> Experiment:
+    def design_as_drawn(name: str, design: Any) -> Any:
         given = config.get("experiments", {}).get(name, {})
         unset = [key for key in EARLIER_DEFAULTS if hasattr(design, key) and key not in given]
-        before = registered.experiments.get(name) if registered else None
+        before: Any = registered.experiments.get(name) if registered else None
         if type(before) is type(design):
-            design = replace(design, **{key: getattr(before, key) for key in unset})
-        elif name in stored.experiments:
-            design = replace(design, **{key: EARLIER_DEFAULTS[key] for key in unset})
-        return design  # type: ignore[no-any-return]
+            return replace(design, **{key: getattr(before, key) for key in unset})
+        if name in stored.experiments:
+            return replace(design, **{key: EARLIER_DEFAULTS[key] for key in unset})
+        return design
 
     def model_as_drawn(name: str, model: Model) -> Model:
         before = registered.models.get(name) if registered else None

@@ -213,9 +213,10 @@ def _earlier_values(checked: CheckedStudy, last: LastRun) -> Iterator[tuple[KeyP
 
 
 def _entries(config: dict[str, Any]) -> dict[KeyPath, dict[str, Any]]:
-    groups = ("experiments", "measures", "models")
-    named = {(group, name): it for group in groups for name, it in config.get(group, {}).items()}
-    return {("coder",): config.get("coder", {}), **named}
+    entries: dict[KeyPath, dict[str, Any]] = {("coder",): config.get("coder", {})}
+    for group in ("experiments", "measures", "models"):
+        entries |= {(group, name): it for name, it in config.get(group, {}).items()}
+    return entries
 
 
 def _with_value(
