@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from retold.kinds.chain.analysis.corrected import effect_of
-from retold.sheets.disagreements import export_disagreements, find_disagreements
+from retold.sheets.disagreements import export_disagreements
 from retold.sheets.export import Handout, export_sheets
 from retold.sheets.lapsed import lapsed_codes, lapsed_warnings
+from retold.sheets.returned import import_sheets
 from retold.sheets.stored import read_sheet_codes
 from retold.study.analysis import Analysis
 from support.coding_sheets import rows_of
@@ -174,23 +175,13 @@ def test_the_advised_top_up_brings_the_coders_share_down(desk):
     assert columns()["coder_share"] < 0.15
 
 
-def test_first_codes_stay_readable_after_a_change(desk):
-    (sheet,) = desk.export(40)
-    desk.hand_in(sheet)
-    first = desk.read(), desk.read(read_sheet_codes)
-    desk.hand_in(sheet, person=contrary)
-    pd.testing.assert_frame_equal(desk.read(first=True), first[0])
-    pd.testing.assert_frame_equal(desk.read(read_sheet_codes, first=True), first[1])
-    assert (desk.read()["present"] != first[0]["present"]).sum() == 40
-
-
 def test_an_adjudicators_decision_stands(desk):
     ann, bo = desk.export(50, "ann", "bo")
     desk.hand_in(ann, person=contrary)
     desk.hand_in(bo)
-    found = find_disagreements(desk.study, desk.tables["responses"], desk.directory)
-    export_disagreements(desk.study, found, desk.directory, desk.directory / "decide.csv")
-    desk.hand_in(desk.directory / "decide.csv")
+    out = desk.directory / "decide.csv"
+    export_disagreements(desk.study, desk.tables["responses"], desk.directory, out)
+    desk.hand_in(out)
     assert desk.read()["coder"].value_counts().to_dict() == {"ann": 40, "adjudicated": 10}
     assert desk.grids()["adjudicated"].weights is not None
 
@@ -216,3 +207,16 @@ def test_version_2_still_opens(desk):
     shutil.copytree(SAMPLE, desk.directory / "resources/sheets")
     table = desk.read()
     assert (len(table), table["present"].count(), table["wave"].max()) == (ALL_PAIRS, 5, 1)
+
+
+def test_a_file_from_the_second_releases_page_and_a_stored_time_of_change(desk):
+    shutil.copytree(SAMPLE, desk.directory / "resources/sheets")
+    (summary,) = import_sheets(
+        desk.directory, [SAMPLE.with_name("sheets-3") / "page-0.2.0.csv"]
+    ).sheets
+    assert (summary.changed, summary.unchanged, summary.blank) == (1, 1, 1)
+    assert desk.read()["note"].dropna().tolist() == ["-ish"]
+    shutil.copy(
+        SAMPLE.with_name("sheets-3") / "returned-0003.json", desk.directory / "resources/sheets"
+    )
+    assert desk.read()["note"].dropna().tolist() == ["On second thoughts."]

@@ -60,6 +60,15 @@ def test_a_csv_saved_in_a_poorer_encoding(tmp_path):
     assert set(codes(tmp_path).coder) == {"cy"}
 
 
+def test_people_are_not_shown_the_chat_around_a_retelling(tmp_path):
+    table = responses()
+    table["text"] = "Sure! Here is the story in my own words:\n\n" + table["text"]
+    (path,) = export(tmp_path, "ann", table=table)
+    assert not [row for row in rows_of(path) if "Sure" in row["retelling"]]
+    import_sheets(tmp_path, [fill(path)])
+    assert len(codes(tmp_path, table)) == 24
+
+
 def test_a_name_in_another_case_is_the_same_coder(tmp_path):
     (path,) = export(tmp_path, "ann")
     fill(path, lambda row: honest(row) | {"coder": "Ann" if "Ida" in row["statement"] else "ANN"})
@@ -90,6 +99,18 @@ def test_importing_again_loses_nothing(tmp_path):
     assert (summary.new, summary.changed, summary.blank) == (0, 1, 23)
     assert (len(codes(tmp_path)), codes(tmp_path).present.sum()) == (24, 13)
     assert all(file.read_bytes() == content for file, content in before.items())
+
+
+def test_a_note_is_deleted_only_beside_a_code_and_one_without_a_code_is_shown(tmp_path):
+    (path,) = export(tmp_path, "ann")
+    first, second, third = (row | {"present": "0", "note": "Odd."} for row in rows_of(path)[:3])
+    said = import_sheets(tmp_path, [save(path, [first, second, third | {"present": ""}])])
+    assert "Line 4 has no code, but a note: Odd." in str(said)
+    import_sheets(
+        tmp_path, [save(path, [first | {"note": ""}, second | {"present": "", "note": ""}])]
+    )
+    import_sheets(tmp_path, [save(path, [{"id": second["id"], "present": "0"}])], "ann")
+    assert sorted(codes(tmp_path).note.astype(object).fillna("")) == ["", "Odd."]
 
 
 def test_every_problem_is_reported_and_nothing_is_stored(tmp_path):
@@ -140,7 +161,7 @@ def test_half_a_sheet_is_a_sample_of_half(tmp_path):
 def test_disagreements_are_decided_in_a_sheet(tmp_path):
     def hasty(row):
         if "warm" in row["retelling"] and "warm" in row["statement"]:
-            return {"present": "no"}
+            return {"present": "no", "note": "Cold?"}
         mark = honest(row)
         return mark | {"resolution": "positive"} if mark.get("resolution") == "negative" else mark
 
@@ -154,14 +175,19 @@ def test_disagreements_are_decided_in_a_sheet(tmp_path):
     assert set(codes(tmp_path).coder) == {"ann", "bo"}
 
     out = tmp_path / "decide.xlsx"
-    assert export_disagreements(STUDY, found, tmp_path, out) == 4
-    assert "ann: present\nbo: absent" in {row["marks"] for row in rows_of(out)}
+    assert export_disagreements(STUDY, responses(), tmp_path, out) == 6
+    shown = {row["statement"]: row["marks"] for row in rows_of(out)}
+    assert (
+        shown.pop("WARM, CAFÉ\n(The café was warm.)")
+        == "ann: present, neither\nbo: absent (“Cold?”)"
+    )
+    # The sheet does not tell the ambiguous detail from the other.
+    assert list(shown.values()) == ["ann: present, negative\nbo: present, positive"] * 2
     import_sheets(tmp_path, [fill(out)], "cy")
     final = codes(tmp_path).query("coder == 'adjudicated'")
     assert_honest(final)
     assert set(final.inclusion_probability) == {1}
-    found = find_disagreements(STUDY, responses(), tmp_path)
-    assert export_disagreements(STUDY, found, tmp_path, tmp_path / "none.xlsx") == 0
+    assert export_disagreements(STUDY, responses(), tmp_path, tmp_path / "none.xlsx") == 0
 
 
 def test_version_1_still_opens(tmp_path):

@@ -1,15 +1,19 @@
+import itertools
 import re
+import shutil
 
 import pytest
 
+from retold.sheets.blinding import pairs_for
 from retold.sheets.export import Handout
+from retold.sheets.folder import open_folder
 from retold.sheets.locating import Locator
 from retold.sheets.other_questions import export_question, read_answers
 from retold.sheets.questions import CodingQuestion
 from retold.sheets.records import Output, Statement
 from retold.sheets.returned import import_sheets
 from retold.sheets.stored import read_sheet_codes
-from support.browsing import code_by_keyboard, press, save
+from support.browsing import code_by_keyboard, one_computer, press, read, save
 from support.office import refusal, write
 from support.pair_samples import CELL
 
@@ -45,13 +49,109 @@ def test_work_survives_a_closed_tab_and_coders_do_not_mix(desk, tabs):
 
     page = press(tabs(ann), "Enter", "ArrowRight")
     assert page.inner_text("#number") == "Decision 4"
-    press(page, *["ArrowLeft"] * 3, "h", "Enter")
+    press(page, *["ArrowLeft"] * 3, "h").wait_for_selector("#start")
+    press(page, "Enter")
     assert page.input_value("#note") == '=yn, "ß"'
     summary = import_sheets(
         desk.directory, [save(page, desk.directory), save(other, desk.directory)]
     )
     assert [(it.coder, it.new, it.blank) for it in summary.sheets] == [("ann", 3, 7), ("cy", 1, 9)]
     assert "press Save" in str(refusal(import_sheets, desk.directory, [ann]))
+
+
+def started(page):
+    return press(page, "Enter", *["ArrowRight"] * 4)
+
+
+def imported(desk, folder, *commands):
+    """Ann's marks in the page's order, after each group of files is imported into a copy."""
+    shutil.copytree(desk.directory / "resources", folder / "resources")
+    for files in commands:
+        import_sheets(folder, files)
+    stored = open_folder(folder)
+    marks = stored.marks()["ann"]
+    cells = (stored.cell(1, row) for row in pairs_for(stored.key(1), "ann"))
+    return [(marks[it].present, marks[it].resolution, marks[it].note) for it in cells]
+
+
+def test_the_import_has_exactly_the_coders_last_answers(desk, tabs, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("Downloads")
+    page = started(tabs(*desk.export(6, file_format="html")))
+    page.dblclick("#no", delay=150)
+    assert page.inner_text("#count") == "1 of 6 done"
+    read(page).dblclick("#yes")
+    assert page.inner_text("#count") == "1 of 6 done"
+    press(page, "c", *"to be deleted", "Enter", "2")
+    read(page).keyboard.type("not sure, any synonym?", delay=30)
+    press(page, "Enter", "n", "n")
+    assert page.inner_text("#count") == "3 of 6 done"
+    early = save(read(page), downloads)
+    assert f"{early.name} among your downloads. It lacks 3" in page.inner_text("#saved")
+
+    press(page, *["ArrowLeft"] * 3, "y", "1").fill("#note", "")
+    press(page, "Enter", "ArrowRight", "ArrowRight", "c", *"-1 or '=2'", "Enter", "n")
+    press(read(page), *"Yes and no", "Enter", "y", "3")
+    press(read(page), *"synonym", "Enter", "n")
+    press(read(page), "ArrowLeft", *"no", "Enter", "ArrowRight")
+    assert "out of date" in page.inner_text("#end")
+    last = save(page, downloads)
+    assert f"All done. Thank you.\n\nAll 6 decisions are in {last.name}" in page.inner_text("#end")
+
+    answers = [
+        (True, "negative", ""),
+        (True, "positive", ""),
+        (False, None, "not sure, any synonym?"),
+        (False, None, "-1 or '=2'"),
+        (True, "ambiguous", "Yes and no"),
+        (False, None, "synonym no"),
+    ]
+    for one, other in itertools.permutations(sorted(downloads.iterdir())):
+        for commands in ([[one, other]], [[one], [other]], [[one], [other], [one]]):
+            assert imported(desk, tmp_path_factory.mktemp("copy"), *commands) == answers
+    import_sheets(desk.directory, [last])
+    assert "A later save has replaced 2" in str(import_sheets(desk.directory, [early]))
+    for table in (desk.read(), desk.read(read_sheet_codes)):
+        assert set(table["note"].dropna()) == {note for _, _, note in answers if note}
+
+
+def test_work_is_found_under_another_name_and_goes_on_in_another_browser(desk, tabs, browser):
+    (path,) = desk.export(3, file_format="html")
+    page = tabs(path)
+    page.fill("#name", "Annie")
+    press(started(page), "c", *'=a, "b"', "Enter", "n")
+    early = save(page, desk.directory)
+    press(page, "ArrowLeft", "y", "2")
+    later = save(press(read(page), "n"), desk.directory)
+    page = tabs(path)
+    page.click("text=Go on as Annie: 2 of 3 done")
+    assert page.inner_text("#number") == "Decision 3"
+
+    with one_computer(browser) as elsewhere:
+        page = elsewhere(path)
+        page.set_input_files("#load", path)
+        page.wait_for_selector("#unloaded")
+        for file in (later, early):
+            page = elsewhere(path)
+            page.set_input_files("#load", file)
+            page.wait_for_selector("#coding")
+        assert (page.inner_text("#who"), page.inner_text("#count")) == ("Annie", "2 of 3 done")
+        press(page, "ArrowLeft", "ArrowLeft")
+        assert "present, positive" in page.inner_text("#feedback")
+        assert page.input_value("#note") == '=a, "b"'
+        press(page, "ArrowRight", "ArrowRight").evaluate("localStorage.clear()")
+        assert press(page, "n").is_hidden("#end")
+        assert page.inner_text("#number") == "Decision 1"
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (740, 360)])
+def test_a_small_screen_shows_the_whole_retelling(desk, tabs, width, height):
+    desk.tables["responses"]["text"] = "word " * 300
+    page = started(tabs(*desk.export(3, file_format="html"), width=width, height=height))
+    pane = page.locator("#retelling-pane")
+    assert pane.evaluate("(it) => it.scrollHeight == it.clientHeight")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    footer = page.locator("footer").bounding_box()
+    assert height * 0.75 < footer["y"] < footer["y"] + footer["height"] <= height + 1
 
 
 def test_texts_stay_text_and_a_held_key_answers_once(desk, tabs):
@@ -72,7 +172,7 @@ def test_texts_stay_text_and_a_held_key_answers_once(desk, tabs):
 def test_a_browser_that_stores_nothing_says_so_and_still_saves(desk, tabs):
     page = tabs(*desk.export(10, file_format="html"))
     page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
-    press(page, "Enter", *["ArrowRight"] * 4, "n", "n")
+    press(read(press(page, "Enter", *["ArrowRight"] * 4, "n")), "n")
     assert page.is_visible("#unkept")
     assert import_sheets(desk.directory, [save(page, desk.directory)]).sheets[0].new == 2
 
@@ -83,7 +183,7 @@ def test_another_question_uses_the_same_page_and_never_mixes_with_codes(desk, ta
     drawn = [(output, Statement(f"p0{place}", f"Ida saw thing{place}."), 0.5) for place in range(4)]
     handout = Handout(["ann"], "html", desk.directory)
     (path,) = export_question(desk.study, desk.directory, question, drawn, handout).decisions
-    page = press(tabs(path), "Enter", "y", "n")
+    page = press(read(press(tabs(path), "Enter", "y")), "n")
     import_sheets(desk.directory, [save(page, desk.directory)])
     answers = read_answers(desk.directory, question)
     assert (sorted(answers["answer"]), set(answers["inclusion_probability"])) == ([0, 1], {0.25})

@@ -52,10 +52,18 @@ def press(page, *keys):
     return page
 
 
+def read(page):
+    """Takes as long over a decision as the quickest person would."""
+    page.wait_for_timeout(450)
+    return page
+
+
 def code_by_keyboard(page, count, person=careful):
     shown = "() => ['retelling', 'statement'].map((id) => document.getElementById(id).textContent)"
     for _ in range(count):
         present, resolution = person(*page.evaluate(shown))
+        # The page ignores an answer that comes too soon, and reading would take minutes.
+        page.evaluate("() => { answeredAt = -Infinity; }")
         press(page, "y" if present else "n")
         if present and resolution:
             press(page, str(1 + ["negative", "positive", "neither"].index(resolution)))
@@ -64,5 +72,7 @@ def code_by_keyboard(page, count, person=careful):
 def save(page, folder):
     with page.expect_download() as saving:
         press(page, "s")
-    saving.value.save_as(path := folder / saving.value.suggested_filename)
+    path = folder / saving.value.suggested_filename
+    assert not path.exists(), "The browser would rename this file."
+    saving.value.save_as(path)
     return path

@@ -172,13 +172,13 @@ def disagreements(directory: Path, config_files: tuple[Path, ...], out: Path | N
     from retold.sheets.export import Exported
     from retold.study.load import load_study
 
-    study = load_study(directory, config_files).study
-    found = find_disagreements(study, _responses(directory), directory)
+    study, responses = load_study(directory, config_files).study, _responses(directory)
+    found = find_disagreements(study, responses, directory)
     # The list names models and steps, which whoever decides should not see.
     for each in () if out else found[:MAX_LISTED]:
         click.echo(each)
     if not out and len(found) > MAX_LISTED:
         click.echo(f"These are the first {MAX_LISTED}. --out writes all that are undecided.")
     click.echo(f"Disagreements: {len(found):,}; decided: {sum(each.decided for each in found):,}.")
-    if out and (count := export_disagreements(study, found, directory, out)):
+    if out and (count := export_disagreements(study, responses, directory, out)):
         click.echo(Exported({out: count}, (NEXT_STEP[out.suffix.lower()[1:]],)))

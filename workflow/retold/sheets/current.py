@@ -46,7 +46,7 @@ def current_marks(
             now = tags_at(cell, tags)
             if now is not None and mark.present is not None and cell.output in outputs:
                 resolution = mark.resolution if AMBIGUOUS in now else None
-                current[coder][cell] = Mark(mark.present, resolution)
+                current[coder][cell] = Mark(mark.present, resolution, mark.note)
     return current
 
 

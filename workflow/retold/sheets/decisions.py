@@ -19,18 +19,27 @@ from retold.tables.files import typed
 
 
 def read_decisions(
-    directory: Path, responses: pd.DataFrame, propositions: pd.DataFrame, first: bool = False
+    directory: Path, responses: pd.DataFrame, propositions: pd.DataFrame
 ) -> pd.DataFrame:
-    """With people's latest codes or, with `first`, the ones that they gave first."""
-    folder = open_folder(directory)
+    return decisions_table(open_folder(directory), responses, propositions)
+
+
+def decisions_table(
+    folder: Folder, responses: pd.DataFrame, propositions: pd.DataFrame
+) -> pd.DataFrame:
     if not (waves := returned_waves(folder)):
         return typed(pd.DataFrame(), DECISIONS)
     outputs, tags = set(codable_outputs(responses)), listed_tags(propositions)
     pairs = PairList(outputs, tags)
     frame, weight, by_luck = weigh(waves, pairs)
     decided = {
-        pairs.number(cell): (coder, mark.present, resolution_of(cell, mark, tags))
-        for cell, (coder, mark) in standing_marks(folder, outputs, tags, first).items()
+        pairs.number(cell): (
+            coder,
+            mark.present,
+            resolution_of(cell, mark, tags),
+            mark.note or None,
+        )
+        for cell, (coder, mark) in standing_marks(folder, outputs, tags).items()
     }
     table = pairs.table().assign(
         probability=frame.probability,
@@ -39,7 +48,8 @@ def read_decisions(
         weight=weight.round(9),
         draw_weight=by_luck.round(9),
     )
-    codes = pd.DataFrame(decided.values(), list(decided), ["coder", "present", "resolution"])
+    columns = ["coder", "present", "resolution", "note"]
+    codes = pd.DataFrame(decided.values(), list(decided), columns)
     table = table.join(codes).join(_draws(waves, pairs))[frame.covered]
     if "simulated" in responses:
         simulated = responses.groupby(list(CELL), observed=True)["simulated"].any()
@@ -63,10 +73,10 @@ def weigh(waves: Sequence[ReturnedWave], pairs: PairList) -> tuple[Frame, Floats
 
 
 def standing_marks(
-    folder: Folder, outputs: Collection[Output], tags: Tags, first: bool = False
+    folder: Folder, outputs: Collection[Output], tags: Tags
 ) -> dict[Cell, tuple[str, Mark]]:
     """Whose code counts: the adjudicator's, else the first to come in; a second coder's last."""
-    coders = current_marks(folder.marks(first), outputs, tags)
+    coders = current_marks(folder.marks(), outputs, tags)
     sheets = sorted(
         folder.sheets(),
         key=lambda it: (it.coder != ADJUDICATED, it.coder in folder.keys[it.export].coders[1:]),

@@ -15,7 +15,7 @@ from retold.sheets.folder import next_number, open_folder
 from retold.sheets.layout import lay_out
 from retold.sheets.records import ADJUDICATED, Cell, Mark
 from retold.sheets.writing import render
-from retold.study.records import Study
+from retold.study.records import AMBIGUOUS, Study
 
 
 class Disagreement(NamedTuple):
@@ -35,10 +35,11 @@ class Disagreement(NamedTuple):
 
 
 def find_disagreements(
-    study: Study, responses: pd.DataFrame, directory: Path
+    study: Study, responses: pd.DataFrame, directory: Path, blind: bool = False
 ) -> list[Disagreement]:
+    """Only an ambiguous detail's resolution counts. With `blind` all do, to hide which they are."""
     tags = {
-        (name, each.id, each.text): each.tags
+        (name, each.id, each.text): (AMBIGUOUS,) if blind else each.tags
         for name, story in study.stories.items()
         for each in story.propositions
     }
@@ -53,23 +54,23 @@ def find_disagreements(
     ]
 
 
-def export_disagreements(
-    study: Study, disagreements: list[Disagreement], directory: Path, out: Path
-) -> int:
-    """Writes the undecided ones, if there are any, as a blind sheet. Returns their number."""
+def export_disagreements(study: Study, responses: pd.DataFrame, directory: Path, out: Path) -> int:
+    """Writes the undecided ones, if there are any, as a blind sheet. Returns its rows' number."""
+    if all(each.decided for each in find_disagreements(study, responses, directory)):
+        return 0
     rows = {
         each.cell: {"marks": "\n".join(each.described)}
-        for each in disagreements
+        for each in find_disagreements(study, responses, directory, blind=True)
         if not each.decided
     }
-    if rows:
-        outputs = sorted({cell.output for cell in rows})
-        key = make_key(study, next_number(directory, "key"), "adjudication", outputs)
-        key = replace(key, codebook=latest_codebook(open_folder(directory)))
-        hand_out(directory, key, render(lay_out(study, key, ADJUDICATED, rows.get), out))
+    outputs = sorted({cell.output for cell in rows})
+    key = make_key(study, next_number(directory, "key"), "adjudication", outputs)
+    key = replace(key, codebook=latest_codebook(open_folder(directory)))
+    hand_out(directory, key, render(lay_out(study, key, ADJUDICATED, rows.get), out))
     return len(rows)
 
 
 def _in_words(mark: Mark) -> str:
     resolution = "neither" if mark.resolution == "ambiguous" else mark.resolution
-    return ("present" if mark.present else "absent") + (f", {resolution}" if resolution else "")
+    code = ("present" if mark.present else "absent") + (f", {resolution}" if resolution else "")
+    return f"{code} (“{mark.note}”)" if mark.note else code

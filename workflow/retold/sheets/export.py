@@ -25,6 +25,10 @@ from retold.study.records import Study
 
 DEFAULT_CODER = "person"
 MAX_CODEBOOK_CHARACTERS = 100_000
+UNPLANNED = (
+    "Where the earlier sample was enough for a check, its result stands and the new one is "
+    "exploratory, unless `analysis.decisions` planned for more."
+)
 FileFormat = Literal["xlsx", "csv", "html"]
 
 
@@ -72,14 +76,16 @@ def export_sheets(
         return lay_out(study, key, coder, partial(_if_uncoded, coded.get(coder, {}), resolving))
 
     written = write_sheets(study, directory, key, handout, sheet_for)
+    earlier = {cell.output for marks in coded.values() for cell in marks}
+    remarks = (UNPLANNED,) if earlier & {*outputs} and not earlier >= {*chosen} else ()
     if all(draw.size >= min(FEWEST_OUTPUTS, len(draw.population)) for draw in draws):
-        return Exported(written)
+        return Exported(written, remarks)
     needed = enough_outputs(list(Counter(output.stratum for output in outputs).values()))
     warning = (
         f"warning: This sample is too small to check a result. That takes {FEWEST_OUTPUTS} outputs "
         f"of each story, model and condition: --sample {needed}. --decisions 150 is far less work."
     )
-    return Exported(written, (warning,))
+    return Exported(written, (*remarks, warning))
 
 
 def outputs_to_code(study: Study, responses: pd.DataFrame) -> list[Output]:

@@ -1,19 +1,25 @@
 """The files in resources/sheets/. Each is written once, and never changed."""
 
 import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from retold.errors import Problem, RetoldError
 from retold.files import readable_json, write_once
 from retold.reading.limits import MAX_DATA_BYTES, read_bytes
+from retold.reading.problems import raise_any
 from retold.sheets.records import CONVEYED, Cell, Key, Mark, Marks, Returned
 
 SHEETS = Path("resources/sheets")
 NAME = re.compile(r"(key|returned)-(\d+)\.json")
+# Any name that a sync program gives such a file. Other hidden files are no data.
+STRAY = re.compile(r"^(?!\.).*(key|returned)-\d.*\.json$|^\.(key|returned)-\d.*\.icloud$")
 RESTORE = "Restore it from a backup or from version control."
 Stored = TypeVar("Stored", Key, Returned)
 
@@ -24,15 +30,14 @@ class Folder:
     # In the order of their import.
     returned: list[Returned]
 
-    def marks(self, first: bool = False, question: str = CONVEYED) -> dict[str, Marks]:
-        """Each coder's latest marks; or their first, with only the blanks filled in later."""
+    def marks(self, question: str = CONVEYED) -> dict[str, Marks]:
+        """Each coder's latest marks."""
         coders: dict[str, Marks] = {}
         for sheet in self.sheets(question):
             marks = coders.setdefault(sheet.coder, {})
             for row_id, mark in sheet.marks.items():
                 cell = self.cell(sheet.export, row_id)
-                earlier = marks.get(cell, Mark())
-                marks[cell] = earlier.after(mark) if first else mark.after(earlier)
+                marks[cell] = mark.after(marks.get(cell, Mark()))
         return coders
 
     def sheets(self, question: str = CONVEYED) -> list[Returned]:
@@ -65,6 +70,7 @@ def _lost_key(export: int) -> RetoldError:
 
 
 def numbered_files(directory: Path, kind: str) -> dict[int, Path]:
+    _refuse_stray_files(directory)
     names = ((NAME.fullmatch(path.name), path) for path in (directory / SHEETS).glob("*.json"))
     return dict(sorted((int(name[2]), path) for name, path in names if name and name[1] == kind))
 
@@ -74,9 +80,48 @@ def next_number(directory: Path, kind: str) -> int:
 
 
 def open_folder(directory: Path) -> Folder:
-    keys = [_load(path, Key) for path in numbered_files(directory, "key").values()]
+    """A key's number is its file's, which is not the one inside it if it had to be renamed."""
+    written = {n: _load(path, Key) for n, path in numbered_files(directory, "key").items()}
     returned = [_load(path, Returned) for path in numbered_files(directory, "returned").values()]
-    return Folder({key.number: key for key in keys}, returned)
+    return Folder(
+        {number: replace(key, number=number) for number, key in written.items()},
+        [replace(sheet, export=_export_of(sheet, written)) for sheet in returned],
+    )
+
+
+def best_key(keys: Iterable[Key], row_ids: Collection[str], coder: str) -> Key:
+    """The export that these rows are of. Two that once had the same number can share some ids."""
+
+    def fit(key: Key) -> tuple[int, bool]:
+        return sum(key.find(it) is not None for it in row_ids), coder in key.coders
+
+    return max(keys, key=fit)
+
+
+def _export_of(sheet: Returned, keys: Mapping[int, Key]) -> int:
+    rivals = [replace(key, number=n) for n, key in keys.items() if sheet.export in (n, key.number)]
+    return best_key(rivals, sheet.marks, sheet.coder).number if len(rivals) > 1 else sheet.export
+
+
+def _refuse_stray_files(directory: Path) -> None:
+    """A synced folder renames one of two files that got the same number on two computers."""
+    folder, problems = directory / SHEETS, []
+    found = [p for p in sorted(folder.parent.glob("sheets*/**/*.json*")) if STRAY.search(p.name)]
+    own = [path for path in found if path.parent == folder and NAME.fullmatch(path.name)]
+    strays = [path for path in found if path not in own]
+    seen = {path.read_bytes() for path in own} if strays else set()
+    numbers = count(1 + max((int(path.stem.partition("-")[2]) for path in own), default=0))
+    for path in strays:
+        if path.suffix == ".icloud":
+            cause = "This stands for a file that iCloud has not downloaded."
+            problems.append(Problem(cause, "Download the study's whole folder.", path))
+        elif (content := path.read_bytes()) not in seen:
+            seen.add(content)
+            kind = "key" if "key-" in path.name else "returned"
+            cause = "This looks like a synced folder's conflicted copy, and would go unused."
+            fix = f"To use it too, rename it to {SHEETS / f'{kind}-{next(numbers):04}.json'}."
+            problems.append(Problem(cause, fix, path))
+    raise_any(problems)
 
 
 def store(directory: Path, record: Key | Returned) -> Path:

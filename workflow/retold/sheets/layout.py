@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from retold.collecting.wrappers import unwrapped
 from retold.sheets.blinding import pairs_for, shuffled
 from retold.sheets.questions import CONVEYS, RESOLUTION_RULE, CodingQuestion
 from retold.sheets.records import CONVEYED, Cell, Key, Output, Statement
@@ -67,9 +68,10 @@ def lay_out(
     """`wanted` gives a cell's further columns, or None to leave it out."""
     names = sorted({output.story for output in key.outputs.values()})
     labels = {name: str(number) for number, name in enumerate(names, start=1)}
+    shown = {it: unwrapped(it.text, study.stories[it.story].text) for it in key.outputs.values()}
     rows = [
         {"id": row_id, "story": labels[output.story], "coder": coder}
-        | {"retelling": output.text, "statement": statement.shown, **more}
+        | {"retelling": shown[output], "statement": statement.shown, **more}
         for row_id, output, statement in _asked(key, coder)
         if (more := wanted(Cell(output, statement.id, statement.text))) is not None
     ]

@@ -42,6 +42,7 @@ def read_answers(directory: Path, question: CodingQuestion) -> pd.DataFrame:
         (
             *astuple(cell.output),
             *(cell.proposition, cell.proposition_text, coder, marks[coder][cell].present),
+            marks[coder][cell].note or None,
             *(number, pair.inclusion_probability * len(answered) / len(wave.key.pairs)),
         )
         for number, wave in enumerate(returned_waves(folder, question.name), start=1)
@@ -49,5 +50,5 @@ def read_answers(directory: Path, question: CodingQuestion) -> pd.DataFrame:
         for cell, pair in wave.drawn()
         if pair.position in answered
     ]
-    columns = ["text", "statement_id", "statement", "coder", "answer", "wave"]
+    columns = ["text", "statement_id", "statement", "coder", "answer", "note", "wave"]
     return pd.DataFrame(rows, columns=[*OUTPUT, *columns, "inclusion_probability"])

@@ -15,13 +15,13 @@ from retold.sheets.locating import Locator
 from retold.sheets.questions import RESOLUTION_RULE
 
 TEMPLATES = Path(__file__).with_name("templates")
-SCRIPTS = ("work.js", "page.js")
+SCRIPTS = ("work.js", "page.js", "keys.js")
 # A browser keeps about 5 MB for a page.
 MAX_DECISIONS = 20_000
 
 
 def render_page(sheet: CodingSheet, saved_as: str) -> str:
-    """The coder's browser saves the codes as `saved_as`, then their name."""
+    """The coder's browser saves the codes as `saved_as`, then their name and the time."""
     if len(sheet.rows) > MAX_DECISIONS:
         cause = f"A page holds {MAX_DECISIONS:,} decisions, and this has {len(sheet.rows):,}."
         raise RetoldError(Problem(cause, "Export a random sample, with --decisions."))

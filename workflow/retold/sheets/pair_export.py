@@ -13,7 +13,7 @@ from retold.files import digest
 from retold.sheets.blinding import make_key, with_pairs
 from retold.sheets.current import Tags, lacks_resolution, listed_tags
 from retold.sheets.decisions import standing_marks, weigh
-from retold.sheets.export import Exported, Handout, outputs_to_code, write_sheets
+from retold.sheets.export import UNPLANNED, Exported, Handout, outputs_to_code, write_sheets
 from retold.sheets.folder import Folder, next_number, open_folder
 from retold.sheets.guesses import automatic_guesses
 from retold.sheets.layout import lay_out
@@ -66,6 +66,7 @@ def export_decisions(
     remarks = [f"They are drawn from {np.count_nonzero(chances):,} uncoded pairs."]
     if coded.any():
         remarks.append(f"This is a top-up: it adds to the {coded.sum():,} that people have coded.")
+        remarks.append(UNPLANNED)
     return Exported(written, (*remarks, *too_thin(stakes, coded, chances, drawn)))
 
 

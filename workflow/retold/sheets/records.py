@@ -128,18 +128,25 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     present: bool | None = None
     resolution: Resolution | None = None
     note: str = ""
+    # When the coder last changed it, in UTC. Only the page tells.
+    changed: str = ""
+
+    def is_older_than(self, other: "Mark") -> bool:
+        return "" < self.changed < other.changed
 
     def after(self, earlier: "Mark") -> "Mark":
-        """This mark on top of an earlier one. A blank erases nothing."""
-        present = earlier.present if self.present is None else self.present
-        resolution = (self.resolution or earlier.resolution) if present else None
-        return Mark(present, resolution, self.note or earlier.note)
+        """This mark with one that was imported earlier. The newer wins, but for a blank code."""
+        new, old = (earlier, self) if self.is_older_than(earlier) else (self, earlier)
+        present = old.present if new.present is None else new.present
+        resolution = (new.resolution or old.resolution) if present else None
+        return Mark(present, resolution, new.note, max(new.changed, old.changed))
 
 
 class Returned(Struct, frozen=True):
     """One coder's marks on the rows of one export, by row id."""
 
-    version: Literal[1]
+    # From version 2 on, a mark can say when it was changed.
+    version: Literal[1, 2]
     coder: str
     export: int
     source: str

@@ -9,18 +9,23 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
+from retold.collecting.wrappers import unwrapped
 from retold.errors import Problem
 from retold.reading.limits import MAX_DATA_BYTES
 from retold.reading.problems import noting, raise_any, refuse
 from retold.reading.tables import InputRow, read_table
 from retold.reading.values import parse_mark, parse_resolution
 from retold.sheets.blinding import check_coder_name
-from retold.sheets.folder import Folder, open_folder, store
+from retold.sheets.folder import Folder, best_key, open_folder, store
 from retold.sheets.records import ADJUDICATED, Cell, Key, Mark, Marks, Returned
 
-OPTIONAL_COLUMNS = ("retelling", "statement", "resolution", "note", "coder")
+OPTIONAL_COLUMNS = ("retelling", "statement", "resolution", "note", "coder", "changed")
+TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
+# The page puts an apostrophe before a note that a spreadsheet would run as a formula.
+FORMULA_GUARD = re.compile(r"^'(?='*\s*[=+\-@])")
 MIN_LIKENESS = 90
 
 
@@ -32,6 +37,8 @@ class Entry(NamedTuple):
     row_id: str
     cell: Cell
     mark: Mark
+    # False if a blank under `note` does not mean that the coder has no note.
+    tells_note: bool
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,11 @@ class SheetSummary:
     unchanged: int
     blank: int
     absent: int
+    # Answers that a later save has replaced.
+    older: int
+    notes: int
+    # The lines and notes of rows with no code, which no table has a row for.
+    uncoded_notes: tuple[tuple[int, str], ...]
 
     def __str__(self) -> str:
         text = (
@@ -53,7 +65,14 @@ class SheetSummary:
             text += " No row is marked absent, and a blank is uncoded: write 0 for absent."
         if self.changed:
             text += " The earlier codes stay on record. For a second person, use --coder."
-        return text
+        if self.older:
+            text += f" A later save has replaced {self.older:,} of its answers, and stands."
+        if self.notes:
+            text += f" Notes, for the table `codes`: {self.notes:,}."
+        lines = (
+            f"\n  Line {line} has no code, but a note: {it}" for line, it in self.uncoded_notes
+        )
+        return text + "".join(lines)
 
 
 @dataclass(frozen=True)
@@ -107,13 +126,17 @@ def _read_sheet(
         cause = "No row of this sheet was exported from this study."
         raise refuse(cause, "Import it into the study whose resources/sheets/ holds its key.")
     name = _coder_of(rows, coder, folder)
+    own = best_key(folder.keys.values(), [row["id"].lower() for row in rows], name)
+    keys |= dict.fromkeys(own.pairs or own.outputs, own)
     entries = []
     for row in rows:
         with noting(problems, path, row.line):
             entries.append(_entry(path, row, keys, name))
     if any(entry.key.purpose == "coding" for entry in entries):
         check_coder_name(name, taken)
-    if len(entries) == len(rows) and all(entry.mark == Mark() for entry in entries):
+    if len(entries) == len(rows) and all(
+        entry.mark.present is None and not entry.mark.note for entry in entries
+    ):
         raise refuse("Nothing in this sheet is coded.", "Check that it is the copy that was saved.")
     return entries
 
@@ -137,7 +160,7 @@ def _entry(path: Path, row: InputRow, keys: Mapping[str, Key], coder: str) -> En
     if key is None or (found := key.find(row_id)) is None:
         raise refuse(f"The id {row['id'][:40]!r} was never exported.", "Restore the row's id.")
     output, statement = found
-    if not (_alike(row["retelling"], output.text) and _alike(row["statement"], statement.shown)):
+    if not (_shows(row["retelling"], output.text) and _alike(row["statement"], statement.shown)):
         cause = "The row's text is not what was exported with its id."
         raise refuse(cause, "If some columns were sorted without the others, undo that.")
     present, resolution = parse_mark(row["present"]), parse_resolution(row["resolution"])
@@ -145,9 +168,20 @@ def _entry(path: Path, row: InputRow, keys: Mapping[str, Key], coder: str) -> En
         cause = "The row has a resolution, but is not marked present."
         raise refuse(cause, "Mark it present, or clear the resolution.")
     coder = ADJUDICATED if key.purpose == "adjudication" else coder
-    mark = Mark(present, resolution if present else None, row["note"])
+    if (changed := row["changed"]) and not TIME.fullmatch(changed):
+        cause = f"{changed[:40]!r} under 'changed' is not a time as the page writes it."
+        raise refuse(cause, "Import the file as the page saved it, or clear that column.")
+    note = FORMULA_GUARD.sub("", row["note"])
+    mark = Mark(present, resolution if present else None, note, changed)
+    tells_note = bool(note or changed or (present is not None and "note" in row.cells))
     cell = Cell(output, statement.id, statement.text)
-    return Entry(path, row.line, coder, key, row_id, cell, mark)
+    return Entry(path, row.line, coder, key, row_id, cell, mark, tells_note)
+
+
+@lru_cache(maxsize=4096)
+def _shows(returned: str, reply: str) -> bool:
+    """A sheet shows a reply without the chat around it, unless an earlier release made it."""
+    return _alike(returned, reply) or _alike(returned, unwrapped(reply, ""))
 
 
 @lru_cache(maxsize=4096)
@@ -158,12 +192,14 @@ def _alike(returned: str, exported: str) -> bool:
 
 
 def _conflicts(entries: Sequence[Entry]) -> Iterator[Problem]:
+    """Two codes of one row, with nothing to tell which is the newer."""
     seen: dict[tuple[str, str, Cell], Entry] = {}
     for entry in entries:
         if entry.mark.present is None:
             continue
         first = seen.setdefault((entry.coder, entry.key.question, entry.cell), entry)
-        if _code(first.mark) != _code(entry.mark):
+        in_order = first.mark.is_older_than(entry.mark) or entry.mark.is_older_than(first.mark)
+        if _code(first.mark) != _code(entry.mark) and not in_order:
             cause = f"{first.path}:{first.line} has another code for this row by {entry.coder}."
             fix = "Keep one. If two people coded, import each file with its own --coder."
             yield Problem(cause, fix, entry.path, entry.line)
@@ -177,7 +213,8 @@ def _keep(
     news: dict[int, dict[str, Mark]] = {}
     for entry in entries:
         before = marks.get(entry.cell, Mark())
-        after = marks[entry.cell] = entry.mark.after(before)
+        mark = entry.mark if entry.tells_note else replace(entry.mark, note=before.note)
+        after = marks[entry.cell] = mark.after(before)
         # A pair that two samples drew must be on record as answered in each.
         drawn = entry.key.pairs and entry.mark.present is not None
         if after != before or (drawn and (entry.coder, entry.row_id) not in answered):
@@ -185,18 +222,24 @@ def _keep(
         if drawn:
             answered.add((entry.coder, entry.row_id))
         tally["absent"] += entry.mark.present is False
+        tally["notes"] += bool(entry.mark.note and after.note and after.present is not None)
         if entry.mark.present is None:
             tally["blank"] += 1
         elif before.present is None:
             tally["new"] += 1
+        elif mark.is_older_than(before):
+            tally["older"] += 1
         else:
             tally["unchanged" if _code(after) == _code(before) else "changed"] += 1
     path, coder = entries[0].path, entries[0].coder
     now = datetime.now(UTC).isoformat(timespec="seconds")
     for export, rows in news.items():
-        store(directory, Returned(1, coder, export, path.name, now, dict(sorted(rows.items()))))
-    kinds = ("new", "changed", "unchanged", "blank", "absent")
-    return SheetSummary(path, coder, *(tally[kind] for kind in kinds))
+        store(directory, Returned(2, coder, export, path.name, now, dict(sorted(rows.items()))))
+    kinds = ("new", "changed", "unchanged", "blank", "absent", "older", "notes")
+    counts = {kind: tally[kind] for kind in kinds}
+    uncoded = (it for it in entries if it.mark.note and marks[it.cell].present is None)
+    notes = tuple((it.line, it.mark.note) for it in uncoded)
+    return SheetSummary(path, coder, **counts, uncoded_notes=notes)
 
 
 def _code(mark: Mark) -> tuple[bool | None, str | None]:

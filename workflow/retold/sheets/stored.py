@@ -18,7 +18,8 @@ from retold.tables.columns import OUTPUT
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = (*OUTPUT, "proposition", "coder", "present", "resolution", "inclusion_probability")
+COLUMNS = (*OUTPUT, "proposition", "coder", "present", "resolution", "note")
+SAMPLING = ("inclusion_probability", "weight")
 
 
 def sheet_files(directory: Path) -> list[Path]:
@@ -28,24 +29,29 @@ def sheet_files(directory: Path) -> list[Path]:
 
 
 def read_sheet_codes(
-    directory: Path, responses: "pd.DataFrame", propositions: "pd.DataFrame", first: bool = False
+    directory: Path, responses: "pd.DataFrame", propositions: "pd.DataFrame"
 ) -> "pd.DataFrame":
-    """Each person's latest codes or, with `first`, the ones that they gave first."""
+    return codes_table(open_folder(directory), responses, propositions)
+
+
+def codes_table(
+    folder: Folder, responses: "pd.DataFrame", propositions: "pd.DataFrame"
+) -> "pd.DataFrame":
+    """Each person's latest codes and notes."""
     import pandas as pd
 
-    folder = open_folder(directory)
-    rows = list(_rows(folder, responses, propositions, first)) if folder.returned else []
-    types = {name: OBSERVED["codes"][name].dtype for name in COLUMNS} | {"weight": "float64"}
+    rows = list(_rows(folder, responses, propositions)) if folder.returned else []
+    types = {name: OBSERVED["codes"][name].dtype for name in (*COLUMNS, *SAMPLING)}
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 def _rows(
-    folder: Folder, responses: "pd.DataFrame", propositions: "pd.DataFrame", first: bool
+    folder: Folder, responses: "pd.DataFrame", propositions: "pd.DataFrame"
 ) -> Iterator[tuple[object, ...]]:
     from retold.sheets.decisions import pair_chances
 
     outputs, tags = set(codable_outputs(responses)), listed_tags(propositions)
-    coders = current_marks(folder.marks(first), outputs, tags)
+    coders = current_marks(folder.marks(), outputs, tags)
     as_pairs = pair_chances(folder, outputs, tags)
     chances = {
         coder: as_pairs.get(coder, {}) | _output_chances(folder, coder, marks, outputs)
@@ -63,7 +69,7 @@ def _rows(
         for cell in sorted(marks):
             mark, place = marks[cell], astuple(cell.output)[: len(OUTPUT)]
             code = cell.proposition, coder, mark.present, resolution_of(cell, mark, tags)
-            yield *place, *code, *chances[coder].get(cell, (None, None))
+            yield *place, *code, mark.note or None, *chances[coder].get(cell, (None, None))
 
 
 def _output_chances(

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from retold.sheets.blinding import pairs_for
 from retold.sheets.folder import Folder
 from retold.sheets.pair_sampling import importance
-from retold.sheets.records import CONVEYED, Cell, Key, Pair
+from retold.sheets.records import ADJUDICATED, CONVEYED, Cell, Key, Output, Pair, Returned
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,32 @@ def returned_waves(folder: Folder, question: str = CONVEYED) -> list[ReturnedWav
             key.pairs[name].position for name in order[:reached] if name not in done
         )
     return list(waves.values())
+
+
+def before_each_top_up(folder: Folder) -> list[Folder]:
+    """People's codes of their first sample, then of the first two, and so on, short of all.
+
+    Samples count in the order of their export. A further coder of the same one adds no sample.
+    """
+    sheets = [it for it in folder.sheets() if it.coder != ADJUDICATED]
+    decided = [it for it in folder.sheets() if it.coder == ADJUDICATED]
+    asked: dict[int, set[str | Output]] = {
+        key.number: {key.order} if key.pairs else set(key.outputs.values())
+        for key in map(folder.key, sorted({it.export for it in sheets}))
+    }
+    stages: list[Folder] = []
+    so_far: set[str | Output] = set()
+    for sample in asked.values():
+        if so_far and not sample <= so_far:
+            kept = [it for it in sheets if asked[it.export] <= so_far]
+            stages.append(Folder(folder.keys, kept + _of_same_cells(folder, decided, kept)))
+        so_far |= sample
+    return stages
+
+
+def _of_same_cells(folder: Folder, sheets: list[Returned], like: list[Returned]) -> list[Returned]:
+    cells = {folder.cell(it.export, row) for it in like for row in it.marks}
+    return [
+        replace(it, marks={k: v for k, v in it.marks.items() if folder.cell(it.export, k) in cells})
+        for it in sheets
+    ]

@@ -12,6 +12,7 @@ DECISIONS = {
     "coder": Column("category", "The person whose decision stands; missing if nobody coded it"),
     "present": Column("boolean", "That person's decision"),
     "resolution": Column("category", "That person's resolution of an ambiguous detail"),
+    "note": Column("category", "What that person wrote beside it"),
     "weight": Column(
         "float64",
         "How many pairs the decision stands for, or 0. The corrected code is "

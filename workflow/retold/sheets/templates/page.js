@@ -8,7 +8,9 @@ let screen = "start";
 let place = 0;
 let resolving = false;
 let practised = new Map();
-let unsaved = false;
+// Nobody reads a decision in so few milliseconds, so an answer that soon is a second tap.
+const LEAST_READING = 250;
+let answeredAt = -Infinity;
 
 const itemAt = (at) => (at < 0 ? content.practice.at(at) : content.items[at]);
 const markAt = (at) => (at < 0 ? (practised.get(at) ?? {}) : work.get(itemAt(at).id));
@@ -28,13 +30,19 @@ function showScreen(name) {
   byId("count").textContent = `${done} of ${total} done`;
   byId("save").disabled = !done;
   byId("help").disabled = name === "start";
-  byId("unkept").hidden = !work?.unkept.size;
+  byId("unkept").hidden = !unkept.size;
 }
 
 function showStart() {
   showScreen("start");
   byId("name").value = work?.name ?? content.coder;
   describeName();
+  const others = Work.all().map(({ name, done }) => {
+    const textContent = `Go on as ${name}: ${done} of ${total} done`;
+    return Object.assign(document.createElement("button"), { type: "button", textContent, onclick: () => begin(name) });
+  });
+  byId("works").replaceChildren(...others);
+  byId("kept").hidden = !others.length;
   // From the instructions, the arrow keys should scroll.
   byId(work ? "start" : "name").focus();
 }
@@ -46,7 +54,7 @@ function typedName() {
 
 function describeName() {
   const name = typedName();
-  const done = (work?.name === name ? work : new Work(name)).done;
+  const done = new Work(name).done;
   const kept = `${name} has made ${done} of ${total} decisions in this browser. If you are not ${name}, type your own name.`;
   byId("about-name").textContent = faultInName(name) || (done ? kept : "Each name's work is kept apart.");
   byId("begin").textContent = done || work?.name === name ? "Go on" : "Start";
@@ -54,7 +62,6 @@ function describeName() {
 
 function begin(name) {
   if (work?.name === name) return go(place);
-  if (work?.unkept.size && unsaved) save();
   work = new Work(name);
   practised = new Map();
   coderOfTab(name);
@@ -62,13 +69,10 @@ function begin(name) {
 }
 
 function go(to) {
-  place = to;
+  place = to < total ? to : work.next;
   resolving = false;
   byId("saved").textContent = "";
-  if (place >= total) {
-    showScreen("end");
-    return byId("save-all").focus();
-  }
+  if (place >= total) return showEnd();
   const item = itemAt(place);
   const practice = `Practice ${content.practice.length + place + 1} of ${content.practice.length}`;
   byId("number").textContent = place < 0 ? practice : `Decision ${place + 1}`;
@@ -79,6 +83,17 @@ function go(to) {
   showAnswer();
   byId("retelling-pane").scrollTop = 0;
   showStory(item);
+  scrollTo(0, 0);
+}
+
+function showEnd() {
+  const { isSaved, file } = work.about;
+  showScreen("end");
+  byId("ending").textContent = isSaved ? "All done. Thank you." : "Now save the file.";
+  byId("sending").textContent = isSaved
+    ? `All ${total} decisions are in ${file}, among your downloads. Send that file to the researcher.`
+    : `You have made all ${total} decisions. ${file ? "Your last save is out of date." : "They are not saved yet."}`;
+  byId("save-all").focus();
 }
 
 function showStory({ story, span }) {
@@ -106,7 +121,7 @@ function showAnswer() {
   byId("feedback").textContent = feedback(mark);
   byId("feedback").className = resolving || (place < 0 && mark.present !== undefined) ? "telling" : "";
   // The arrow keys then scroll it.
-  searchedPane.focus();
+  searchedPane.focus({ preventScroll: true });
 }
 
 function feedback(mark) {
@@ -119,10 +134,13 @@ function feedback(mark) {
 }
 
 function answer(present, resolution) {
+  if (performance.now() - answeredAt < LEAST_READING) return;
   resolving = present && itemAt(place).resolving && !resolution;
   if (!resolving && place >= 0) {
     keep({ present, resolution });
-    return go(place + 1);
+    go(place + 1);
+    answeredAt = performance.now();
+    return;
   }
   if (!resolving) practised.set(place, { present, resolution });
   showAnswer();
@@ -130,7 +148,7 @@ function answer(present, resolution) {
 
 function keep(changes) {
   work.change(itemAt(place).id, changes);
-  unsaved = true;
+  byId("saved").textContent = "";
 }
 
 function back() {
@@ -140,10 +158,21 @@ function back() {
 }
 
 function save() {
+  work.save();
+  if (screen === "end") return go(total);
   const left = total - work.done;
-  const next = left ? `It lacks ${left} of the ${total} decisions.` : "Send it to the researcher.";
-  byId("saved").textContent = `Saved ${work.save()} among your downloads. ${next}`;
-  unsaved = false;
+  const next = left ? `It lacks ${left} of the ${total} decisions: save again at the end.` : "Send it to the researcher.";
+  byId("saved").textContent = `Saved ${work.about.file} among your downloads. ${next}`;
+}
+
+async function load() {
+  const [file] = byId("load").files;
+  const loaded = file && file.size < 1e8 && Work.load(await file.text());
+  byId("load").value = "";
+  byId("unloaded").textContent = loaded ? "" : "That file was not saved by this page, so nothing was loaded.";
+  if (!loaded) return;
+  work = null;
+  begin(loaded.name);
 }
 
 const actions = {
@@ -159,26 +188,12 @@ const actions = {
   note: () => byId("note").focus(),
 };
 for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
+// The second click of a double click would land on a decision that nobody has read.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
 
-const KEYS = { y: "yes", n: "no", c: "note", h: "help", s: "save", arrowright: "forward" };
-RESOLUTIONS.forEach((name, index) => (KEYS[index + 1] = name));
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const leaving = ["Enter", "Escape"].includes(event.key);
-  if (event.target === byId("note") && leaving) searchedPane.focus();
-  if (event.target === byId("start") && leaving) byId("enter").requestSubmit();
-  if (event.target instanceof HTMLInputElement) return;
-  // Where a keyboard has no Latin letters, or needs Shift for digits, the key's place counts.
-  const byPlace = event.code.startsWith("Digit") || /^[^\x00-\x7f]$/.test(event.key);
-  const key = (byPlace ? event.code.replace(/^(Key|Digit)/, "") : event.key).toLowerCase();
-  const going = ["arrowleft", "backspace"].includes(key);
-  const control = byId(going ? (screen === "end" ? "review" : "back") : KEYS[key]);
-  if (!control?.offsetParent) return;
-  event.preventDefault();
-  // A key that is held down must not answer for items that nobody has read.
-  if (!event.repeat || key.startsWith("arrow")) control.click();
-});
-
+byId("load").addEventListener("change", load);
+// Another tab may have changed this coder's work.
+addEventListener("storage", () => screen === "end" && go(total));
 byId("note").addEventListener("input", () => keep({ note: byId("note").value }));
 byId("name").addEventListener("input", describeName);
 byId("enter").addEventListener("submit", (event) => {
@@ -186,7 +201,7 @@ byId("enter").addEventListener("submit", (event) => {
   if (!faultInName(typedName())) begin(typedName());
 });
 addEventListener("beforeunload", (event) => {
-  if (unsaved && work.unkept.size) event.preventDefault();
+  if (unkept.size && Work.all().some((each) => !each.about.isSaved)) event.preventDefault();
 });
 
 if (coderOfTab()) begin(coderOfTab());

@@ -1,32 +1,66 @@
 "use strict";
 const content = JSON.parse(document.getElementById("content").textContent);
+const COLUMNS = ["id", "present", "resolution", "note", "coder", "changed"];
+const SHELF = `retold ${content.sheet} `;
+// What the browser would not store, by key.
+const unkept = new Map();
+
+function stored(key) {
+  try {
+    return unkept.get(key) ?? JSON.parse(localStorage.getItem(key)) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function store(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+    unkept.delete(key);
+  } catch {
+    unkept.set(key, value);
+  }
+}
 
 // One coder's marks on this sheet. Each is stored by itself, so two open tabs cannot undo each other.
 class Work {
   constructor(name) {
     this.name = name;
-    this.prefix = `retold ${content.sheet} ${name.toLowerCase()} `;
-    // What the browser would not store.
-    this.unkept = new Map();
+    this.prefix = `${SHELF}${name.toLowerCase()} `;
+  }
+
+  // Everyone who has made decisions on this sheet in this browser.
+  static all() {
+    let keys = [...unkept.keys()];
+    try {
+      keys = keys.concat(Object.keys(localStorage));
+    } catch {
+      // The browser keeps nothing.
+    }
+    const names = keys.filter((key) => key.startsWith(SHELF)).map((key) => key.split(" ")[2]);
+    const works = [...new Set(names)].sort().map((name) => new Work(new Work(name).about.name ?? name));
+    return works.filter((work) => work.done);
+  }
+
+  // The name as it was typed, the time of the last change, and the last save.
+  get about() {
+    return this.get("#");
   }
 
   get(id) {
-    if (this.unkept.has(id)) return this.unkept.get(id);
-    try {
-      return JSON.parse(localStorage.getItem(this.prefix + id)) ?? {};
-    } catch {
-      return {};
-    }
+    return stored(this.prefix + id);
   }
 
+  put(id, mark) {
+    store(this.prefix + id, mark);
+    const changed = [this.about.changed ?? "", mark.changed ?? ""].sort()[1];
+    store(`${this.prefix}#`, { ...this.about, name: this.name, changed, isSaved: false });
+  }
+
+  // The import goes by these times, so they rise even if the clock is put back.
   change(id, changes) {
-    const mark = { ...this.get(id), ...changes };
-    try {
-      localStorage.setItem(this.prefix + id, JSON.stringify(mark));
-      this.unkept.delete(id);
-    } catch {
-      this.unkept.set(id, mark);
-    }
+    const time = Math.max(Date.now(), Date.parse(this.about.changed) + 1 || 0);
+    this.put(id, { ...this.get(id), ...changes, changed: new Date(time).toISOString() });
   }
 
   isDone(item) {
@@ -43,22 +77,55 @@ class Work {
     return place < 0 ? content.items.length : place;
   }
 
-  // Gives the file's name.
+  // Each save has a name of its own, since a browser would quietly rename a second file.
   save() {
-    // An apostrophe keeps a spreadsheet from running a note as a formula.
-    const cell = (text) => `"${text.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+    // An apostrophe keeps a spreadsheet from running a note as a formula. The import takes it off.
+    const cell = (text) => `"${text.replace(/^'*\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
     const rows = content.items.map(({ id }) => {
-      const { present, resolution, note } = this.get(id);
+      const { present, resolution, note = "", changed } = this.get(id);
       const code = present === undefined ? "" : Number(present);
-      return [id, code, resolution ?? "", cell((note ?? "").replace(/\p{Cc}/gu, " ")), this.name].join(",");
+      return [id, code, resolution, cell(note.replace(/\p{Cc}/gu, " ")), this.name, changed];
     });
-    const text = ["\ufeffid,present,resolution,note,coder", ...rows, ""].join("\r\n");
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-    link.download = `${content.savedAs}-${this.name}-coded.csv`;
-    link.click();
-    return link.download;
+    const text = `\ufeff${[COLUMNS, ...rows].map((row) => row.join(",")).join("\r\n")}\r\n`;
+    const saves = (this.about.saves ?? 0) + 1;
+    const time = new Date().toLocaleString("sv").replace(/\D/g, "-");
+    const file = `${content.savedAs}-${this.name}-coded-save${saves}-${time}.csv`;
+    const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+    Object.assign(document.createElement("a"), { href, download: file }).click();
+    store(`${this.prefix}#`, { ...this.about, saves, file, isSaved: true });
   }
+
+  // Takes in a saved file, and gives its coder's work; null if the file is not of this sheet.
+  static load(text) {
+    const [header = [], ...lines] = cellsOf(text);
+    const rows = lines.map((cells) => Object.fromEntries(header.map((name, at) => [name, cells[at]])));
+    const ids = new Set(content.items.map((item) => item.id));
+    const isSound = (row) => ids.has(row.id) && ["", "0", "1"].includes(row.present);
+    if (!rows.length || !rows.every(isSound) || faultInName(rows[0].coder ?? "")) return null;
+    const work = new Work(rows[0].coder);
+    for (const { id, present, resolution, note = "", changed = "" } of rows) {
+      const own = work.get(id);
+      const filled = {
+        present: present ? present === "1" : undefined,
+        resolution: resolution || undefined,
+        note: note.replace(/^'(?='*\s*[=+\-@])/, ""),
+        changed,
+      };
+      // As in the import, the newer mark wins, and a blank erases no answer.
+      const [older, newer] = changed > (own.changed ?? "") ? [own, filled] : [filled, own];
+      const { present: code, resolution: reading } = newer.present === undefined ? older : newer;
+      if (present || note) work.put(id, { ...older, ...newer, present: code, resolution: reading });
+    }
+    return work;
+  }
+}
+
+// The rows of a saved file. A spreadsheet may have saved it again, with semicolons.
+function cellsOf(text) {
+  const comma = text.startsWith("id;") ? ";" : ",";
+  const cell = new RegExp(`(?:^|${comma})(?:"((?:[^"]|"")*)"|([^${comma}]*))`, "g");
+  const cells = (line) => Array.from(line.matchAll(cell), (it) => it[1]?.replaceAll('""', '"') ?? it[2]);
+  return text.split(/[\r\n]+/).filter(Boolean).map(cells);
 }
 
 // A reload goes on as the same coder, but a new tab asks who is there.

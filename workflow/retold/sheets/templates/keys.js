@@ -1,0 +1,54 @@
+// The keyboard. A letter is a command, unless it proves to be the start of a word.
+const KEYS = { y: "yes", n: "no", c: "note", h: "help", s: "save", arrowright: "forward" };
+RESOLUTIONS.forEach((name, index) => (KEYS[index + 1] = name));
+// Keys that follow each other within so many milliseconds are one word.
+const WORD_GAP = 400;
+// The last command key, with all that it takes to undo it.
+let lastKey = null;
+
+function keyName(event) {
+  // Where a keyboard has no Latin letters, or needs Shift for digits, the key's place counts.
+  const byPlace = event.code.startsWith("Digit") || /^[^\x00-\x7f]$/.test(event.key);
+  return (byPlace ? event.code.replace(/^(Key|Digit)/, "") : event.key).toLowerCase();
+}
+
+// Someone who types a note without pressing C gets the note, and answers nothing.
+function startNote(began) {
+  if (began) {
+    clearTimeout(began.timer);
+    const { id } = itemAt(began.place);
+    if (work.get(id).changed !== began.mark.changed) {
+      work.change(id, { present: began.mark.present, resolution: began.mark.resolution });
+    }
+    go(began.place);
+  }
+  const note = byId("note");
+  note.value += `${note.value ? " " : ""}${began?.typed ?? ""}`;
+  note.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const leaving = ["Enter", "Escape"].includes(event.key);
+  if (event.target === byId("note") && leaving) searchedPane.focus();
+  if (event.target === byId("start") && leaving) byId("enter").requestSubmit();
+  if (event.target instanceof HTMLInputElement || event.key === "Shift") return;
+  const key = keyName(event);
+  // A key that is held down must not answer for items that nobody has read.
+  if (event.repeat && key in KEYS && !key.startsWith("arrow")) return event.preventDefault();
+  const began = event.timeStamp - lastKey?.time < WORD_GAP ? lastKey : null;
+  const deciding = screen === "coding" && place >= 0;
+  const isCharacter = /^\S$/u.test(event.key);
+  lastKey = null;
+  if (isCharacter && (began?.timer || (!(key in KEYS) && (began || deciding)))) return startNote(began);
+  const going = ["arrowleft", "backspace"].includes(key);
+  const control = byId(going ? (screen === "end" ? "review" : "back") : KEYS[key]);
+  if (deciding && isCharacter && key !== "c") {
+    lastKey = { typed: event.key, time: event.timeStamp, place, mark: markAt(place) };
+  }
+  if (!control?.offsetParent) return;
+  event.preventDefault();
+  // A save cannot be undone, so these two wait to see whether a word follows.
+  if (deciding && ["s", "h"].includes(key)) lastKey.timer = setTimeout(() => control.click(), WORD_GAP);
+  else control.click();
+});
