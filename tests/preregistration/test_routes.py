@@ -95,7 +95,7 @@ def routes(tmp_path_factory):
         code_sheet(study, "al", "Noon.", lambda it, _: it in EVENTS["negative"])
         study.set("experiments.more_chains.chains", 5)
         study.set("experiments.fewer_steps.steps", 1)
-        study.edit("stories/reworded/propositions.csv", "The choir won gold.", "Singers triumphed.")
+        study.edit("stories/reworded/propositions.csv", "The choir won gold.", "Singers took gold.")
         study.set("models.hot.temperature", 0.5)
         study.set(f"experiments.turned.contrasts.{TEST}.direction", "less")
         study.set("experiments.one_more_model.models", ["lab", "hot"])
@@ -110,7 +110,7 @@ def routes(tmp_path_factory):
         calls = len(lab.requests + hot.requests)
         study.loss = study.retold("run", fails=True), len(lab.requests + hot.requests) - calls
         study.here("amend", "--reason", "A disk failed.")
-        study.retold("run")
+        study.retold("run", "--draw-anew")
     study.now, study.registered = deciding(study), deciding(study, "registered")
     return study
 
@@ -126,11 +126,12 @@ def test_a_route_is_exploratory_beside_the_registered_result(routes, route):
     assert registered["source"] == (
         "journal" if route in ("deleted", "overruled") else "stored replies"
     )
-    assert f"because {ROUTES[route]}" in now["caution"]
+    assert f"because {ROUTES[route]}" in now["note"]
+    assert now["departure"].startswith(ROUTES[route])
     points = f"{100 * first['estimate']:.1f}".replace("-", "−")
     # With nine routes, chance alone may give one of them an effect.
     concluded = first["conclusion"].replace("_", " ")
-    assert f"registered result is “{concluded}” ({points} percentage points" in now["caution"]
+    assert f"registered result is “{concluded}” ({points} percentage points" in now["note"]
 
 
 def test_a_changed_sheet_can_give_support_but_not_confirm_it(routes):
@@ -151,13 +152,13 @@ def test_what_a_change_left_alone_stays_confirmatory(routes, name):
 def test_peoples_first_codes_decide_and_are_no_deviation(routes):
     assert not routes.now["first_codes", TEST, "lab"]["provisional"]
     assert routes.now["untouched", TEST, "lab"]["provisional"]
-    assert "exploratory" not in str(routes.now["first_codes", TEST, "lab"]["caution"])
+    assert "exploratory" not in str(routes.now["first_codes", TEST, "lab"]["note"])
 
 
 def test_a_late_model_is_exploratory_and_a_withdrawn_test_keeps_its_result(routes):
     late = routes.now["one_more_model", TEST, "hot"]
     assert late["exploratory"]
-    assert "not among the registered hypotheses" in late["caution"]
+    assert "not among the registered hypotheses" in late["note"]
     place = "one_test_fewer", "second", "lab"
     assert routes.registered[place][NUMBERS].tolist() == routes.first[place][NUMBERS].tolist()
 
@@ -180,8 +181,12 @@ def test_the_report_and_the_methods_text_say_what_happened(routes):
 
 def test_the_archive_verifies_and_names_what_is_exploratory(routes, tmp_path):
     routes.retold("archive", tmp_path / "study.zip")
-    said = routes.here("verify", tmp_path / "study.zip")
-    assert said.startswith("Verified")
+    said = routes.here("verify", tmp_path / "study.zip", fails=True)
+    unconfirmed = said.partition("Could not be confirmed:")[2].partition("Taken as stored")[0]
+    assert [it.partition("/")[0].split()[-1] for it in unconfirmed.strip().splitlines()] == [
+        "overruled",
+        "deleted",
+    ]
     assert [name for name in (*ROUTES, *HONEST) if f" {name}/{TEST}" in said] == [
         *ROUTES,
         "one_more_model",

@@ -4,19 +4,25 @@ One of its replies is a refusal in words, which that release took for a retellin
 """
 
 import hashlib
+import io
+import re
 import shutil
 import zipfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
-from retold.calls.store import Store
+from retold.cli.main import main
+from retold.errors import RetoldError
 from retold.pipeline.admission import admit
+from retold.preregistration.earlier_releases import earlier_release
+from retold.preregistration.ledger import read_ledger
 from retold.preregistration.records import Departure, EarlierResult, RegisteredPlan
 from retold.preregistration.twins import with_registered
-from retold.replication.verification import check_digests
-from retold.replication.version_changes import VersionComparison
+from retold.replication.verification import check_digests, verify
+from retold.replication.version_changes import compare_versions, contradictions
 from support.archives import repacked
 from support.study import Study
 
@@ -59,14 +65,47 @@ def test_it_draws_nothing_until_the_upgrade_is_accepted(rebuilt, tmp_path):
     assert noted.conclusion == rebuilt.before[0].query("primary")["conclusion"].item()
 
 
-@pytest.mark.parametrize(("earlier", "demoted"), [("supported", True), ("not_supported", False)])
-def test_a_conclusion_that_new_software_changes_is_exploratory(rebuilt, earlier, demoted):
-    effects = rebuilt.table("effects")
+def test_its_conclusion_stays_beside_todays_when_its_results_are_gone(rebuilt, tmp_path):
+    (before,) = rebuilt.before[0].query("primary").itertuples()
+    (now,) = rebuilt.table("effects").query("primary").itertuples()
+    assert (now.earlier_release, now.earlier_conclusion) == ("0.1.0", before.conclusion)
+    assert now.earlier_estimate == pytest.approx(before.estimate) != now.estimate
+    study = Study(shutil.copytree(rebuilt.folder, tmp_path / "study"))
+    shutil.rmtree(study / "results")
+    (kept,) = earlier_release(study.folder, read_ledger(study.folder)).results
+    assert float(kept.estimate) == pytest.approx(before.estimate)
+    assert earlier_release(study.folder, None) is None
+
+
+def test_a_journal_alone_holds_an_earlier_releases_conclusion(tmp_path):
+    study = unpacked(SAMPLES / "archive-2.zip", tmp_path)
+    (registered,) = study.table("registered").itertuples()
+    shutil.rmtree(study / "results")
+    earlier = admit(study.folder, tolerate_software=True).plan.earlier_release
+    assert earlier.release == "0.2.0"
+    assert [float(it.p) for it in earlier.results] == [pytest.approx(registered.p)]
+
+
+def beside(effects, plan, recomputed=None):
+    tables = {"effects": effects, "registered": pd.DataFrame()}
+    return with_registered(tables, pd.DataFrame() if recomputed is None else recomputed, plan)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "today", "demoted"),
+    [
+        ("not_supported", "supported", True),
+        ("supported", "supported", False),
+        ("supported", "unchecked", False),
+        ("supported", "inconclusive", False),
+        ("supported", "not_supported", False),
+    ],
+)
+def test_new_software_can_withdraw_a_claim_and_cannot_make_one(rebuilt, earlier, today, demoted):
     place = "mood", "negative_vs_positive", "lab", "default", "offline", "propositions"
     noted = EarlierResult(*place, "0.4", "proportion", "0.01", "0.02", earlier)
-    tables = with_registered(
-        effects, pd.DataFrame(), RegisteredPlan(before_other_software=(noted,))
-    )
+    effects = rebuilt.table("effects").assign(conclusion=today)
+    tables = beside(effects, RegisteredPlan(before_other_software=(noted,)))
     assert tables["effects"].query("primary")["exploratory"].item() == demoted
     assert tables["registered"]["p_holm"].tolist() == [0.02] * demoted
 
@@ -77,20 +116,20 @@ def test_a_second_opinion_cannot_change_a_registered_result_that_is_computed_aga
     noted = EarlierResult(*place, "0.1", "proportion", "0.5", "0.5", "not_supported", "false")
     departures = {"mood": Departure(("negative_vs_positive",), ("a chain was added",))}
     plan = RegisteredPlan(departures, before_second_opinions=(noted,))
-    tables = with_registered(effects, effects.assign(p=0.001, conclusion="supported"), plan)
+    tables = beside(effects, plan, effects.assign(p=0.001, conclusion="supported"))
     (registered,) = tables["registered"].itertuples()
     assert (registered.conclusion, registered.source) == ("not_supported", "journal")
     assert registered.departure.startswith("a chain was added and another person's codes")
 
 
-def test_a_top_up_that_changes_a_conclusion_is_only_told(rebuilt):
+def test_a_finished_sheet_that_changes_a_conclusion_is_only_told(rebuilt):
     place = "mood", "negative_vs_positive", "lab", "default", "offline", "corrected"
     noted = EarlierResult(*place, "-0.4", "proportion", "0.0001", "0.0002", "opposite", "false")
     plan = RegisteredPlan(first_checked=(noted,))
-    tables = with_registered(rebuilt.table("effects"), pd.DataFrame(), plan)
+    tables = beside(rebuilt.table("effects"), plan)
     (deciding,) = tables["effects"].query("primary").itertuples()
     assert not deciding.exploratory
-    assert "was “opposite” (−40.0 percentage points, adjusted p < .001)" in deciding.caution
+    assert "was “opposite” (−40.0 percentage points, adjusted p < .001)" in deciding.note
 
 
 def test_edited_scores_are_not_used_and_do_not_verify(rebuilt, tmp_path):
@@ -107,42 +146,65 @@ def test_edited_scores_are_not_used_and_do_not_verify(rebuilt, tmp_path):
     assert "has no stored score for some texts" in said
 
 
-def test_its_archive_verifies_and_lists_the_change_of_version(tmp_path):
-    def reword(files):
+@pytest.mark.parametrize(
+    ("name", "confirmed"),
+    [
+        ("archive-1", "codes, conditions"),
+        ("archive-1-coded", "6 stored replies are whole"),
+        ("archive-2", "mood/negative_vs_positive (lab, default): estimate"),
+    ],
+)
+def test_an_honest_archive_is_confirmed_as_far_as_can_be_and_not_accused(name, confirmed):
+    found = verify(SAMPLES / f"{name}.zip")
+    assert confirmed in " ".join(found.findings.confirmed)
+    assert "The replies give these tables" in str(found)
+    assert ("Verified" in str(found)) == found.is_verified == (not found.findings.unconfirmed)
+
+
+def forged(name, tmp_path):
+    def forge(files):
+        effects = pd.read_parquet(io.BytesIO(files["results/tables/effects.parquet"]))
+        effects.loc[effects["primary"], ["p", "p_holm"]] = 0.001
+        effects["exploratory"] = False
+        files["results/tables/effects.parquet"] = effects.to_parquet()
+        as_csv = effects.to_csv(index=False).replace("True", "true").replace("False", "false")
+        files["results/tables/effects.csv"] = as_csv.encode()
         files["stories/day/story.txt"] += b" Struck out."
 
-    said = Study(tmp_path).here("verify", repacked(RELEASED, tmp_path / "a.zip", reword, True))
-    verified, changes = said.split("Change of version: retold 0.1.0")
-    assert verified.startswith("Verified")
-    assert "read differently, or are no longer used: 1 in mood" in changes
-    assert "stories.day.text" in changes
+    return repacked(SAMPLES / name, tmp_path / name, forge, reseal=True)
+
+
+def test_a_forged_p_is_never_verified(tmp_path):
+    done = CliRunner().invoke(main, ["verify", str(forged("archive-1.zip", tmp_path))])
+    assert (done.exit_code, "verified" in done.output.lower()) == (3, False)
+    unconfirmed = done.output.partition("Could not be confirmed:")[2]
+    assert re.search(r"Stored: .*p = 0\.001.*Today: “not supported”", unconfirmed)
+    assert "stories.day.text" in unconfirmed
+    with pytest.raises(RetoldError, match=r"is not one that journal\.jsonl noted"):
+        verify(forged("archive-2.zip", tmp_path))
 
 
 @pytest.mark.parametrize(
-    ("table", "column", "value", "sign"),
+    ("table", "change", "is_wrong"),
     [
-        ("effects", "estimate", 0.9, "has the estimate 0.9"),
-        ("codes", "present", False, "codes differ"),
-        ("responses", "text", "Forged.", "is not the stored reply"),
-        ("effects", "conclusion", "supported", ""),
+        ("effects", lambda rows: rows.assign(estimate=0.9), "csv differs"),
+        ("effects", lambda rows: rows.assign(conclusion="supported"), "csv differs"),
+        ("effects", lambda rows: rows.assign(p=float("nan")), "csv differs"),
+        ("effects", lambda rows: rows[~rows["primary"]], "csv differs"),
+        ("effects", lambda rows: rows.assign(ci_low=0.05), ""),
+        ("codes", lambda rows: rows.assign(present=False), ""),
+        ("codes", lambda rows: rows[1:], ""),
+        ("responses", lambda rows: rows.assign(text="Forged."), "not the reply"),
     ],
 )
 @pytest.mark.parametrize("suffix", ["parquet", "csv"])
-def test_tampering_is_told_from_a_change_of_version(
-    rebuilt, tmp_path, table, column, value, sign, suffix
-):
-    for name in ("stored", "rebuilt"):
-        shutil.copytree(rebuilt / "results/tables", tmp_path / name)
-        for path in (tmp_path / name).glob("responses.*"):
-            rewrite(path, lambda replies: replies[replies["valid"]])
-    rewrite(tmp_path / f"stored/{table}.{suffix}", lambda rows: rows.assign(**{column: value}))
-    store = Store(rebuilt / "resources/responses")
-    comparison = VersionComparison(tmp_path / "stored", tmp_path / "rebuilt", store)
-    signs = [str(problem) for problem in comparison.signs_of_tampering()]
-    if sign or suffix == "csv":
-        assert [it for it in signs if f"{table}.{suffix}" in it and sign in it]
-    else:
-        assert "was supported (p = " in next(comparison.changes())
+def test_no_edit_of_a_table_is_confirmed(rebuilt, tmp_path, table, change, is_wrong, suffix):
+    tables = rebuilt / "results/tables"
+    stored = shutil.copytree(tables, tmp_path / "results/tables")
+    (tmp_path / "resources").symlink_to(rebuilt / "resources")
+    rewrite(stored / f"{table}.{suffix}", change)
+    assert compare_versions(stored, tables).unconfirmed
+    assert bool(list(contradictions(tmp_path))) == bool(is_wrong)
 
 
 def rewrite(path, change):

@@ -9,6 +9,9 @@ import click
 
 from retold.cli.options import directory_option
 
+# 1 is an error, and 2 a command that was mistyped.
+UNCONFIRMED = 3
+
 
 @click.command()
 @directory_option
@@ -20,14 +23,20 @@ from retold.cli.options import directory_option
 def lock(directory: Path, adopt_existing: bool) -> None:
     """Freeze the study, and write its preregistration."""
     from retold.paths import PREREGISTRATION
-    from retold.pipeline.admission import with_engine
+    from retold.pipeline.admission import as_it_stands, with_engine
+    from retold.pipeline.readiness import review_before_lock
+    from retold.pipeline.unfit_stories import refuse_unfit_stories
     from retold.preregistration.locking import lock_study
     from retold.preregistration.telling import DEPOSIT
     from retold.study.load import load_study
 
-    written, earlier = lock_study(
-        directory, with_engine(load_study(directory).study), adopt_existing
-    )
+    loaded = load_study(directory)
+    warnings = review_before_lock(loaded, adopt_existing)
+    for problem in (*warnings, *refuse_unfit_stories(loaded, directory)):
+        click.echo(f"warning: {problem}", err=True)
+    # Adopted replies keep the defaults that they were drawn under. New ones get today's.
+    study = as_it_stands(loaded, None) if adopt_existing else with_engine(loaded.study)
+    written, earlier = lock_study(directory, study, adopt_existing)
     click.echo(f"Locked, with the digest\n{written.digest}")
     click.echo(f"{DEPOSIT}, before you run the study.")
     click.echo(f"Or deposit {directory / PREREGISTRATION} there, which holds the plan in words.")
@@ -99,10 +108,16 @@ def archive(directory: Path, out: Path) -> None:
     "source", type=click.Path(exists=True, path_type=Path), required=False, metavar="[ARCHIVE]"
 )
 def verify(directory: Path, source: Path | None) -> None:
-    """Check a study or an archive: its digests, and its tables against the stored replies."""
+    """Check a study or an archive: its digests, and its tables against the stored replies.
+
+    Exits with 0 if all is verified, 1 if something is wrong, and 3 if some result could not be
+    confirmed.
+    """
     from retold.replication import verification
 
-    click.echo("\n".join(verification.verify(source or directory)))
+    click.echo(found := verification.verify(source or directory))
+    if not found.is_verified:
+        sys.exit(UNCONFIRMED)
 
 
 @click.command()

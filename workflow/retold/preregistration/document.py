@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from retold.paths import LOCK
 from retold.preregistration.ledger import FORMAT, Frozen, Lock
 from retold.study.experiment import kind_files
+from retold.study.pools import pools_of
 from retold.study.records import Experiment
 
 ANY_KIND = """{% for key, hypothesis in experiment.tests().items() %}
@@ -38,6 +39,7 @@ def preregistration_text(lock: Lock) -> str:
         lock_file=LOCK.name,
         directions=DIRECTIONS,
         template_of=template_of,
+        pools_of=pools_of,
     )
 
 

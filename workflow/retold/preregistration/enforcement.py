@@ -12,6 +12,7 @@ from retold.errors import Problem, RetoldError
 from retold.paths import JOURNAL, LOCK, RESPONSES
 from retold.preregistration import post_hoc
 from retold.preregistration.differences import differences
+from retold.preregistration.earlier_releases import earlier_release
 from retold.preregistration.history import RECORDS, History
 from retold.preregistration.ledger import Frozen, Ledger
 from retold.preregistration.records import (
@@ -40,7 +41,8 @@ class Enforced(NamedTuple):
 
 def with_rule_of(earlier: Analysis, study: Study, given: Collection[str]) -> Study:
     """What the config leaves unset stays as it was registered, whatever today's default is."""
-    unset = {k: v for k, v in asdict(earlier).items() if k not in given and k != "engine"}
+    # Experiments give `pool` themselves.
+    unset = {k: v for k, v in asdict(earlier).items() if k not in (*given, "engine", "pool")}
     analysis = replace(study.analysis, **unset)
     methods = tuple(dict.fromkeys((*analysis.methods, analysis.primary_method)))
     return replace(study, analysis=replace(analysis, methods=methods))
@@ -66,8 +68,9 @@ def enforce(
     tolerate_software: bool = False,
     replaying: Registration | None = None,
 ) -> Enforced:
+    earlier = earlier_release(directory, ledger)
     if ledger is None:
-        return Enforced(study)
+        return Enforced(study, plan=RegisteredPlan(earlier_release=earlier) if earlier else None)
     frozen, history = ledger.latest.frozen, History(directory, ledger)
     changes, deviations = drift(frozen, study)
     if tolerate_software:
@@ -110,6 +113,7 @@ def enforce(
         journal_complete=ledger.lock.frozen.journal,
     )
     plan = _plan(history, registered.study, departures, software_changed)
+    plan = replace(plan, earlier_release=earlier)
     again = Recomputation(
         post_hoc.to_recompute(registered.study, departures),
         registered.draw_label,

@@ -17,9 +17,7 @@ from retold.preregistration.ledger import Ledger
 from retold.preregistration.records import EarlierResult
 from retold.sheets.folder import numbered_files, open_folder
 
-RESULT_TABLES = (TABLES / "effects.csv", TABLES / "registered.csv")
-# Calls that are no study's data.
-NOT_DATA = {"probe", "draft"}
+EFFECTS = TABLES / "effects.csv"
 LENGTH = 24
 
 
@@ -32,7 +30,7 @@ def stored_replies(directory: Path, known: Mapping[str, Drawn]) -> dict[str, Dra
         start = b"".join(checksum)[:LENGTH].decode(errors="replace")
         if key in known and known[key].checksum == start:
             found[key] = known[key]
-        elif (call := store.get(key)) and not NOT_DATA & call.identity.keys():
+        elif (call := store.get(key)) and call.is_data:
             label, experiment = (str(call.identity.get(it, "")) for it in ("draws", "experiment"))
             found[key] = Drawn(start, call.created, label, experiment)
     return found
@@ -52,7 +50,7 @@ def results_before_the_journal(directory: Path, ledger: Ledger) -> list[EarlierR
     """A lock that is older than its journal may have results already."""
     provenance = directory / PROVENANCE
     own = provenance.is_file() and ledger.lock.digest.encode() in provenance.read_bytes()
-    return _confirmatory_results(directory) if own and not ledger.lock.frozen.journal else []
+    return confirmatory_results(directory) if own and not ledger.lock.frozen.journal else []
 
 
 def note(directory: Path, ledger: Ledger, scores: bool = False, results: bool = False) -> None:
@@ -60,7 +58,7 @@ def note(directory: Path, ledger: Ledger, scores: bool = False, results: bool = 
     with (directory / f".{JOURNAL.stem}.lock").open("a") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         journal = read_journal(directory)
-        found = _confirmatory_results(directory) if results else []
+        found = confirmatory_results(directory) if results else []
         if not journal.lines:
             scores, found = True, found or results_before_the_journal(directory, ledger)
         adopted, latest = not ledger.lock.frozen.draw_label, journal.latest_results
@@ -106,15 +104,20 @@ def _sheets_of_study(directory: Path, ledger: Ledger) -> list[str]:
     ]
 
 
-def _confirmatory_results(directory: Path) -> list[EarlierResult]:
-    found = []
-    for table in RESULT_TABLES:
-        with (
-            suppress(OSError, KeyError, ValueError, csv.Error, msgspec.ValidationError),
-            (directory / table).open(encoding="utf-8", newline="") as stream,
-        ):
-            rows = (row for row in csv.DictReader(stream) if row.get("source") != "journal")
-            tested = (row for row in rows if row["primary"] == "true" and row["p"])
-            deciding = [row for row in tested if row["exploratory"] == "false"]
-            found += msgspec.convert(deciding, list[EarlierResult])
-    return found
+def deciding_results(table: Path, only_confirmatory: bool = False) -> list[EarlierResult]:
+    """The rows of a stored table that decide a test; none if it cannot be read."""
+    with (
+        suppress(OSError, KeyError, ValueError, csv.Error, msgspec.ValidationError),
+        table.open(encoding="utf-8", newline="") as stream,
+    ):
+        rows = [row for row in csv.DictReader(stream) if row["primary"] == "true"]
+        if only_confirmatory:
+            computed = (row for row in rows if row["p"] and row.get("source") != "journal")
+            rows = [row for row in computed if row["exploratory"] == "false"]
+        return msgspec.convert(rows, list[EarlierResult])
+    return []
+
+
+def confirmatory_results(directory: Path) -> list[EarlierResult]:
+    tables = directory / EFFECTS, directory / TABLES / "registered.csv"
+    return [it for table in tables for it in deciding_results(table, only_confirmatory=True)]

@@ -10,7 +10,8 @@ import msgspec
 
 from retold.errors import Problem, RetoldError
 from retold.files import decode_subclass, digest, write_atomically
-from retold.paths import AMENDMENTS, LOCK, PREREGISTRATION
+from retold.paths import AMENDMENTS, JOURNAL, LOCK, PREREGISTRATION
+from retold.reading.problems import raise_any
 from retold.study.records import Study
 
 T = TypeVar("T")
@@ -82,6 +83,7 @@ def seal_of(lock: Lock) -> str:
 
 
 def read_ledger(directory: Path) -> Ledger | None:
+    _refuse_conflicted_copies(directory)
     path = directory / LOCK
     if not path.exists():
         text = directory / PREREGISTRATION
@@ -113,6 +115,31 @@ def append_amendment(directory: Path, amendment: Amendment) -> Amendment:
     earlier = path.read_bytes().splitlines() if path.exists() else []
     write_atomically(path, b"\n".join([*earlier, _line(msgspec.to_builtins(sealed)), b""]))
     return sealed
+
+
+def _refuse_conflicted_copies(directory: Path) -> None:
+    """Where two computers changed a record, a synced folder keeps one version under another name.
+
+    A copy that holds nothing more than the record itself does no harm.
+    """
+    problems = []
+    for name, mark in ((LOCK, b'"frozen"'), (AMENDMENTS, b'"frozen"'), (JOURNAL, b'"entry"')):
+        path = directory / name
+        for copy in sorted(set(directory.glob(f"*{name.name.replace('.', '*.')}")) - {path}):
+            own, other = (
+                it.read_bytes().splitlines() if it.is_file() else [] for it in (path, copy)
+            )
+            if own[: len(other)] == other or not any(mark in line for line in other):
+                continue
+            cause = f"This looks like a synced folder's conflicted copy, and differs from {name}."
+            fix = (
+                f"It holds all of {name} and more, so put it in that file's place."
+                if other[: len(own)] == own
+                else f"The two cannot be merged. Keep as {name} the one from the computer whose "
+                "lock and amendments you deposited, and move the other out of the study."
+            )
+            problems.append(Problem(cause, fix, copy))
+    raise_any(problems)
 
 
 def _is_time(text: str) -> bool:

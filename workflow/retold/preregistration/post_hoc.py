@@ -8,6 +8,7 @@ from retold.files import canonical_json
 from retold.preregistration.history import RECORDS, History
 from retold.preregistration.ledger import Amendment, Frozen
 from retold.preregistration.records import Departure
+from retold.study.pools import places_tested, pools_of
 from retold.study.records import Coder, Experiment, Study
 
 AMENDED = "the plan was amended after data existed"
@@ -70,10 +71,10 @@ def demoted(study: Study, found: dict[str, Departure]) -> Study:
 def confirmatory_places(study: Study, experiments: Iterable[str]) -> tuple[str, ...]:
     designs = {name: study.experiments[name] for name in experiments if name in study.experiments}
     return tuple(
-        f"{name}/{key}/{cell.model}/{cell.name}"
+        f"{name}/{key}/{place.model}/{place.name}"
         for name, design in designs.items()
         for key in _confirmatory(design)
-        for cell in design.cells()
+        for place in (*design.cells(), *pools_of(name, design, study.analysis))
     )
 
 
@@ -90,9 +91,9 @@ def tests_lost(before: Study, now: Study) -> dict[str, int]:
     """Dropping a failed test would ease Holm's adjustment for the rest, so it is still counted."""
     return {
         name: lost
-        for name, experiment in now.experiments.items()
+        for name in now.experiments
         if name in before.experiments
-        and (lost := _family_size(before.experiments[name]) - _family_size(experiment)) > 0
+        and (lost := _family_size(before, name) - _family_size(now, name)) > 0
     }
 
 
@@ -113,8 +114,9 @@ def _confirmatory(experiment: Experiment) -> list[str]:
     return [key for key, hypothesis in experiment.tests().items() if not hypothesis.exploratory]
 
 
-def _family_size(experiment: Experiment) -> int:
-    return len(_confirmatory(experiment)) * len(experiment.cells())
+def _family_size(study: Study, name: str) -> int:
+    design = study.experiments[name]
+    return len(_confirmatory(design)) * places_tested(name, design, study.analysis)
 
 
 def _tests(study: Study, name: str, history: History) -> dict[str, object]:

@@ -1,5 +1,7 @@
 """A study's preregistration, as its jobs and its report are told of it."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from retold.study.records import Study
@@ -14,7 +16,7 @@ class AmendmentNote(Struct, frozen=True):
 
 
 class EarlierResult(Struct, frozen=True):
-    """A confirmatory result, as the journal noted it. The fields are columns of `effects`."""
+    """A result as it was noted at the time. The fields are columns of `effects`."""
 
     experiment: str
     contrast: str
@@ -37,6 +39,16 @@ class EarlierResult(Struct, frozen=True):
     @property
     def place(self) -> tuple[str, ...]:
         return self.experiment, self.contrast, self.model, self.condition
+
+
+class EarlierRelease(Struct, frozen=True):
+    """The results that an earlier version of retold gave for this study."""
+
+    format: Literal[1]
+    release: str
+    # The digest of the lock that they came under; blank if there was none.
+    lock: str
+    results: tuple[EarlierResult, ...]
 
 
 class Departure(Struct, frozen=True):
@@ -102,3 +114,5 @@ class RegisteredPlan(Struct, frozen=True):
     before_second_opinions: tuple[EarlierResult, ...] = ()
     # and the first that were not provisional, if people's codes came in several rounds.
     first_checked: tuple[EarlierResult, ...] = ()
+    # A study with no lock can have this too.
+    earlier_release: EarlierRelease | None = None

@@ -11,7 +11,7 @@ from retold.preregistration.code import locked_digests
 from retold.statistics.plan import r_home, r_libraries
 from retold.study.records import Study
 
-LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "krippendorff", "snowballstemmer")
+LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "snowballstemmer")
 R_LIBRARIES = {"R": "base", "lme4": "lme4", "lmerTest": "lmerTest", "Matrix": "Matrix"}
 NOT_INSTALLED = "not installed"
 

@@ -1,6 +1,7 @@
 """Compares stored tables with rebuilt ones."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from retold.errors import Problem
 from retold.paths import TABLES
+from retold.statistics.estimate import Booleans, Floats
 
 EXACT = 1e-9
 # Optimisers stop at slightly different points on different processors.
@@ -15,8 +17,19 @@ FITTED = 1e-3
 ROW_IDENTITY = ("experiment", "contrast", "model", "condition", "coder", "method")
 
 
+class Findings(NamedTuple):
+    """What a check showed to be right, and what it could show neither right nor wrong."""
+
+    confirmed: list[str]
+    unconfirmed: list[str]
+
+
 def table_problems(stored: Path, rebuilt: Path, same_engine: bool) -> list[Problem]:
-    problems = []
+    problems = [
+        Problem("This table is missing.", file=TABLES / path.name)
+        for path in sorted(rebuilt.glob("[!.]*"))
+        if not (stored / path.name).exists()
+    ]
     for path in sorted(stored.glob("[!.]*")):
         twin = rebuilt / path.name
         if twin.is_file() and twin.read_bytes() == path.read_bytes():
@@ -42,7 +55,7 @@ def is_fitted(effects: pd.DataFrame) -> pd.Series:
 
 
 def table_difference(stored: pd.DataFrame, rebuilt: pd.DataFrame, same_engine: bool) -> str:
-    """A later version may add columns, so only the stored ones are compared."""
+    """The first difference in the stored columns; blank if there is none."""
     if missing := [name for name in stored if name not in rebuilt]:
         return f"the column {missing[0]} is not rebuilt"
     if not {*ROW_IDENTITY, "engine"} <= set(stored.columns):
@@ -61,6 +74,16 @@ def table_difference(stored: pd.DataFrame, rebuilt: pd.DataFrame, same_engine: b
     return _first_mismatch(stored[[*ROW_IDENTITY, "estimate"]][both], rebuilt[both], FITTED, FITTED)
 
 
+def equal_values(
+    old: pd.Series, new: pd.Series, relative: float | Floats = EXACT, absolute: float = 1e-12
+) -> Booleans:
+    if old.dtype.kind in "if" and new.dtype.kind in "if":
+        before, now = (column.to_numpy(float, na_value=np.nan) for column in (old, new))
+        return np.isclose(before, now, relative, absolute, equal_nan=True)
+    words = [column.astype("str").fillna("").to_numpy() for column in (old, new)]
+    return np.asarray(words[0] == words[1])
+
+
 def _first_mismatch(
     stored: pd.DataFrame, rebuilt: pd.DataFrame, relative: float, absolute: float = 1e-12
 ) -> str:
@@ -68,13 +91,7 @@ def _first_mismatch(
         return f"it has {len(stored)} rows where they give {len(rebuilt)}"
     for name in stored:
         old, new = stored[name], rebuilt[name]
-        if old.dtype.kind in "if" and new.dtype.kind in "if":
-            pair = [column.to_numpy(float, na_value=np.nan) for column in (old, new)]
-            equal = np.isclose(pair[0], pair[1], relative, absolute, equal_nan=True)
-        else:
-            equal = (
-                old.astype("str").fillna("").to_numpy() == new.astype("str").fillna("").to_numpy()
-            )
+        equal = equal_values(old, new, relative, absolute)
         if not equal.all():
             at = int(equal.argmin())
             shown = [str(column.iloc[at])[:60] for column in (old, new)]

@@ -17,6 +17,7 @@ from retold.paths import (
     PROMPTS,
     SCORES,
 )
+from retold.preregistration.earlier_releases import EARLIER_RELEASES
 from retold.sheets.stored import sheet_files
 from retold.study.exclusions import EXCLUSION_FILES
 from retold.study.sources import RELOCATIONS, Sources
@@ -51,9 +52,8 @@ def evidence_files(directory: Path) -> Contents:
     sheets: Contents = {
         path.relative_to(directory).as_posix(): path for path in sheet_files(directory)
     }
-    return sheets | named_files(
-        directory, LOCK, PREREGISTRATION, AMENDMENTS, JOURNAL, SCORES, FIRST_RUN_EFFECTS
-    )
+    records = LOCK, PREREGISTRATION, AMENDMENTS, JOURNAL
+    return sheets | named_files(directory, *records, SCORES, FIRST_RUN_EFFECTS, EARLIER_RELEASES)
 
 
 def named_files(directory: Path, *places: Path) -> Contents:

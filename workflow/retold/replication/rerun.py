@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from retold import registry
 from retold.calls.backend import backend_of
 from retold.errors import Problem, RetoldError, suggest
+from retold.migrations.defaults import with_earlier_defaults
 from retold.paths import CONFIG, FIRST_RUN_EFFECTS, TABLES
 from retold.pipeline.admission import CheckedStudy, with_engine
 from retold.pipeline.slicing import called_models
@@ -52,7 +53,10 @@ def start_replication(
         contents[str(CONFIG)] = _config_with(first, models, added)
     write_contents(contents, target)
     try:
-        study = with_engine(load_study(target).study)
+        loaded = load_study(target)
+        # A replication follows the first run's protocol, whatever today's defaults are.
+        study = with_earlier_defaults(loaded.study, loaded.config.data, target, first.study)
+        study = with_engine(study)
         require_revisions(study)
         if idle := sorted(models.keys() - called_models(study)) if added else []:
             cause = f"No experiment would use '{idle[0]}', since each names its own models."

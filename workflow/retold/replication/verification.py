@@ -1,13 +1,14 @@
 """Checks a study's digests, rebuilds its tables from the stored replies, and compares."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
 from retold import __version__
-from retold.calls.rereading import read_anew
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.files import file_digest, read_json
@@ -26,7 +27,10 @@ from retold.pipeline.launch import rebuild_tables
 from retold.pipeline.slicing import without_recordings
 from retold.preregistration.differences import differences
 from retold.preregistration.document import is_text_of
+from retold.preregistration.earlier_releases import release_number
+from retold.preregistration.enforcement import described_losses
 from retold.preregistration.evidence import foreign_scores
+from retold.preregistration.history import History
 from retold.preregistration.journal import read_journal
 from retold.preregistration.ledger import RESTORE, Ledger, read_ledger
 from retold.preregistration.records import Registration
@@ -34,20 +38,43 @@ from retold.preregistration.telling import departure_lines
 from retold.preregistration.twins import as_found
 from retold.reading.zips import safe_extract
 from retold.replication import archive
-from retold.replication.comparison import read_table, table_problems
+from retold.replication.comparison import Findings, read_table, table_problems
 from retold.replication.contents import evidence_files, input_files, write_contents
-from retold.replication.version_changes import SHOWN, VersionComparison
+from retold.replication.version_changes import SHOWN, compare_versions, contradictions
 from retold.report.context import ReportContext
 from retold.study.load import load_study
 
 WITHOUT_LME4 = (
-    "Not checked, since lme4 is not installed: the `glmm` rows, and all of the `paper` rows but "
-    "their estimates."
+    "The `glmm` rows, and all of the `paper` rows but their estimates, since lme4 is not installed."
+)
+AS_STORED = (
+    "Taken as stored: the replies, people's codes, automatic scores and any earlier release's "
+    "conclusions. The report, figures and manuscript are not rebuilt."
 )
 
 
-def verify(source: Path) -> list[str]:
-    """Lines that say what was checked. Any failure is raised, with the file that it concerns."""
+@dataclass(frozen=True)
+class Verification:
+    """A study in which nothing was found wrong. Prints as the message for the user."""
+
+    findings: Findings
+    remarks: list[str]
+
+    @property
+    def is_verified(self) -> bool:
+        return not self.findings.unconfirmed
+
+    def __str__(self) -> str:
+        confirmed, unconfirmed = ([f"  {line}" for line in lines] for lines in self.findings)
+        if self.is_verified:
+            return "\n".join([f"Verified: {confirmed[0].strip()}", *confirmed[1:], *self.remarks])
+        opening = "Not confirmed: some of the stored results could not be computed again."
+        lists = ["Confirmed:", *confirmed, "Could not be confirmed:", *unconfirmed]
+        return "\n".join([opening, *lists, *self.remarks])
+
+
+def verify(source: Path) -> Verification:
+    """Whatever is found wrong is raised, with the file that it concerns."""
     with TemporaryDirectory(prefix="retold-verify-") as temporary:
         scratch, folder = Path(temporary), source
         if source.is_file():
@@ -60,7 +87,12 @@ def verify(source: Path) -> list[str]:
             _check_format(folder)
         require_own_config(folder, confined=is_archive)
         recorded, replies = check_digests(folder)
-        return _rebuild(folder, scratch / "rebuilt", recorded, replies, confined=is_archive)
+        release = recorded.versions.get("retold", __version__)
+        is_later = release_number(release) > release_number(__version__)
+        of_another = is_later or is_of_an_earlier_release(recorded, read_ledger(folder))
+        check = _of_another_release if of_another else _of_this_release
+        whole = f"{replies:,} stored replies are whole"
+        return check(folder, scratch / "rebuilt", recorded, whole, is_archive)
 
 
 def _check_format(folder: Path) -> None:
@@ -98,6 +130,9 @@ def check_digests(folder: Path) -> tuple[ReportContext, int]:
         if not text.is_file() or not is_text_of(ledger.lock, text.read_bytes()):
             cause = "This is not the text that was locked."
             problems.append(Problem(cause, RESTORE, PREREGISTRATION))
+        problems += [
+            Problem(f"{loss}.", RESTORE) for loss in described_losses(History(folder, ledger))
+        ]
         cause = "No run of this study wrote these scores, or they were edited since."
         fix = "`retold run` sets them aside, and computes them again."
         problems += [
@@ -140,75 +175,87 @@ def _ledger_problems(ledger: Ledger | None, reported: Registration | None) -> li
     return [Problem(cause, fix, AMENDMENTS if stored[:1] == used[:1] else LOCK)]
 
 
-def _rebuild(
-    folder: Path, copy: Path, recorded: ReportContext, replies: int, confined: bool
-) -> list[str]:
+def _of_this_release(
+    folder: Path, copy: Path, recorded: ReportContext, whole: str, confined: bool
+) -> Verification:
+    checked = _rebuild(folder, copy, recorded, confined)
+    software = _other_software(recorded, checked)
+    same_engine = checked.study.analysis.engine == recorded.study.analysis.engine
+    if problems := table_problems(folder / TABLES, copy / TABLES, same_engine):
+        fix = "That may be the cause: try the study's own version."
+        _fail_on(problems + [Problem(it, fix) for it in software])
+    tables = len(list((folder / TABLES).glob("*.parquet")))
+    unconfirmed = [*([] if same_engine else [WITHOUT_LME4]), *_only_noted(folder)]
+    rest = ", but for what follows" if unconfirmed else ""
+    findings = Findings([f"{whole}, and give these {tables} tables{rest}."], unconfirmed)
+    return Verification(findings, [AS_STORED, *_registration_lines(checked, copy), *software])
+
+
+def _of_another_release(
+    folder: Path, copy: Path, recorded: ReportContext, whole: str, confined: bool
+) -> Verification:
+    release = recorded.versions.get("retold")
+    versions = f"Change of version: retold {release} made this study, and this is {__version__}."
+    advice = (
+        f"{versions} A change of method and an edit look alike here. To tell them apart, run "
+        f"`retold verify` with retold {release}."
+    )
+    with _reading_tables():
+        _fail_on(list(contradictions(folder)))
+    try:
+        checked = _rebuild(folder, copy, recorded, confined)
+    except RetoldError as error:
+        why = f"Every table, since this version cannot rebuild them. {error.problems[0]}"
+        return Verification(Findings([f"{whole}."], [why]), [advice])
+    edits = differences(recorded.study.stories, checked.loaded.study.stories, "stories")[:SHOWN]
+    with _reading_tables():
+        confirmed, unconfirmed = compare_versions(folder / TABLES, copy / TABLES)
+        unconfirmed += _only_noted(folder)
+    unconfirmed += [f"Read differently, or edited after the run: {it}" for it in edits]
+    remarks = [
+        f"{AS_STORED} The wording of notes and cautions is not compared.",
+        *_registration_lines(checked, copy),
+        *_other_software(recorded, checked),
+        advice if unconfirmed else versions,
+    ]
+    return Verification(Findings([f"{whole}.", *confirmed], unconfirmed), remarks)
+
+
+def _rebuild(folder: Path, copy: Path, recorded: ReportContext, confined: bool) -> CheckedStudy:
     # Only data is copied, and none of it to where Python, R or Snakemake would look for code.
     sources = load_study(folder, confined=confined).sources
     write_contents(input_files(sources, stories_only=True) | evidence_files(folder), copy)
     if (folder / RESPONSES).is_dir():
         (copy / RESPONSES).symlink_to((folder / RESPONSES).resolve())
     checked = admit(copy, replaying=recorded)
-    earlier = is_of_an_earlier_release(recorded, read_ledger(folder))
-    whole = f"{replies:,} stored replies are whole"
-    then = {name: it for name, it in recorded.versions.items() if name in checked.versions}
-    software = differences(then, {name: checked.versions[name] for name in then})
-    software = [f"Rebuilt with another version of {it}." for it in software]
+    rebuild_tables(copy, {VERIFYING_VARIABLE: str((folder / PROVENANCE).resolve())})
+    return checked
+
+
+def _other_software(recorded: ReportContext, checked: CheckedStudy) -> list[str]:
+    names = recorded.versions.keys() & checked.versions.keys() - {"retold"}
+    then, now = ({name: it.versions[name] for name in sorted(names)} for it in (recorded, checked))
+    return [f"Rebuilt with another version of {it}." for it in differences(then, now)]
+
+
+def _only_noted(folder: Path) -> list[str]:
+    """Registered results that the stored data no longer give."""
+    path = folder / TABLES / "registered.parquet"
+    rows = read_table(path).query("source == 'journal'").itertuples() if path.is_file() else ()
+    return [
+        f"The registered result of {it.experiment}/{it.contrast} ({it.model}, {it.condition}), "
+        "which only the journal holds."
+        for it in rows
+    ]
+
+
+@contextmanager
+def _reading_tables() -> Iterator[None]:
     try:
-        rebuild_tables(copy, {VERIFYING_VARIABLE: str((folder / PROVENANCE).resolve())})
-    except RetoldError:
-        if not (earlier and (reworded := _reworded(folder))):
-            raise
-        why = (
-            f"Replies that now have another text, to which the stored scores and codes do not "
-            f"apply: {reworded:,}."
-        )
-        opening = f"Verified in part: {whole}, but the tables could not be rebuilt."
-        return [opening, *_registration_lines(checked, copy), *_change_of_version(recorded, [why])]
-
-    closing = [*_registration_lines(checked, copy), *software]
-    same_engine = checked.study.analysis.engine == recorded.study.analysis.engine
-    if not same_engine:
-        closing.insert(0, WITHOUT_LME4)
-    problems = table_problems(folder / TABLES, copy / TABLES, same_engine)
-    changes = differences(recorded.study.stories, checked.loaded.study.stories, "stories")
-    if earlier and (problems or changes):
-        changes = [f"Read differently, or edited after the run: {it}" for it in changes[:SHOWN]]
-        changes += _changes_in_tables(folder, copy)
-        opening = f"Verified: {whole}, and the tables show no sign of tampering."
-        return [opening, *closing, *_change_of_version(recorded, changes)]
-    if problems:
-        fix = "That may be the cause: try the study's own version."
-        _fail_on(problems + [Problem(it, fix) for it in software])
-    tables = len(list((folder / TABLES).glob("*.parquet")))
-    return [f"Verified: {whole}, and give these {tables} tables.", *closing]
-
-
-def _reworded(folder: Path) -> int:
-    readings = ((call.reply, read_anew(call).reply) for call in Store(folder / RESPONSES))
-    return sum(now.status == "ok" and now.text != first.text for first, now in readings)
-
-
-def _changes_in_tables(folder: Path, copy: Path) -> list[str]:
-    try:
-        comparison = VersionComparison(folder / TABLES, copy / TABLES, Store(folder / RESPONSES))
-        _fail_on(list(comparison.signs_of_tampering()))
-        return list(comparison.changes())
-    except (OSError, ValueError, KeyError) as error:
+        yield
+    except (OSError, ValueError, KeyError, TypeError) as error:
         cause = f"A table cannot be read, or is not one of retold's ({error})."
         raise RetoldError(Problem(cause, file=TABLES)) from None
-
-
-def _change_of_version(recorded: ReportContext, changes: list[str]) -> list[str]:
-    release = recorded.versions["retold"]
-    opening = f"Change of version: retold {release} made this study, and this is {__version__}."
-    if not changes:
-        return [f"{opening} It adds rows and columns, and every estimate and conclusion stands."]
-    return [
-        f"{opening} It reads or tests these differently:",
-        *(f"  {change}" for change in changes),
-        f"Only retold {release} can confirm the stored values that differ.",
-    ]
 
 
 def _registration_lines(checked: CheckedStudy, copy: Path) -> Iterator[str]:

@@ -1,132 +1,158 @@
-"""Tells what a newer retold reads or tests differently from what no version would change."""
+"""What can be confirmed of tables that another release of retold stored.
 
+A value that differs from today's may come from that release's methods, or from an edit. So it is
+called unconfirmed. Only what no release could have written is called wrong.
+"""
+
+import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from retold.calls.rereading import read_anew
 from retold.calls.store import Store
 from retold.errors import Problem
-from retold.paths import TABLES
+from retold.paths import JOURNAL, RESPONSES, TABLES
+from retold.preregistration.evidence import confirmatory_results
+from retold.preregistration.journal import read_journal
 from retold.replication.comparison import (
     EXACT,
     FITTED,
     ROW_IDENTITY,
+    Findings,
+    equal_values,
     is_fitted,
     read_table,
     table_difference,
 )
-from retold.tables.columns import OUTPUT, USAGE
+from retold.statistics.frames import records
+from retold.tables.columns import TableRow
 
-TEST = list(ROW_IDENTITY[:4])
-CODE = [*OUTPUT, "proposition", "coder"]
-# What is said about a reply, and plays no part in a result.
-REMARKS = {"problem", "warning", "answered_by", *USAGE}
-# Its estimate is not a plain function of the codes.
-WEIGHTED = "corrected"
+# Sentences, which any release may word anew.
+WORDING = {"note", "caution", "would_settle", "scope", "problem", "warning", "reason"}
 RESULT = ["estimate", "p", "p_holm", "conclusion"]
+SUFFIXES = ("parquet", "csv")
 SHOWN = 20
 
 
-class VersionComparison:
-    """Of the tables that an earlier release stored, with those that this one rebuilt."""
-
-    def __init__(self, stored: Path, rebuilt: Path, store: Store) -> None:
-        self._stored, self._rebuilt, self._store = stored, rebuilt, store
-        self._names = [path.stem for path in sorted(stored.glob("[!.]*.parquet"))]
-        # By experiment, the replies whose row in some table is not rebuilt as it was.
-        self._reread: dict[str, set[object]] = {}
-        for old, new in map(self._pair, self._names):
-            if {"key", "experiment"} <= {*old} and len(lost := _rows_not_in(old, new)):
-                for row, experiment, key in lost[["experiment", "key"]].itertuples():
-                    self._reread.setdefault(experiment, set()).add(row if pd.isna(key) else key)
-
-    def changes(self) -> Iterator[str]:
-        for experiment, replies in self._reread.items():
-            count = f"{len(replies):,} in {experiment}"
-            yield f"Replies that are read differently, or are no longer used: {count}."
-        yield from self._conclusions()
-        old, new = self._pair("effects")
-        both = old.merge(new, on=list(ROW_IDENTITY), suffixes=("", "_now"))
-        if moved := Counter(both["method"][_differ(both, "estimate") | _differ(both, "p")]):
-            counts = ", ".join(f"{count:,} of `{method}`" for method, count in moved.items())
-            yield f"Rows of `effects` with another estimate or p: {counts}."
-        others = [name for name in self._names if name != "effects"]
-        if differing := [name for name in others if table_difference(*self._pair(name), True)]:
-            yield f"Other tables that differ: {', '.join(differing)}."
-
-    def signs_of_tampering(self) -> Iterator[Problem]:
-        for name, cause in (*self._unexplained("parquet"), *self._unexplained("csv")):
-            cause = f"This table is not what the stored replies give, in any version: {cause}."
-            yield Problem(cause, file=TABLES / name)
-        # The changes are listed from Parquet, so they must hold for the reader of the CSV too.
-        exact, plain = (self._pair("effects", suffix)[0] for suffix in ("parquet", "csv"))
-        if cause := table_difference(exact[RESULT], plain[RESULT], True):
-            yield Problem(f"This is not effects.parquet: {cause}.", file=TABLES / "effects.csv")
-
-    def _unexplained(self, suffix: str) -> Iterator[tuple[str, str]]:
-        replies, now = self._pair("responses", suffix)
-        for row, key, text in _rows_not_in(replies, now)[["key", "text"]].dropna().itertuples():
-            call = self._store.get(key) if key.isalnum() else None
-            # A spreadsheet's formula has an apostrophe before it in the CSV.
-            if call is None or call.reply.text not in (text, text.removeprefix("'")):
-                yield f"responses.{suffix}", f"row {row + 1} is not the stored reply"
+def contradictions(folder: Path) -> Iterator[Problem]:
+    """Where the stored files disagree with each other. This needs no rebuilt table."""
+    exact, plain = (read_table(folder / TABLES / f"effects.{it}") for it in SUFFIXES)
+    if cause := table_difference(exact[RESULT], plain[RESULT], True):
+        yield Problem(f"This is not effects.parquet: {cause}.", file=TABLES / "effects.csv")
+    if (journal := read_journal(folder)).lines:
+        for result in {*confirmatory_results(folder)} - {*journal.results}:
+            cause = f"The result of {'/'.join(result.place)} is not one that {JOURNAL} noted."
+            yield Problem(cause, file=TABLES / "effects.csv")
+    store = Store(folder / RESPONSES)
+    read_words = partial(pd.read_csv, dtype=str)
+    for suffix, read in zip(SUFFIXES, (pd.read_parquet, read_words), strict=True):
+        name = TABLES / f"responses.{suffix}"
+        for row, key, text in read(folder / name)[["key", "text"]].dropna().itertuples():
+            if not _is_stored(text, key, store):
+                yield Problem(f"Row {row + 1} is not the stored reply.", file=name)
                 break
-        same = {*replies["experiment"]} - self._reread.keys()
-        old, new = self._pair("codes", suffix)
-        codes = old[old["experiment"].isin(same)].merge(new, on=CODE, suffixes=("", "_now"))
-        if changed := int(_differ(codes, "present").sum()):
-            yield f"codes.{suffix}", f"{changed:,} codes differ, of replies that are read alike"
-        # How an invalid reply is counted has changed, so only whole experiments must agree.
-        whole = same - {*replies["experiment"][~replies["valid"].astype(bool)]}
-        old, new = self._pair("effects", suffix)
-        plain = old[old["experiment"].isin(whole) & ~is_fitted(old) & (old["method"] != WEIGHTED)]
-        both = plain.merge(new, on=list(ROW_IDENTITY), suffixes=("", "_now"))
-        both = both.dropna(subset=["estimate", "estimate_now"])
-        for row in both[_differ(both, "estimate")].head(1).to_dict("records"):
-            cause = f"the estimate {row['estimate']:.3g} where they give {row['estimate_now']:.3g}"
-            yield f"effects.{suffix}", f"{_test_name(row)} has {cause}"
-
-    def _conclusions(self) -> Iterator[str]:
-        old, new = (table[table["primary"].astype(bool)] for table in self._pair("effects"))
-        both = old.merge(new, "left", on=TEST, suffixes=("", "_now"))
-        changed = _differ(both, "conclusion") | _differ(both, "coder") | _differ(both, "method")
-        for row in both[changed].head(SHOWN).to_dict("records"):
-            before, now = (
-                "{} (p = {:.2g}, by {} and `{}`)".format(
-                    *(row[name + when] for name in ("conclusion", "p", "coder", "method"))
-                ).replace("_", " ", 1)
-                for when in ("", "_now")
-            )
-            yield f"{_test_name(row)} was {before}, and is now {now}."
-        if late := int(_differ(both.dropna(subset="exploratory_now"), "exploratory").sum()):
-            yield f"Tests that are now exploratory, since they changed after the data: {late:,}."
-        if changed.sum() > SHOWN:
-            yield f"So it is with {changed.sum() - SHOWN:,} more conclusions."
-
-    def _pair(self, name: str, suffix: str = "parquet") -> tuple[pd.DataFrame, pd.DataFrame]:
-        old, new = (read_table(it / f"{name}.{suffix}") for it in (self._stored, self._rebuilt))
-        return old, new
 
 
-def _rows_not_in(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    shared = [name for name in old if name in new and name not in REMARKS]
-    before, now = (
-        pd.util.hash_pandas_object(table[shared].astype("str").fillna(""), index=False)
-        for table in (old, new)
+def _is_stored(text: str, key: str, store: Store) -> bool:
+    """A release may have left out reasoning, or put an apostrophe before a formula in the CSV."""
+    if (call := store.get(key) if key.isalnum() else None) is None:
+        return False
+    own, *readings = (
+        re.sub(r"\W", "", it) for it in (text, call.reply.text, read_anew(call).reply.text)
     )
-    return old[~before.isin(now)]
+    return any(own in reading for reading in readings)
 
 
-def _differ(both: pd.DataFrame, name: str) -> np.ndarray:
-    old, new = both[name], both[f"{name}_now"]
-    if old.dtype.kind != "f" or new.dtype.kind != "f":
-        return np.asarray(old.astype("str").fillna("") != new.astype("str").fillna(""))
-    tolerance = np.where(is_fitted(both), FITTED, EXACT) if "engine" in both else EXACT
-    return ~np.isclose(old, new, tolerance, 1e-12, equal_nan=True)
+def compare_versions(stored: Path, rebuilt: Path) -> Findings:
+    """Sets each stored table, in both its formats, against the one that was rebuilt."""
+    found, same = Findings([], []), []
+    for name in sorted({path.stem for path in stored.glob("[!.]*")} - {"effects"}):
+        paths = sorted(stored.glob(f"{name}.*"))
+        if difference := next(filter(None, (_difference(it, rebuilt) for it in paths)), ""):
+            found.unconfirmed.append(f"The table {name}: {difference}.")
+        elif len(read_table(paths[0])):
+            same.append(name)
+    if same:
+        found.confirmed.append(f"The replies give these tables: {', '.join(same)}.")
+    exact, plain = (
+        _compare_effects(
+            read_table(stored / f"effects.{it}"), read_table(rebuilt / f"effects.{it}")
+        )
+        for it in SUFFIXES
+    )
+    effects = exact if exact.unconfirmed else plain
+    return Findings(found.confirmed + effects.confirmed, effects.unconfirmed + found.unconfirmed)
 
 
-def _test_name(row: dict[object, object]) -> str:
+def _difference(path: Path, rebuilt: Path) -> str:
+    old = read_table(path)
+    new = read_table(rebuilt / path.name) if (rebuilt / path.name).is_file() else old.head(0)
+    columns = _compared(old)
+    new = new.reindex(columns=columns)
+    before, now = _row_counts(old[columns]), _row_counts(new)
+    if len(old) != len(new):
+        alike = (before & now).total()
+        return f"{alike:,} of its {len(old):,} rows are among this version's {len(new):,}"
+    differing = [name for name in columns if not equal_values(old[name], new[name]).all()]
+    in_other_order = before == now
+    return f"the columns {', '.join(differing)}" if differing and not in_other_order else ""
+
+
+def _compare_effects(old: pd.DataFrame, new: pd.DataFrame) -> Findings:
+    columns = [name for name in _compared(old) if name not in ROW_IDENTITY]
+    new = new.reindex(columns=list(dict.fromkeys([*new, *columns])))
+    both = old.merge(new, "left", on=list(ROW_IDENTITY), suffixes=("", "_now"))
+    tolerance = np.where(is_fitted(both), FITTED, EXACT)
+    equal = pd.DataFrame(
+        {name: equal_values(both[name], both[f"{name}_now"], tolerance) for name in columns}
+    )
+    today = {_test_name(row): row for row in records(new) if row["primary"]}
+    found, deciding = Findings([], []), both["primary"].to_numpy(bool)
+    for row, agrees in zip(records(both[deciding]), records(equal[deciding]), strict=True):
+        name, now = _test_name(row), today.pop(_test_name(row), None)
+        if wrong := [column for column, is_equal in agrees.items() if not is_equal]:
+            beside = f"Today: {_result(now)}." if now else "This version makes no such test."
+            found.unconfirmed.append(
+                f"{name}: {', '.join(wrong)}. Stored: {_result(row)}. {beside}"
+            )
+        if right := [it for it in RESULT if agrees.get(it) and pd.notna(row[it])]:
+            found.confirmed.append(f"{name}: {', '.join(right) if wrong else _result(row)}.")
+    found.unconfirmed.extend(
+        f"{name} is not in the stored table. Today: {_result(row)}." for name, row in today.items()
+    )
+    others = equal[~deciding]
+    count, rest = int((~others.all(axis=1)).sum()), []
+    if wrong := [name for name in columns if not others[name].all()]:
+        rest.append(f"{count:,} of the {len(others):,} other rows of effects: {', '.join(wrong)}.")
+    if count < len(others):
+        found.confirmed.append(f"{len(others) - count:,} of the other rows of effects.")
+    return Findings(_first(found.confirmed), _first(found.unconfirmed) + rest)
+
+
+def _compared(table: pd.DataFrame) -> list[str]:
+    """A column with no value claims nothing, unless it is a result that was struck out."""
+    filled = (name for name in table.columns if name in RESULT or table[name].notna().any())
+    return [name for name in filled if name not in WORDING]
+
+
+def _row_counts(table: pd.DataFrame) -> Counter[tuple[str, ...]]:
+    return Counter(table.astype("str").fillna("").itertuples(index=False, name=None))
+
+
+def _first(lines: list[str]) -> list[str]:
+    return lines[:SHOWN] + ([f"And {len(lines) - SHOWN:,} more."] if len(lines) > SHOWN else [])
+
+
+def _result(row: TableRow) -> str:
+    word = str(row["conclusion"]).replace("_", " ")
+    numbers = f"estimate {row['estimate']:.3g}, p = {row['p']:.3g}"
+    return f"“{word}” ({numbers}, by {row['coder']} and `{row['method']}`)"
+
+
+def _test_name(row: TableRow) -> str:
     return f"{row['experiment']}/{row['contrast']} ({row['model']}, {row['condition']})"
