@@ -42,7 +42,8 @@ def run(study_slice: Path, effects: Path) -> None:
             print(f"warning: The registered results are missing. To try again, delete {effects}.")
             print(error.problems[0].cause)
         else:
-            shutil.copy(copy / TABLES / "effects.parquet", effects)
+            for name in ("effects", "registered"):
+                shutil.copy(copy / TABLES / f"{name}.parquet", effects)
 
 
 def _as_far_as_stored(given: Recomputation) -> Recomputation:

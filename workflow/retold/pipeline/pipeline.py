@@ -31,6 +31,7 @@ from retold.pipeline.journaling import keep_journal
 from retold.pipeline.measuring import batches_read, measuring_slices
 from retold.pipeline.paid_twice import Review
 from retold.preregistration.code import code_digest, stage_digest
+from retold.preregistration.earlier_releases import keep_earlier_release
 from retold.report.context import ReportContext
 from retold.sheets.stored import sheet_files
 from retold.study.load import weaknesses
@@ -116,6 +117,7 @@ class Pipeline:
         current = {self._directory / path for path in self._slices.values()}
         for stale in set((self._directory / SLICES).iterdir()) - current:
             stale.unlink(missing_ok=True)
+        keep_earlier_release(self._directory)
         if checked.registration:
             keep_journal(self._directory)
             for deviation in checked.registration.deviations:
