@@ -68,7 +68,7 @@ class HostedBackend(Backend):
 
 def flattened(body: dict[str, Any]) -> dict[str, Any]:
     """A request's settings, as in `thinking.budget_tokens`, whichever provider it was for."""
-    settings = {}
+    settings: dict[str, Any] = {}
     for name, value in body.items():
         if name in NOT_SETTINGS or (name == "stream" and not value):
             continue

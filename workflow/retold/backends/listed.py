@@ -27,7 +27,7 @@ def retirement(model: Model, within_days: int = 0) -> list[tuple[str, str, str]]
 def idle_settings(model: Model) -> list[tuple[str, str, str]]:
     """The settings that are known to do nothing on this model, in the same form."""
     known, settings = abilities(model), model.settings
-    idle = []
+    idle: list[str] = []
     if known.get("supports_sampling_params") is False:
         idle += [name for name in ("temperature", "top_p") if name in settings]
         idle += ["parameters.top_k"] if "top_k" in mapping(settings.get("parameters")) else []

@@ -122,7 +122,7 @@ class Trial:
             while len(outcomes) < LONGEST_TRIAL and not is_hopeless(outcomes, one_prompt):
                 outcomes.append("cut")
             room = max(len(outcomes), self._at_once) - len(sent)
-            chosen = [it for _ in range(room) if (it := self._choose(idle))]
+            chosen = list(filter(None, (self._choose(idle) for _ in range(room))))
             if not any(it.stored or it.failed for it in chosen):
                 break
             idle = idle and all(it.stored or it.failed for it in chosen)
