@@ -13,6 +13,7 @@ from retold.report.manuscript.blocks import Block, Heading, Quotation, with_refe
 from retold.report.pooling import pooling_text
 from retold.report.run import Run
 from retold.study.records import Model
+from retold.study.seeds import SEED_PER_CALL, shares_one_seed
 from retold.tables.calls_made import MOST_VALUES, Sent, coding_models
 
 FINGERPRINTS_SHOWN = 5
@@ -64,6 +65,11 @@ def settings_of(model: Model, sent: Sent | None) -> Iterator[str]:
         yield f"served at {urlsplit(model.base_url).hostname}"
     if model.revision:
         yield f"revision {model.revision}"
+    if shares_one_seed(model):
+        yield "every call was sent the same seed"
+    elif SEED_PER_CALL in model.settings:
+        given = json.dumps(model.settings["parameters"])
+        yield f"each call was sent a seed of its own, derived from that in {given}"
     # A model that made no call has only its config.
     sent = sent or Sent(1, {name: {json.dumps(it): 1} for name, it in model.settings.items()})
     for name, values in sent.settings.items():
