@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from retold.answers.refusal_wordings import SPEECH_TAG
-from retold.words import sentences, stems, words
+from retold.words import stems, words
 
 # A wrapper is short, so only a reply's two ends are searched.
 LONGEST_WRAPPER = 800
