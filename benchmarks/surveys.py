@@ -29,13 +29,13 @@ from support.survey_worlds import (
 ALPHA = 0.05
 
 
-def flips(rng, shape):
-    """One item in ten goes from never to always, and the others never move."""
-    return np.broadcast_to((rng.random((shape[1], 1, 1)) < 0.1) * (HALVES > 0), shape)
+def flipping(share, items):
+    """This share of items goes from never to always, and the others never move."""
 
+    def draw(rng, shape):
+        return np.broadcast_to((rng.random((items, 1, 1)) < share) * (HALVES > 0), shape)
 
-def nine_flip(rng, shape):
-    return (1 - flips(rng, shape)) * (HALVES > 0)
+    return World(draw, items, smallest_effect=share)
 
 
 def opposite_lost(share):
@@ -75,7 +75,6 @@ def people_who_differ(rng, shape):
 
 PEOPLE = World(ratings(person_sd=0.7), repeats=30, answer=RATING, who=one_version_each)
 WITHIN = replace(PEOPLE, draw=people_who_differ, who=lambda cell, item, version, repeat: repeat)
-FLIPS = World(flips, smallest_effect=0.1)
 NO_EFFECT = {
     "Choices; 4 items": World(choices(), 4),
     "Choices; 8 items": World(choices()),
@@ -100,9 +99,10 @@ TWO_MODELS = {
     "Two groups of people are compared; 20 items": replace(PEOPLE, items=20, models=2),
 }
 RARE = {
-    "One item in ten flips wholly; 8 items": (FLIPS, 0.1),
-    "The same; 20 items": (replace(FLIPS, items=20), 0.1),
-    "Nine in ten flip wholly; 8 items": (World(nine_flip, smallest_effect=0.9), 0.9),
+    "One item in ten flips wholly; 8 items": flipping(0.1, 8),
+    "One in ten flips; 20 items": flipping(0.1, 20),
+    "One in twenty flips; 50 items": flipping(0.05, 50),
+    "Nine in ten flip; 8 items": flipping(0.9, 8),
 }
 EFFECT = {
     "20 points; 8 items": World(choices(0.2)),
@@ -157,10 +157,10 @@ def main() -> None:
         print(f"| {name} | {share(rows['p'] <= ALPHA)} | | {covers(rows, 0)} |")
     print("\n| `smallest_effect` is the truth | `equivalent` | `larger` | Interval covers it |")
     print("|---|--:|--:|--:|")
-    for name, (world, truth) in chosen(RARE):
+    for name, world in chosen(RARE):
         rows = run(world)
         words = " | ".join(share(rows["equivalence"] == it) for it in ("equivalent", "larger"))
-        print(f"| {name} | {words} | {covers(rows, truth)} |")
+        print(f"| {name} | {words} | {covers(rows, world.smallest_effect)} |")
     print("\n| A true effect | Significant | Supported |\n|---|--:|--:|")
     for name, world in chosen(EFFECT):
         rows = run(world)

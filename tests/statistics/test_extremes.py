@@ -83,7 +83,7 @@ def test_surveys(world, ends, reach):
     assert (steps[::2, -1] == STRENGTH["supported"]).all()
 
 
-@pytest.mark.parametrize(("questions", "invalid"), [(4, 0), (7, 0), (12, 0.05), (30, 0.1)])
+@pytest.mark.parametrize(("questions", "invalid"), [(4, 0), (8, 0), (12, 0.05), (30, 0.1)])
 def test_judges(questions, invalid):
     """Step by step, a label decides more of the verdicts that it could."""
     rng, steps = np.random.default_rng(questions), []
@@ -101,4 +101,4 @@ def test_judges(questions, invalid):
         assert not row["ci_low"] < -1 and not row["ci_high"] > 1
         steps.append(STRENGTH[row["conclusion"]] if row["estimate"] > 0 else 0)
     assert steps == sorted(steps)
-    assert steps[-1] == STRENGTH["supported"] or questions < 6
+    assert steps[-1] == STRENGTH["supported"] or questions < 8

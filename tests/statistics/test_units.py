@@ -52,10 +52,12 @@ def test_units_that_all_agree_are_no_weaker_than_those_with_one_answer_spoilt():
     assert 0 < perfect.ci_low < 0.9 < perfect.ci_high == spoilt.ci_high == 1
 
 
-def test_eight_items_that_never_moved_leave_room_for_one_in_ten_that_flips():
-    result = mean_test(np.zeros(8), 0.05, CHOICES)
+@pytest.mark.parametrize("count", [8, 20, 100])
+def test_items_that_never_moved_leave_room_for_rare_ones_that_flip(count):
+    result = mean_test(np.zeros(count), 0.05, CHOICES)
     assert result.p == 1
-    assert result.ci_high > 0.1
+    # If items flipped as often as the interval allows, a sample would rarely have none.
+    assert 0.02 < (1 - result.ci_high) ** count < 0.055
 
 
 @pytest.mark.parametrize(("lost", "doubted"), [(0.02, False), (0.3, True)])

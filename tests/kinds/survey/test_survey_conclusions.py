@@ -96,6 +96,7 @@ def test_an_effect_with_options_in_one_order_is_inconclusive_whatever_its_sign()
     world = World(None, counterbalance=False)
     rows = deciding(world, perfect(8), 1 - perfect(8))
     assert [row["conclusion"] for row in rows] == ["inconclusive"] * 2
+    assert rows[0]["ci_low"] < 0 < rows[1]["ci_high"]
     assert "counterbalance: true" in rows[0]["would_settle"]
     # With one repeat, counterbalancing has nothing to move.
     assert deciding(World(None, repeats=1), perfect(8, 1))["conclusion"] == "inconclusive"

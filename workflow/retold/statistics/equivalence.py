@@ -3,16 +3,14 @@
 The test is Schuirmann's two one-sided tests (Lakens, 2017, is a guide for psychologists).
 """
 
+from functools import partial
 from math import inf, isnan, nan
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from retold.statistics.estimate import TOLERANCE
 from retold.tables.columns import TableRow
-
-# Degrees of freedom, from many to few, among which a resampled interval's are looked up.
-FREEDOMS = np.geomspace(1e6, 1, 200)
 
 
 def size_tests(row: TableRow, alpha: float) -> tuple[float, float]:
@@ -22,25 +20,19 @@ def size_tests(row: TableRow, alpha: float) -> tuple[float, float]:
         return nan, nan
     # Where codes or verdicts are missing, each claim has to hold in its worst case.
     low, high = np.fmin(estimate, row["bound_low"]), np.fmax(estimate, row["bound_high"])
-    below, above = (_spread(row, end, alpha) for end in ("ci_low", "ci_high"))
-    inside = max(_tail(low + smallest, *below), _tail(smallest - high, *above))
-    outside = min(_tail(low - smallest, *below), _tail(-smallest - high, *above))
+    below, above = (partial(_beyond, row, row[end], alpha) for end in ("ci_low", "ci_high"))
+    inside = max(below(low + smallest), above(smallest - high))
+    outside = min(below(low - smallest), above(-smallest - high))
     return inside, min(1.0, 2 * outside)
 
 
-def _spread(row: TableRow, end: str, alpha: float) -> tuple[float, float]:
-    """One side's error and degrees of freedom: the row's own, or more if its interval is wider."""
+def _beyond(row: TableRow, end: float, alpha: float, distance: float) -> float:
+    """The one-sided p-value of an effect this far from the estimate, towards an interval's end."""
     if row["scale"] == "proportion" and row["ci_low"] <= -1 and row["ci_high"] >= 1:
-        return inf, inf
-    margin = abs(row[end] - row["estimate"])
-    if row["df"] > 0:
-        return max(row["se"], margin / float(stats.t.isf(alpha / 2, row["df"]))), row["df"]
-    critical = np.asarray(stats.t.isf(alpha / 2, FREEDOMS))
-    if not row["se"] > TOLERANCE:
-        return margin / critical[0], inf
-    df = float(np.interp(margin / row["se"], critical, FREEDOMS))
-    return max(row["se"], margin / critical[-1]), df
-
-
-def _tail(distance: float, se: float, df: float) -> float:
-    return float(stats.t.sf(distance / max(se, TOLERANCE), df))
+        return 0.5
+    df = row["df"] if row["df"] > 0 else max(1, (row["n"] or inf) - 1)
+    se, critical = np.fmax(row["se"], TOLERANCE), -stdtrit(df, alpha / 2)
+    # What made the interval wider than Student's may be more error, or may be a bias. A claim
+    # must survive either.
+    extra = max(0, abs(end - row["estimate"]) - critical * se)
+    return float(stdtr(df, -min(distance / (se + extra / critical), (distance - extra) / se)))

@@ -46,9 +46,6 @@ class Estimate:
     def noting(self, *notes: str) -> Self:
         return replace(self, note=" ".join(filter(None, (self.note, *notes))))
 
-    def cautioning(self, *cautions: str) -> Self:
-        return replace(self, caution=" ".join(filter(None, (self.caution, *cautions))))
-
     def doubting(self, cause: str, would_settle: str) -> Self:
         """Something else could explain the result, so a significant one is `inconclusive`.
 

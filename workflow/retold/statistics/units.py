@@ -4,8 +4,9 @@ Every test is Student's, with three guards:
 
 - The variance is never less than it would be if one answer had been different. So units that all
   agree are the strongest evidence, and no special case.
-- On a bounded scale, the interval counts half a unit more at each bound. Eight items cannot show
-  that one in ten does not flip wholly. The p-value does not count them.
+- On a bounded scale, each end of the interval counts one unit more, at the bound that it faces.
+  Eight items cannot show that one in ten does not flip wholly. With several groups, each has half
+  a unit more at each bound. The p-value counts none of these.
 - The interval stays on its scale, and excludes zero exactly when p is at most alpha.
 """
 
@@ -78,29 +79,39 @@ def groups_test(
         mean = sum(weight * values.mean() for weight, values in groups) if min(sizes) else np.nan
         reason = f"At least two {unit} are needed{' on each side' if groups[1:] else ''}."
         return not_estimable(reason, float(mean)).counting(sum(sizes), unit)
-    mean, parts = _moments(groups, scale, 0)
+    mean, parts = _moments(groups, scale.step)
     if sum(part.variance for part in (*parts, *shared)) < TOLERANCE**2:
         reason = f"All {unit} gave the same value, so its error is unknown."
         return not_estimable(reason, mean).counting(sum(sizes), unit)
     result = student(mean, [*parts, *shared], alpha)
     if scale.reached and isfinite(scale.high - scale.low):
-        padded_mean, padded_parts = _moments(groups, scale, 0.5)
-        result = widened(result, student(padded_mean, [*padded_parts, *shared], alpha))
+        result = widened(result, _with_exceptions(groups, scale, shared, alpha))
     ends = np.sort([[weight * scale.low, weight * scale.high] for weight, _ in groups]).sum(axis=0)
     return on_scale(result, *ends).counting(sum(sizes), unit)
 
 
+def _with_exceptions(
+    groups: Sequence[tuple[float, Floats]], scale: Scale, shared: Sequence[Part], alpha: float
+) -> Estimate:
+    """The interval as it would be if a rare unit at a bound had been seen."""
+    ends = []
+    for bounds in [(scale.low, scale.high)] if groups[1:] else [(scale.low,), (scale.high,)]:
+        mean, parts = _moments(groups, scale.step, bounds)
+        test = student(mean, [*parts, *shared], alpha)
+        ends += [test.ci_low, test.ci_high]
+    return Estimate(ci_low=min(ends), ci_high=max(ends))
+
+
 def _moments(
-    groups: Sequence[tuple[float, Floats]], scale: Scale, added: float
+    groups: Sequence[tuple[float, Floats]], step: float, bounds: Sequence[float] = ()
 ) -> tuple[float, list[Part]]:
-    """The estimate and each group's error, with `added` units at each bound."""
-    estimate, parts = 0.0, []
-    bounds = (scale.low, scale.high) if added else ()
+    """The estimate and each group's error. Each group gains one unit, shared between `bounds`."""
+    estimate, parts, added = 0.0, [], 1 / max(1, len(bounds))
     for weight, values in groups:
-        count = len(values) + 2 * added
+        count = len(values) + added * len(bounds)
         mean = (values.sum() + added * sum(bounds)) / count
         squares = ((values - mean) ** 2).sum() + added * sum((it - mean) ** 2 for it in bounds)
-        variance = max(squares / (count - 1), scale.step**2 / count)
+        variance = max(squares / (count - 1), step**2 / count)
         estimate += weight * mean
         parts.append(Part(weight**2 * variance / count, count - 1))
     return float(estimate), parts

@@ -9,7 +9,12 @@ import pandas as pd
 
 from retold.kinds.survey.analysis.mixed import mixed_effect
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
-from retold.kinds.survey.analysis.position import chose_first, position_doubts
+from retold.kinds.survey.analysis.position import (
+    POSITION,
+    allowing_for_position,
+    chose_first,
+    due_to_position,
+)
 from retold.kinds.survey.analysis.tests import described, effect
 from retold.kinds.survey.design import RANK, SurveyExperiment
 from retold.kinds.survey.reach import too_small
@@ -81,9 +86,8 @@ def effect_rows(
         result = result.untestable(
             too_small(name, design, contrast, cell, outcomes.copies, analysis)
         )
-    doubts = position_doubts(answers, outcomes, cell, result.estimate)
-    for doubt in doubts if result.p <= analysis.alpha else ():
-        result = result.doubting(*doubt)
+    pull = due_to_position(answers, outcomes, cell, result.estimate)
+    result, doubts = allowing_for_position(result, pull, analysis.alpha), [POSITION] if pull else []
     extremes = None
     if not outcomes.valid.all():
         least, most = outcomes.extremes()

@@ -47,7 +47,8 @@ class Report(KindReport):
         form, counted = self.experiments[row["experiment"]].answer.form, self.contrast(row).outcome
         if form == "choice":
             return f"the share of answers that chose {w.listed(counted, joint='or')}"
-        return "the answer's percentile within its item" if counted else f"the mean {form}"
+        ranked = row["scale"] == "proportion"
+        return "the answer's percentile within its item" if ranked else f"the mean {form}"
 
     def sides(self, row: TableRow) -> tuple[str, str]:
         contrast = self.contrast(row)
@@ -56,6 +57,10 @@ class Report(KindReport):
             for side in (contrast.focal, contrast.reference)
         )
         return focal, reference
+
+    def method_name(self, row: TableRow) -> str:
+        crossed = row["method"] == "items" and methods.knows_people(self, row)
+        return "quasi-F test over items and people" if crossed else super().method_name(row)
 
     def definition(self, row: TableRow) -> str:
         return "{} in {}, minus that in {}.".format(w.capital(self.outcome(row)), *self.sides(row))
@@ -73,9 +78,6 @@ class Report(KindReport):
         rated = self.experiments[row["experiment"]].answer.form == "rating"
         return "rating points" if rated else super().unit(row)
 
-    def scope(self, row: TableRow) -> str:
-        return "for this one item" if row["method"] == "repeats" else ""
-
     def companions(self, row: TableRow) -> list[TableRow]:
         beside = (self.beside(row, method) for method in ("glmm", "lmm"))
         return [it for it in beside if it and it["status"] != "skipped"]
@@ -88,8 +90,8 @@ class Report(KindReport):
                 yield (
                     f"The effect for {self.cell_label(row)} minus that for {other_cell(self, row)} "
                     f"was {w.on_scale(row)} {unit} ({self.level} interval {w.interval(row)}; "
-                    f"adjusted {w.p_equals(row['p_holm'])}; exploratory)."
-                )
+                    f"adjusted {w.p_equals(row['p_holm'])}; exploratory). {row['caution']}"
+                ).strip()
 
     def experiment_text(self, experiment: str) -> Iterator[str]:
         rows = self.rows("survey_versions", experiment=experiment)

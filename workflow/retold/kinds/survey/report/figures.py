@@ -1,11 +1,12 @@
 """Each item's outcome on both sides of a contrast."""
 
 from collections.abc import Callable, Iterator
+from statistics import fmean
 
 from retold.report import wording as w
 from retold.report.figures.plots import BLUE, ORANGE, IntervalPlot, Mark, Pen, PlotRow, file_name
 from retold.report.kind import KindReport
-from retold.report.lookups import grouped
+from retold.report.lookups import all_real, grouped
 from retold.tables.columns import TableRow
 
 MOST_ITEMS, MOST_FIGURES = 30, 24
@@ -21,7 +22,9 @@ def item_plots(
     items = grouped(run.rows("survey_items"), *PLACE)
     for effect in run.primary[:MOST_FIGURES]:
         place = tuple(effect[name] for name in PLACE)
-        rows = sorted(items.get(place, []), key=lambda row: -row["difference"])
+        cells = [tuple(it[name] for name in PLACE) for it in run.pooled_cells(effect)] or [place]
+        by_item = grouped((row for cell in cells for row in items.get(cell, [])), "item")
+        rows = sorted(map(averaged, by_item.values()), key=lambda row: -row["difference"])
         count, times = min(len(rows), MOST_ITEMS), 1 if effect["scale"] == "raw" else 100
         kept = [rows[at * (len(rows) - 1) // max(1, count - 1)] for at in range(count)]
         heading = f"{run.title(effect)} ({run.cell_label(effect)})"
@@ -44,4 +47,13 @@ def item_plots(
         names = (w.capital(side.removeprefix("the ")) for side in sides(effect))
         if lines:
             legend = dict(zip(names, PENS.values(), strict=True))
-            yield IntervalPlot(file_name("items", *place), caption, lines, axis, legend)
+            answer = run.experiments[effect["experiment"]].answer
+            ends = (answer.lowest, answer.highest) if answer.form == "rating" else None
+            span = (0, 100) if times == 100 else ends
+            name, real = file_name("items", *place), all_real([effect])
+            yield IntervalPlot(name, caption, lines, axis, legend, span=span, real=real)
+
+
+def averaged(rows: list[TableRow]) -> TableRow:
+    """One item's row, from its rows in the cells that were pooled."""
+    return rows[0] | {name: fmean(row[name] for row in rows) for name in (*PENS, "difference")}

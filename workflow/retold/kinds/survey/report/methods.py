@@ -6,7 +6,8 @@ from retold.kinds.survey.design import SurveyExperiment
 from retold.report import wording as w
 from retold.report.kind import KindReport
 from retold.report.methods import provider_names
-from retold.report.references import Reference
+from retold.report.references import BOUNDS, QUASI_F, Reference
+from retold.tables.columns import TableRow
 
 AGRESTI_CAFFO = Reference(
     "agresti2000",
@@ -39,8 +40,14 @@ def design_text(run: KindReport) -> Iterator[str]:
 def answer_text(design: SurveyExperiment) -> str:
     answer = design.answer
     if answer.form == "choice":
-        moved = ", with the options moved on by one place at each repeat" * design.counterbalance
-        return f"a choice between {w.listed(answer.labels)}{moved}"
+        choice = f"a choice between {w.listed(answer.labels)}"
+        if all(cell.model in design.recorded for cell in design.conditions):
+            return choice
+        moved = [design.moving(wording) > 1 for wording in design.wordings]
+        if not any(moved):
+            return f"{choice}, with the options in one fixed order"
+        but = "" if all(moved) else ", except where their wording fixed their order"
+        return f"{choice}, with the options moved on by one place at each repeat{but}"
     ends = f" from {answer.lowest} to {answer.highest}" if answer.form == "rating" else ""
     return f"a {answer.form}{ends}"
 
@@ -55,7 +62,21 @@ def analysis_text(run: KindReport) -> Iterator[str]:
         yield (
             "In surveys, the item was the unit of analysis: we took each item's mean outcome in "
             "one side's versions minus that in the other's, and tested these differences by a "
-            "one-sample t test."
+            "one-sample t test. Its variance was at least what one changed answer would give. For "
+            "choices, ratings and ranks, each end of the interval counted one more item, at that "
+            "end of the scale, to allow for rare items with a large effect, but did not cross zero "
+            "where the test was significant."
+        )
+    if any(knows_people(run, row) for row in tested):
+        yield (
+            "Where participants each gave several answers, they were a second random factor, by "
+            f"the quasi-F test of {QUASI_F.named}; with one item they were the unit of analysis."
+        )
+    if any(row["bound_low"] is not None for row in tested):
+        yield (
+            "Intervals were widened to cover any way in which the invalid answers could have gone "
+            f"({BOUNDS}), and a significant result whose interval then included zero was "
+            "inconclusive."
         )
     if ("repeats", "choice") in used:
         yield f"Choices on a single item were compared by the method of {AGRESTI_CAFFO.named}."
@@ -66,6 +87,13 @@ def analysis_text(run: KindReport) -> Iterator[str]:
             "As a check, we fitted a mixed model to the single answers, with random intercepts "
             "for each item and each version of it."
         )
+
+
+def knows_people(run: KindReport, row: TableRow) -> bool:
+    """Whether the row's answers are recorded ones, of which some participant gave several."""
+    answers = run.experiments[row["experiment"]].recorded.get(row["model"], ())
+    people = [it.participant for it in answers if it.participant]
+    return len(set(people)) < len(people)
 
 
 def is_ranked(run: KindReport, experiment: str) -> bool:

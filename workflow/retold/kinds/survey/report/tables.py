@@ -45,7 +45,10 @@ def compared(run: KindReport) -> Table:
     return tabulate(
         "survey-comparisons",
         "How the effect differs between models, conditions and people",
-        run.rows("survey_comparisons"),
+        [
+            row | {"note": f"{row['caution']} {row['note']}".strip()}
+            for row in run.rows("survey_comparisons")
+        ],
         {**placing(run), "Minus": lambda row: other_cell(run, row)},
         {**estimating(run), "Adjusted p": shown("p_holm", w.p_value), "N": units},
         f"These comparisons are exploratory. {SCALES} People and models may have met the items "
@@ -58,9 +61,9 @@ def mixed_models(run: KindReport) -> Table:
     return tabulate(
         "survey-mixed-models",
         "The survey's contrasts in a mixed model",
-        [row for row in rows if row["status"] != "skipped"],
+        [row for row in rows if row["method"] in ("glmm", "lmm") and row["status"] != "skipped"],
         placing(run),
         {**estimating(run), "N": units},
-        "Each item, and each version of it, has a random intercept. Estimates for choices are log "
-        "odds. These models decide nothing.",
+        "Each item, each version of it, and each participant who is known has a random intercept. "
+        "Estimates for choices are log odds. These models decide nothing.",
     )
