@@ -11,8 +11,10 @@ from retold.paths import DICTIONARY, REFIT_SCRIPT, TABLES
 from retold.preregistration.evidence import note
 from retold.preregistration.ledger import read_ledger
 from retold.preregistration.records import RegisteredPlan
+from retold.preregistration.top_ups import held_to_plan
 from retold.preregistration.twins import with_registered
 from retold.statistics.analysis import analyse, inputs_of
+from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.refit import refit_script
 from retold.tables.catalogue import ESTIMATED, OBSERVED
@@ -31,14 +33,12 @@ def run(study_slice: Path, registered: Path | None = None, recomputed: Path | No
             suggest(primary, coders),
         )
     tables = analyse(observed, plan)
+    tables |= held_to_plan(tables["effects"], observed, plan, Path())
     if registered:
-        parts = (
-            [pd.read_parquet(path) for path in recomputed.glob("*.parquet")] if recomputed else []
-        )
-        as_planned = parts[0] if parts else pd.DataFrame()
-        tables |= with_registered(
-            tables["effects"], as_planned, read_json(registered, RegisteredPlan)
-        )
+        # Its planned results sort first, and so come before their exploratory twins.
+        paths = sorted(recomputed.glob("*.parquet"), reverse=True) if recomputed else []
+        as_planned = stacked(map(pd.read_parquet, paths))
+        tables |= with_registered(tables, as_planned, read_json(registered, RegisteredPlan))
     for name, table in tables.items():
         write_table(table, TABLES, name)
     if ledger := read_ledger(Path()):
