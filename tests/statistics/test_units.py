@@ -42,7 +42,7 @@ def test_a_crossed_table_gets_the_quasi_f():
 
 def test_the_jackknife_of_a_mean_is_the_t_test():
     values = np.random.default_rng(3).normal(size=10)
-    assert jackknife_values(np.mean, values) == pytest.approx(values)
+    assert jackknife_values(values.mean(), (values.sum() - values) / 9) == pytest.approx(values)
     assert ratio_values(2 * values, np.full(10, 2.0)) == pytest.approx(values)
 
 

@@ -10,7 +10,7 @@ Every test is Student's, with three guards:
 - The interval stays on its scale, and excludes zero exactly when p is at most alpha.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf, isfinite
 from typing import NamedTuple
@@ -202,14 +202,12 @@ def shared_error(means: Floats, deviations: Floats, df: int | None = None) -> li
     return parts
 
 
-def jackknife_values(statistic: Callable[[Floats], float], data: Floats) -> Floats:
-    """A value for each unit, whose mean is the statistic and whose error is the jackknife's.
+def jackknife_values(estimate: float, without: Floats) -> Floats:
+    """A value for each unit, whose mean is the estimate and whose error is the jackknife's.
 
-    The units are the first axis of `data`. Give the result to `mean_test`, with `reached=False`.
+    `without` is the estimate with each unit left out in turn. Give the result to `mean_test`.
     """
-    count = len(data)
-    without = np.array([statistic(np.delete(data, unit, axis=0)) for unit in range(count)])
-    return np.asarray(statistic(data) + (count - 1) * (without.mean() - without))
+    return np.asarray(estimate + (len(without) - 1) * (without.mean() - without))
 
 
 def ratio_values(totals: Floats, weights: Floats) -> Floats:
