@@ -8,7 +8,7 @@ from retold.kinds.judge.analysis.authorship import BETTER, RECOGNITION, Panel, c
 from retold.kinds.judge.analysis.contrasts import Verdicts, question_values
 from retold.kinds.judge.analysis.values import filled, mean_of
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, ratio
-from retold.statistics.units import mean_test, on_scale
+from retold.statistics.units import jackknife_values, mean_test, on_scale
 
 # How many standard errors make an agreement firm enough to divide by.
 FIRM = 3
@@ -129,8 +129,7 @@ def _leaving_out(by_question: Floats) -> Floats:
 
 def _jackknifed(estimates: Floats, alpha: float) -> Estimate:
     """From estimates in the order of `_leaving_out`."""
-    whole, without = estimates[0], estimates[1:]
-    return mean_test(whole + (len(without) - 1) * (without.mean() - without), alpha)
+    return mean_test(jackknife_values(estimates[0], estimates[1:]), alpha)
 
 
 def _error(by_question: Floats) -> float:
