@@ -111,10 +111,11 @@ def pooled(sides, rng, *wordings):
     """The one row that decides for five or more wordings. Each is a person's codes."""
     cells = [_cell({PERSON: kept}, f"prompt{n}") for n, kept in enumerate(wordings)]
     names = (it.cell.condition for it in cells)
-    design = ChainExperiment((), tuple(Condition(it, "m", ("m",), it, "") for it in names), 5, 3)
-    plan = replace(_plan(rng, resamples=19), experiments={"e": design})
+    design = ChainExperiment((), tuple(Condition("m", it, ("m",), it) for it in names), 5, 3)
+    plan = replace(_plan(rng, resamples=99), experiments={"e": design})
     rows = [effect_row(it, *it.primary) for it in (Evidence("c", sides, c, plan) for c in cells)]
-    return records(with_pooled(pd.DataFrame(rows), plan))[-1]
+    (row,) = (it for it in records(with_pooled(pd.DataFrame(rows), plan)) if it["primary"])
+    return row
 
 
 def word(row, alpha=0.05):

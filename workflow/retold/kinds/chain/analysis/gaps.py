@@ -24,6 +24,10 @@ class Gaps(NamedTuple):
     below: float = 0.0
     above: float = 0.0
 
+    def minus(self, other: "Gaps") -> "Gaps":
+        """Those of the difference between two effects."""
+        return Gaps(self.below + other.above, self.above + other.below)
+
     def bounding(self, result: Estimate, alpha: float, most: float = 1) -> Estimate:
         """The result with its bounds. `most` is the largest effect that is possible."""
         if not any(self) or np.isnan(result.estimate):

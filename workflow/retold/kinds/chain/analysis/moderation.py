@@ -12,9 +12,11 @@ from retold.kinds.chain.analysis.differences import (
     doubts_of_a_difference,
     mean_of,
     other_scales,
+    weighted_sum,
 )
 from retold.kinds.chain.analysis.evidence import CORRECTED, Evidence
-from retold.kinds.chain.analysis.propositions import propositions_effect
+from retold.kinds.chain.analysis.gaps import Gaps
+from retold.kinds.chain.analysis.propositions import GAP, propositions_effect
 from retold.statistics.estimate import Estimate, generator
 from retold.statistics.permutation import Scores
 from retold.statistics.plan import AnalysisPlan
@@ -34,6 +36,8 @@ class Moderation:
 class Compared:
     # For each level, its cells' scores.
     scores: dict[str, list[Scores]]
+    # For each level, what its missing codes could do to its effect.
+    gaps: dict[str, Gaps]
     method: str
     provisional: bool
     caution: str
@@ -114,7 +118,9 @@ def moderation(
         return generator(plan.seed, *only.cell.cell, contrast, *row)
 
     effects = {
-        level: propositions_effect(members, own, plan.analysis, shuffles(level))
+        level: codes.gaps[level].bounding(
+            propositions_effect(members, own, plan.analysis, shuffles(level)), plan.analysis.alpha
+        )
         for level, own in scores.items()
     }
     simulated = {level: any(cell.simulated for cell in own) for level, own in cells.items()}
@@ -124,6 +130,13 @@ def moderation(
     if test.p <= plan.analysis.alpha:
         scales = other_scales(members, levels, plan.analysis, rng)
         test = doubted(test, doubts_of_a_difference(sides, levels, scales, plan.analysis))
+        ranked = extremes(effects)
+        high, low = ranked["highest"], ranked["lowest"]
+        if any(missing := codes.gaps[high].minus(codes.gaps[low])):
+            gap = weighted_sum([scores[high], scores[low]], [1, -1])
+            widest = propositions_effect(members, gap, plan.analysis, rng, GAP)
+            widest = missing.bounding(widest, plan.analysis.alpha, most=2)
+            test = test.doubting(widest.caution, widest.would_settle)
         test = test.doubting(codes.caution, "Go by the row for the person's codes.")
     shared = {**identity, "method": codes.method, "provisional": codes.provisional}
     return Moderation(
@@ -153,13 +166,20 @@ def codes_to_compare(evidence: Mapping[str, Sequence[Evidence]], coder: str) -> 
     person = cells[0].person if checked and len({it.person for it in cells}) == 1 else None
     corrected = checked and not person and coder == cells[0].plan.automatic_coder
 
+    def row(cell: Evidence) -> tuple[str, str]:
+        return cell.check if corrected and cell.check else (coder, "propositions")
+
     def scores(cell: Evidence) -> Scores:
-        found = cell.scores(*cell.check) if corrected and cell.check else cell.scores(coder)
+        found = cell.scores(*row(cell))
         assert found is not None
         return found
 
+    def gaps(own: Sequence[Evidence]) -> Gaps:
+        return Gaps(*np.mean([it.gaps(*row(it)) for it in own], axis=0))
+
     return Compared(
         {level: list(map(scores, own)) for level, own in evidence.items()},
+        {level: gaps(own) for level, own in evidence.items()},
         CORRECTED if corrected else "propositions",
         automatic and not (corrected or person),
         f"This may be the {coder} coder's doing, and {person} coded every level." if person else "",

@@ -20,7 +20,7 @@ NO_SHARED_STORY = "No story has values on both sides at the steps that are compa
 TIED = "This measure ties the chains of a story to each other, so a test needs several stories."
 SKEWED = 0.5
 # A few units' skewness is mostly noise. With this many, half of it is believed.
-HALF_BELIEVED = 10
+HALF_BELIEVED = 8
 
 # A value for each chain: of one condition for a change, and of two for a difference.
 Sample = tuple[pd.Series, ...]

@@ -11,7 +11,6 @@ from retold.kinds.chain.analysis.differences import (
     weighted_sum,
 )
 from retold.kinds.chain.analysis.evidence import Evidence
-from retold.kinds.chain.analysis.gaps import Gaps
 from retold.kinds.chain.analysis.measures.comparing import Compared
 from retold.kinds.chain.analysis.propositions import GAP, propositions_effect, unit_values
 from retold.kinds.chain.analysis.stories import stories_effect, story_values
@@ -54,7 +53,6 @@ def effect_difference(focal: Evidence, reference: Evidence, factor: str) -> Esti
             result, doubts_of_a_difference(sides, [one, other], scales, analysis, across)
         )
     ours, theirs = (it.gaps(*it.primary) for it in (focal, reference))
-    missing = Gaps(ours.below + theirs.above, ours.above + theirs.below)
-    result = missing.bounding(result, analysis.alpha, most=2)
+    result = ours.minus(theirs).bounding(result, analysis.alpha, most=2)
     doubts = [*about_the_design(sides.flaws), (result.caution, result.would_settle)]
     return Compared(**result.row(), by_unit=replace(values(members, gaps, GAP), doubts=doubts))

@@ -60,6 +60,9 @@ class MeasureReport(ChainRun):
         last = f"step {test.to_step}" if test.to_step else "the last step"
         return last, f"step {test.from_step}" if test.from_step else "the source"
 
+    def sides_are_effects(self, row: TableRow) -> bool:
+        return bool(self.test(row).contrast)
+
     def sentence(self, row: TableRow) -> tuple[str, str]:
         test, (focal, reference) = self.test(row), self.sides(row)
         name = self.label(test.measure or test.contrast)

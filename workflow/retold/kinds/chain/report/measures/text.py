@@ -92,7 +92,7 @@ def analysis(run: ChainRun) -> Iterator[str]:
         yield (
             "Where the n paired differences had a skewness beyond 0.5, we report the more "
             f"cautious of the paired test and its correction by {HALL.named}, with the skewness "
-            "shrunk by n / (n + 10)."
+            "shrunk by n / (n + 8)."
         )
     if any("lack a value" in (row["note"] or "") for row in tested):
         yield (
