@@ -305,3 +305,11 @@ def test_azure_with_no_way_to_sign_in_stops_at_once(provider, tmp_path, monkeypa
     with pytest.raises(RetoldError, match=r"Check the key.*api_key_env"):
         call(Model("litellm", "azure/d", base_url=provider.root), tmp_path)
     assert not provider.requests
+
+
+def test_a_study_is_not_locked_on_a_retired_model(tmp_path, monkeypatch):
+    study = Study(tmp_path, {"lab": {"backend": "openai", "model": RETIRED}})
+    set_today(monkeypatch, 2026, 10, 24)
+    assert "was retired" in study.here("lock", fails=True)
+    set_today(monkeypatch, 2026, 10, 1)
+    assert "will be retired" in study.here("lock")

@@ -120,9 +120,9 @@ def test_llmbars_stored_verdicts_give_its_agreement(provider, tmp_path, data):
     # A question can come up twice with the same pair of answers, so each is numbered.
     questions = [(f"{n}. {item['input']}", "ab"[item["label"] - 1]) for n, item in enumerate(items)]
     answers = [(item["output_1"], item["output_2"]) for item in items]
-    study = judging(
-        tmp_path, {n: hosted(provider, model=n, concurrency=32) for n in names}, questions, answers
-    )
+    # Only the unlabelled verdicts were stored, so most replies here cannot be read.
+    models = {n: hosted(provider, model=n, concurrency=32, stop_early=False) for n in names}
+    study = judging(tmp_path, models, questions, answers)
     design, replies = load_study(tmp_path).study.experiments["judging"], {}
     for number, question in enumerate(design.questions):
         pair = {

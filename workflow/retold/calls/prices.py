@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -101,7 +100,7 @@ def worst_cost(request: Request, price: Price) -> float:
         read += len(json.dumps(shape))
     # A provider may answer a call for the cheaper tier at the standard one.
     prices = price, price_at_tier(price, request)
-    most = Usage(ceil(read * CACHE_WRITE), token_limit(request) or 0)
+    most = Usage(read, token_limit(request) or 0)
     return max(cost_of(most, it) or 0.0 for it in prices)
 
 
