@@ -85,7 +85,7 @@ def analysis_text(run: KindReport) -> Iterator[str]:
     if methods & {"glmm", "lmm"}:
         yield (
             "As a check, we fitted a mixed model to the single answers, with random intercepts "
-            "for each item and each version of it."
+            "for each item, each version of it, and each participant who was known."
         )
 
 
