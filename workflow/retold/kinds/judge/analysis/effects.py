@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Estimator:
         if by_probabilities:
             beside = self._by_questions(by_probabilities, "probabilities")
             rows += [
-                it for it in beside if it["status"] == "ok" and it["contrast"] != "repeat_flip"
+                it for it in beside if not isnan(it["estimate"]) and it["contrast"] != "repeat_flip"
             ]
         for row in rows:
             hypothesis = declared.get(row["contrast"], UNDECLARED)
