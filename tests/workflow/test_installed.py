@@ -143,6 +143,7 @@ def test_an_archive_made_with_lme4_and_the_offline_coder_verifies_without_them(
         study.retold("lock")
         study.retold("run")
     study.retold("archive", "study.zip")
-    said = from_wheel[1]("verify", study / "study.zip")
-    assert "Verified: 15 stored replies" in said
-    assert "Not checked, since lme4 is not installed" in said
+    said = from_wheel[1]("verify", study / "study.zip", fails=True)
+    confirmed, unconfirmed = said.split("Could not be confirmed:")
+    assert "15 stored replies are whole, and give these" in confirmed
+    assert "since lme4 is not installed" in unconfirmed

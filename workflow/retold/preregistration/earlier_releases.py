@@ -41,9 +41,13 @@ def earlier_release(directory: Path, ledger: Ledger | None) -> EarlierRelease | 
             fix = "Restore it from a backup or from version control."
             raise RetoldError(Problem(f"The file is damaged ({error}).", fix, path)) from None
     found = [it for it in (*kept, _from_results(directory)) if it and it.lock == lock]
-    if not found and ledger and _is_earlier(release := ledger.latest.frozen.software["retold"]):
+    versions = (
+        (it.frozen.software["retold"] for it in (ledger.lock, *ledger.amendments)) if ledger else ()
+    )
+    if not found and (releases := list(filter(_is_earlier, versions))):
+        # No run of this release has begun, so all that the journal holds is older.
         noted = {it.place: it for it in read_journal(directory).results}
-        return EarlierRelease(1, release, lock, tuple(noted.values()))
+        return EarlierRelease(1, releases[-1], lock, tuple(noted.values()))
     return max(found, key=lambda it: release_number(it.release), default=None)
 
 
