@@ -61,13 +61,17 @@ def test_an_article_reaches_the_figure_and_its_change_is_tested(study):
 def test_people_are_compared_over_the_steps_that_both_have(study):
     kept = study.table("retention").query("model == 'small' and step <= 2")
     shares = kept.pivot_table("proportion", "chain", "tag")
-    theirs = [(one - other) / 6 for one, other in zip(*COUNTS.values(), strict=True)]
-    expected = stats.ttest_ind(shares["negative"] - shares["positive"], theirs, equal_var=False)
-    row = study.table("people").set_index("part").loc["effect"]
-    assert (row["to_step"], row["provisional"]) == (2, True)
-    assert (row["estimate"] / row["se"], row["p"]) == pytest.approx(tuple(expected))
+    theirs = [count / 6 - 1 / 12 for count in COUNTS["negative"]]
+    expected = stats.ttest_ind(shares["negative"], theirs, equal_var=False)
+    rows = study.table("people").set_index("part")
+    focal, effect = rows.loc["focal"], rows.loc["effect"]
+    assert (focal["to_step"], focal["provisional"]) == (2, True)
+    assert (focal["estimate"] / focal["se"], focal["p"]) == pytest.approx(tuple(expected))
+    # One story's effects are compared over its propositions, and the people gave only counts.
+    assert effect["estimate"] == pytest.approx(focal["estimate"] - rows["estimate"]["reference"])
     registered = study.table("effects").set_index("contrast").loc["people_more"]
-    assert registered["estimate"] == pytest.approx(-row["estimate"])
+    assert registered["estimate"] == pytest.approx(-effect["estimate"])
+    assert effect["conclusion"] == registered["conclusion"] == "not_estimable"
     assert "wrote them down from memory" in (study / "results/report.html").read_text()
 
 

@@ -19,7 +19,7 @@ NO_VALUES = "No chain has a value at the steps that are compared."
 NO_SHARED_STORY = "No story has values on both sides at the steps that are compared."
 TIED = "This measure ties the chains of a story to each other, so a test needs several stories."
 SKEWED = 0.5
-# A few units' skewness is mostly noise. With this many, half of it is believed.
+# A few stories' skewness is mostly noise. With this many, half of it is believed.
 HALF_BELIEVED = 8
 
 # A value for each chain: of one condition for a change, and of two for a difference.
@@ -96,23 +96,25 @@ def _by(unit: str, values: pd.Series) -> pd.Series:
 
 def _paired(gaps: pd.Series, alpha: float, scale: Scale, unit: str) -> Estimate:
     values = gaps.to_numpy()
-    result = _allowing_for_skew(mean_test(values, alpha, scale, unit), values, alpha)
+    believed = len(values) / (len(values) + HALF_BELIEVED) if unit == "stories" else 1
+    result = _allowing_for_skew(mean_test(values, alpha, scale, unit), values, believed, alpha)
     by_unit = UnitValues(list(map(str, gaps.index)), values, scale) if unit == "stories" else None
     return Compared(**result.row(), by_unit=by_unit)
 
 
-def _allowing_for_skew(plain: Estimate, values: Floats, alpha: float) -> Estimate:
+def _allowing_for_skew(plain: Estimate, values: Floats, believed: float, alpha: float) -> Estimate:
     """The more cautious of the t test and Hall's (1992) cubic transformation of it.
 
-    Lengths are skewed, and on these a plain t test finds 8% false positives. With five stories the
-    whole correction would cost normal data 18 points of power, so few units get only a part of it.
+    Lengths are skewed, and on these a plain t test finds 8% false positives. With five units the
+    whole correction costs normal data 18 points of power. More chains are cheap, but stories are
+    not, so only a share of their skewness is `believed`.
     """
     n = len(values)
     if n < 3 or np.ptp(values) < TOLERANCE:
         return plain
     if abs(skew := float(stats.skew(values, bias=False))) < SKEWED:
         return plain
-    skew *= n / (n + HALF_BELIEVED)
+    skew *= believed
     sd, shift = plain.se * n**0.5, skew / (6 * n)
     t = n**0.5 * (((1 + skew * plain.estimate / sd / 3) ** 3 - 1) / skew + shift)
     bounds = np.array([1, -1]) * stats.t.isf(alpha / 2, n - 1) / n**0.5
