@@ -73,7 +73,7 @@ def analysis_text(run: KindReport) -> Iterator[str]:
         )
     yield (
         "Judges' contrasts were averaged within each question, and tested by an exact sign-flip "
-        "test over questions. Intervals are Student's, with half a question added at each end of "
+        "test over questions. Intervals are Student's, with one question added at either end of "
         "the scale; t is the estimate over its standard error."
     )
     if any(row["invalid"] for row in run.rows("judge_invalid")):
