@@ -25,7 +25,7 @@ from retold.report.figures.plots import (
     file_name,
     pen,
 )
-from retold.report.lookups import all_real, cell_of, grouped, having, records
+from retold.report.lookups import all_real, grouped, having, records
 from retold.statistics.frames import Cell
 from retold.tables.columns import TableRow
 from retold.tables.files import in_parts, joined
@@ -72,8 +72,8 @@ def coded(run: ChainRun, experiments: Iterable[str]) -> str:
         + f" for {w.listed(run.relabelled(cell.model) for cell in cells)}" * (len(places) > 1)
         for coder, cells in places.items()
     )
-    drawn = {cell for cells in places.values() for cell in cells}
-    rows = [row for row in run.cell_tests if cell_of(row) in drawn]
+    drawn = (cell for cells in places.values() for cell in cells)
+    rows = [row for cell in drawn for row in run.tests_of_codes.get(cell, [])]
     doubt = ", not corrected by people's sample" * any(it["method"] == "corrected" for it in rows)
     doubt += "; people have not checked the automatic codes" * any(it["provisional"] for it in rows)
     return f" The codes are those of {w.listed(parts)}{doubt}." if places else ""

@@ -86,12 +86,15 @@ class ChainRun(KindReport):
         return coders
 
     @cached_property
-    def _deciding(self) -> dict[tuple[str, ...], list[TableRow]]:
-        return grouped(self.cell_tests, *Cell._fields)
+    def tests_of_codes(self) -> dict[tuple[str, ...], list[TableRow]]:
+        """By cell, the rows on content that decide or are pooled, whichever report asks."""
+        rows = (it for it in self.rows("effects") if it["primary"] or it["pooled_in"])
+        own = (it for it in KindReport.own(self, rows) if not self.follows_measure(it))
+        return grouped(own, *Cell._fields)
 
     def coders(self, cell: Cell) -> list[str]:
         """Who coded the cell, starting with the coder that decides its hypotheses."""
-        preferred = [row["coder"] for row in self._deciding.get(cell, [])]
+        preferred = [row["coder"] for row in self.tests_of_codes.get(cell, [])]
         preferred += [self.study.analysis.primary_coder, self.study.coder.kind]
         present = self._coders.get(cell, [])
         return [coder for coder in dict.fromkeys([*preferred, *present]) if coder in present]
