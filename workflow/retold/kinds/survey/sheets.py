@@ -19,7 +19,7 @@ ALIASES = PLACE | dict.fromkeys(TEXTS, "text")
 
 
 def read_wordings(path: Path, labels: Sequence[str]) -> tuple[Wording, ...]:
-    """Names that differ only in case, spacing or a last period are one name, spelt as it first stands."""
+    """Names that differ only in case, spacing or a last period are one, spelt as at first."""
     columns = [option_column(label) for label in labels]
     rows = read_table(path, COLUMNS, columns, ALIASES, as_shown=(*COLUMNS, *columns), rivals=TEXTS)
     if not 0 < len(rows) <= MOST_WORDINGS:
