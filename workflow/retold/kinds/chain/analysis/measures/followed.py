@@ -47,7 +47,7 @@ class Followed:
         values = Course.of(rows, "value", families).values
         cap = nan
         if len(ends):
-            steps = values.columns.union(pd.RangeIndex(1, self.design.steps + 1))
+            steps = range(self.design.steps + 1)
             values = values.reindex(index=values.index.union(ends.index), columns=steps)
         if len(ends) and measurer.is_length:
             # Reasoning can use up the cap, so a cut text may be shorter than a whole one.

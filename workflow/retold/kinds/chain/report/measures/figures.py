@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from retold.kinds.chain.report.figures import coded
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.measures.measurer import measurer_of
 from retold.report import wording as w
@@ -94,8 +95,7 @@ def people(run: ChainRun) -> Iterator[StepPlot]:
             panels = []
             for cell in run.cells(name):
                 wanted = cell._asdict() | {"contrast": key}
-                coder = having(run.cell_tests, **wanted)[0]["coder"]
-                own = having(means, **wanted, coder=coder)
+                own = having(means, **wanted, coder=run.plotted_coder(cell))
                 series = [
                     Series(
                         side_name(getattr(contrast, side), contrast), pen, having(own, side=side)
@@ -108,5 +108,5 @@ def people(run: ChainRun) -> Iterator[StepPlot]:
         caption = (
             f"The share kept in {run.label(name)}, by models and by people, whose tasks differ. "
             "Points are means, and bars one standard deviation over chains either way."
-        )
+        ) + coded(run, [name])
         yield StepPlot(file_name("people", name), caption, rows, real=run.is_real(name))

@@ -91,8 +91,8 @@ def analysis(run: ChainRun) -> Iterator[str]:
     if any("skewed" in (row["note"] or "") for row in tested):
         yield (
             "Where the paired differences had a skewness beyond 0.5, we report the more "
-            f"cautious of the paired test and its correction by {HALL.named}, with n stories' skewness "
-            "shrunk by n / (n + 8)."
+            f"cautious of the paired test and its correction by {HALL.named}, with the "
+            "skewness of n stories shrunk by n / (n + 8)."
         )
     if any("lack a value" in (row["note"] or "") for row in tested):
         yield (
