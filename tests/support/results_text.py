@@ -151,7 +151,9 @@ class Checker:
         if pd.notna(row["estimate"]):
             (estimate,) = scaled(row, "estimate")
             signed = [estimate] * ("difference = " in own)
-            assert ("difference = " in own) == bool(re.search(r"\d [a-z ]+ (less|lower)\b", own))
+            assert ("difference = " in own) == bool(
+                re.search(r"\d [a-z ]+(?<! or) (less|lower)\b", own)
+            )
             assert signed or estimate > -0.05
             values = [*known(*means(row)), abs(estimate), *signed, *self.statistics(row)]
         if row["method"] == "pooled":

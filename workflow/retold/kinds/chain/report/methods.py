@@ -182,7 +182,7 @@ def limits(run: ChainRun) -> Iterator[str]:
     """The further checks that a conclusion had to pass."""
     covariates = w.listed(map(run.label, run.study.analysis.covariates), joint="or")
     yield (
-        "A significant result was inconclusive if something else in the stories could explain it"
+        "A result was inconclusive if something else in the stories could explain it"
         + (f", such as the propositions' {covariates}." if covariates else ".")
     )
     if any(len(versions_of(design)) > 1 for design in run.chains.values()):
