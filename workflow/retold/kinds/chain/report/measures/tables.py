@@ -7,7 +7,7 @@ from retold.kinds.chain.report.effect_tables import ANSWERS
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.report import wording as w
 from retold.report.findings import doubts
-from retold.report.lookups import records
+from retold.report.lookups import cell_of, having, records
 from retold.report.tabular.table import Columns, Table, shown, tabulate, text, units
 from retold.tables.columns import CELL, TableRow
 
@@ -136,10 +136,16 @@ def accuracy(run: ChainRun) -> Table:
 def outcome_name(run: ChainRun, row: TableRow) -> str:
     if row["part"] == "measure":
         return f"“{run.label(row['outcome'])}”"
+    cells = [
+        it for it in run.cells(row["experiment"]) if it == cell_of(row) or it.model == row["people"]
+    ]
+    tests = [it for cell in cells for it in run.tests_of_codes.get(cell, [])]
+    corrected = having(tests, contrast=row["outcome"], method="corrected")
     if row["part"] == "effect":
-        return f"the effect “{run.label(row['outcome'])}”"
+        return f"the {'corrected ' if corrected else ''}effect “{run.label(row['outcome'])}”"
     contrast = run.chains[row["experiment"]].contrasts[row["outcome"]]
-    return f"the share kept of {side_name(getattr(contrast, row['part']), contrast)}"
+    side = side_name(getattr(contrast, row["part"]), contrast)
+    return f"the {'uncorrected ' if corrected else ''}share kept of {side}"
 
 
 def answer(row: TableRow) -> str:
