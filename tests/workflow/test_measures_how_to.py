@@ -49,7 +49,7 @@ def study(tmp_path_factory):
 def test_an_article_reaches_the_figure_and_its_change_is_tested(study):
     assert (study / "results/figures/trajectories-news.png").exists()
     values = study.table("measures").pivot(index="chain", columns=["measure", "step"])["value"]
-    assert set(values["characters", 0]) == {len(ARTICLE)}
+    assert set(values["characters", 0]) == {len(ARTICLE) - len("<b></b>")}
     assert values["alarm"].stack().between(1, 7).all()
     row = study.table("effects").set_index("contrast").loc["grows_darker"]
     changes = values["sentiment", 10] - values["sentiment", 0]

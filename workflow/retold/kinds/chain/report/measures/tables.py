@@ -63,7 +63,7 @@ def attractors(run: ChainRun) -> Table:
         "pull. Step 0 is the source. Go by the instrument. The published estimator, of Perez et "
         "al., takes noise for a pull, and is here only for comparison with their figures. A "
         "position is shown if the instrument's strength is clearly above 0 and the measure can "
-        "take that value; tables/attractors.csv says why one is missing.",
+        "take that value.",
         headings=2,
     )
 
@@ -153,11 +153,6 @@ def answer(row: TableRow) -> str:
     return said if row["p"] is None else f"{said}, {row['scope']}"
 
 
-def reservation(row: TableRow) -> str:
-    """Why a comparison has no answer, and what would give it one."""
-    return str(row["note"]) if row["conclusion"] == "not_estimable" else doubts(row)
-
-
 def people(run: ChainRun) -> Table:
     rows = [
         row | {"scale": "raw" if row["part"] == "measure" else "proportion"}
@@ -185,6 +180,6 @@ def people(run: ChainRun) -> Table:
         "compared at the last of those steps. These tests are exploratory, with Holm's adjustment "
         "within the experiment. An unchecked difference rests on an automatic coder alone: "
         "people's sample corrects an effect, but not the share kept of one side.",
-        *dict.fromkeys(map(reservation, rows)),
+        *dict.fromkeys(map(doubts, rows)),
         headings=3,
     )

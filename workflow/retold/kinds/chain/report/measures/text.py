@@ -89,10 +89,11 @@ def analysis(run: ChainRun) -> Iterator[str]:
             "difference in retention between them, and shuffled the propositions' tags."
         )
     if any("skewed" in (row["note"] or "") for row in tested):
+        shrunk = ", with the skewness of n stories shrunk by n / (n + 8)"
         yield (
-            "Where the paired differences had a skewness beyond 0.5, we report the more "
-            f"cautious of the paired test and its correction by {HALL.named}, with the "
-            "skewness of n stories shrunk by n / (n + 8)."
+            "Where the paired differences had a skewness beyond 0.5, we report the more cautious "
+            f"of the paired test and its correction by {HALL.named}"
+            f"{shrunk if 'stories' in used else ''}."
         )
     if any("lack a value" in (row["note"] or "") for row in tested):
         yield (
