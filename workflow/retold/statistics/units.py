@@ -112,7 +112,7 @@ def _moments(
         mean = (values.sum() + added * sum(bounds)) / count
         squares = ((values - mean) ** 2).sum() + added * sum((it - mean) ** 2 for it in bounds)
         variance = max(squares / (count - 1), step**2 / count)
-        estimate += weight * mean
+        estimate += weight * float(mean)
         parts.append(Part(weight**2 * variance / count, count - 1))
     return float(estimate), parts
 
