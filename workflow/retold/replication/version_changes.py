@@ -150,8 +150,8 @@ def _first(lines: list[str]) -> list[str]:
 
 def _result(row: TableRow) -> str:
     word = str(row["conclusion"]).replace("_", " ")
-    numbers = f"estimate {row['estimate']:.3g}, p = {row['p']:.3g}"
-    return f"“{word}” ({numbers}, by {row['coder']} and `{row['method']}`)"
+    numbers = "".join(f"{it} = {row[it]:.3g}, " for it in ("estimate", "p") if pd.notna(row[it]))
+    return f"“{word}” ({numbers}by {row['coder']} and `{row['method']}`)"
 
 
 def _test_name(row: TableRow) -> str:
