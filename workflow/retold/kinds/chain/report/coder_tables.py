@@ -1,7 +1,5 @@
 """Tables of how far the coders agree."""
 
-from functools import partial
-
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.report import wording as w
 from retold.report.tabular.effects import naming
@@ -26,7 +24,7 @@ def reliability(run: ChainRun, by_tag: bool) -> Table:
         "Agreement between coders" + ", by tag" * by_tag,
         by_story(run, "reliability", by_tag),
         {
-            "Story": partial(story_name, run),
+            "Story": lambda row: story_name(run, row),
             "Coders": lambda row: f"{row['coder_a']}, {row['coder_b']}",
         }
         | ({"Tag": shown("tag", w.spaced)} if by_tag else {}),
@@ -38,6 +36,9 @@ def reliability(run: ChainRun, by_tag: bool) -> Table:
         },
         "κ and α are undefined where both coders always gave one and the same code. Between two "
         "people, each decision counts once. " + WEIGHTED,
+        "Go by the rows for all stories: on a few decisions, one slip decides κ."
+        if run.rows("reliability", story="all")
+        else "",
         exported=not by_tag,
     )
 
@@ -47,7 +48,7 @@ def accuracy(run: ChainRun, by_tag: bool) -> Table:
         "accuracy" + "-by-tag" * by_tag,
         "The automatic coder against people" + ", by tag" * by_tag,
         by_story(run, "accuracy", by_tag),
-        {"Story": partial(story_name, run), "Coder": text("coder"), "Person": text("human")}
+        {"Story": lambda row: story_name(run, row), "Coder": text("coder"), "Person": text("human")}
         | ({"Tag": shown("tag", w.spaced)} if by_tag else {}),
         {
             "Present": shown("n_present", w.count),

@@ -1,5 +1,6 @@
 """Tables of estimates: every method, the published values, and each model or prompt."""
 
+from collections.abc import Callable
 from functools import partial
 
 from retold.kinds.chain.report.lookups import ChainRun
@@ -25,6 +26,10 @@ def marked_coder(run: ChainRun, row: TableRow) -> str:
     return ", ".join([row["coder"], *(mark for mark, true in marks.items() if true)])
 
 
+def coder_column(run: ChainRun) -> Callable[[TableRow], str]:
+    return partial(marked_coder, run)
+
+
 def all_methods(run: ChainRun) -> Table:
     def method(row: TableRow) -> str:
         return f"{row['method']} (primary)" if row["primary"] else str(row["method"])
@@ -37,7 +42,7 @@ def all_methods(run: ChainRun) -> Table:
         "effects",
         "Every method and coder",
         rows,
-        {**placing(run), "Coder": partial(marked_coder, run), "Method": method},
+        {**placing(run), "Coder": coder_column(run), "Method": method},
         {
             **estimating(run),
             "Adjusted p": shown("p_holm", w.p_value),
@@ -89,7 +94,7 @@ def published(run: ChainRun) -> Table:
         "published",
         "This run beside the published estimates",
         rows,
-        {**placing(run), "Coder": partial(marked_coder, run)},
+        {**placing(run), "Coder": coder_column(run)},
         {
             "Published β": lambda row: w.number(known[row["contrast"]].estimate, 3),
             "Published p": lambda row: f"< {known[row['contrast']].p_below:g}",
@@ -115,7 +120,7 @@ def levels(run: ChainRun) -> Table:
         run.rows("levels"),
         {
             **naming(run),
-            "Coder": partial(marked_coder, run),
+            "Coder": coder_column(run),
             "Varied": text("factor"),
             "For": text("level"),
         },
@@ -136,7 +141,7 @@ def moderation(run: ChainRun) -> Table:
         with_doubts(run.rows("moderation")),
         {
             **naming(run),
-            "Coder": partial(marked_coder, run),
+            "Coder": coder_column(run),
             "Varied": text("factor"),
             "Answer": answer,
         }

@@ -68,6 +68,9 @@ def others(run: KindReport, row: TableRow) -> str:
 
 
 def contrasts(run: KindReport) -> Table:
+    def conclusion(row: TableRow) -> str:
+        return qualified_verdict(run, row) if row["primary"] else w.MISSING
+
     rows = with_doubts(run.own(run.rows("effects", method="questions")))
     worst, explained = {}, ""
     if any(row["bound_low"] != row["bound_high"] for row in rows):
@@ -81,8 +84,7 @@ def contrasts(run: KindReport) -> Table:
         "judge-contrasts",
         "The judges' contrasts",
         rows,
-        contrasting(run)
-        | {"Conclusion": lambda row: qualified_verdict(run, row) if row["primary"] else w.MISSING},
+        {**contrasting(run), "Conclusion": conclusion},
         {
             **estimating(run),
             "Adjusted p": shown("p_holm", w.p_value),
