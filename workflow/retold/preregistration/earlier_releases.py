@@ -41,9 +41,8 @@ def earlier_release(directory: Path, ledger: Ledger | None) -> EarlierRelease | 
             fix = "Restore it from a backup or from version control."
             raise RetoldError(Problem(f"The file is damaged ({error}).", fix, path)) from None
     found = [it for it in (*kept, _from_results(directory)) if it and it.lock == lock]
-    versions = (
-        (it.frozen.software["retold"] for it in (ledger.lock, *ledger.amendments)) if ledger else ()
-    )
+    plans = [ledger.lock.frozen, *(it.frozen for it in ledger.amendments)] if ledger else []
+    versions = (it.software["retold"] for it in plans)
     if not found and (releases := list(filter(_is_earlier, versions))):
         # No run of this release has begun, so all that the journal holds is older.
         noted = {it.place: it for it in read_journal(directory).results}

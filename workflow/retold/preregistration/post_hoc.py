@@ -71,10 +71,11 @@ def demoted(study: Study, found: dict[str, Departure]) -> Study:
 def confirmatory_places(study: Study, experiments: Iterable[str]) -> tuple[str, ...]:
     designs = {name: study.experiments[name] for name in experiments if name in study.experiments}
     return tuple(
-        f"{name}/{key}/{place.model}/{place.name}"
+        f"{name}/{key}/{model}/{condition}"
         for name, design in designs.items()
         for key in _confirmatory(design)
-        for place in (*design.cells(), *pools_of(name, design, study.analysis))
+        for model, condition in [(it.model, it.name) for it in design.cells()]
+        + [(it.model, it.name) for it in pools_of(name, design, study.analysis)]
     )
 
 

@@ -7,7 +7,6 @@ called unconfirmed. Only what no release could have written is called wrong.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -49,10 +48,11 @@ def contradictions(folder: Path) -> Iterator[Problem]:
             cause = f"The result of {'/'.join(result.place)} is not one that {JOURNAL} noted."
             yield Problem(cause, file=TABLES / "effects.csv")
     store = Store(folder / RESPONSES)
-    read_words = partial(pd.read_csv, dtype=str)
-    for suffix, read in zip(SUFFIXES, (pd.read_parquet, read_words), strict=True):
-        name = TABLES / f"responses.{suffix}"
-        for row, key, text in read(folder / name)[["key", "text"]].dropna().itertuples():
+    for name in (TABLES / f"responses.{it}" for it in SUFFIXES):
+        # A reply such as "4" must stay text.
+        is_plain = name.suffix == ".csv"
+        replies = pd.read_csv(folder / name, dtype=str) if is_plain else read_table(folder / name)
+        for row, key, text in replies[["key", "text"]].dropna().itertuples():
             if not _is_stored(text, key, store):
                 yield Problem(f"Row {row + 1} is not the stored reply.", file=name)
                 break
