@@ -103,5 +103,7 @@ def test_an_overlap_that_is_not_nested_is_refused_until_it_is_set(tmp_path):
     (study / "stories/day/propositions.csv").write_text(f"id,text,tags\n{rows}")
     with pytest.raises(RetoldError, match="p2 of 'day' has tags of both sides"):
         load_study(tmp_path)
+    archived = load_study(tmp_path, confined=True)
+    assert any("will be inconclusive" in it.cause for it in weaknesses(archived))
     study.set("experiments.e.contrasts.c.overlap", "neither")
     assert any("cannot be tested" in it.cause for it in weaknesses(load_study(tmp_path)))

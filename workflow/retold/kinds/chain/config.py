@@ -8,6 +8,8 @@ from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.measure_config import is_on_tags, with_measures
 from retold.kinds.chain.overlap import on_both_sides, settled
+from retold.migrations.stored import stored_by_release
+from retold.paths import LOCK
 from retold.reading.values import as_name
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import as_list, resolve_conditions, resolve_hypothesis
@@ -17,6 +19,7 @@ from retold.study.records import (
     RESOLUTION_TAGS,
     Story,
 )
+from retold.study.sources import Sources
 from retold.study.stories import MISSING_TEXT, no_propositions, untagged
 
 
@@ -114,12 +117,22 @@ def _contrast(
     return contrast
 
 
+def _must_open(experiment: str, sources: Sources) -> bool:
+    """Whether it is archived, locked, or stored by a release that allowed any overlap.
+
+    Such a study still runs, and its significant results on that contrast are inconclusive.
+    """
+    frozen = sources.confined or (sources.directory / LOCK).exists()
+    return frozen or experiment in stored_by_release(sources.directory).experiments
+
+
 def _check_overlap(
     contrast: Contrast, at: KeyPath, stories: Sequence[Story], materials: Materials
 ) -> None:
     listed = [(story.name, it) for story in stories for it in story.propositions]
     both = [(story, it.id) for story, it in listed if on_both_sides(it.tags, contrast)]
-    if both and not settled(contrast, (it.tags for _, it in listed)).overlap:
+    unsettled = both and not settled(contrast, (it.tags for _, it in listed)).overlap
+    if unsettled and not _must_open(str(at[1]), materials.sources):
         story, first = both[0]
         others = f", as do {len(both) - 1} more" if len(both) > 1 else ""
         materials.config.complain(

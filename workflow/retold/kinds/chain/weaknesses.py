@@ -186,6 +186,11 @@ def _too_few(
 
 
 def _flawed(name: str, contrast: Contrast, flaws: Flaws) -> Iterator[tuple[str, str]]:
+    if flaws.overlap:
+        yield (
+            f"In '{name}', {flaws.overlap}, so a significant result will be inconclusive.",
+            "Set `overlap` to neither, focal, reference or both.",
+        )
     for covariate, how in flaws.confounds:
         yield (
             f"'{name}' is confounded with {covariate} ({how}).",
