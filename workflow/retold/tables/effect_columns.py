@@ -94,5 +94,5 @@ SHARED_ESTIMATED: Tables = {
 SHARED_ESTIMATED["registered"] = {
     **SHARED_ESTIMATED["effects"],
     "departure": Column("str", "What changed after data existed, and is left out of this result"),
-    "source": Column("category", "`stored replies` if computed again, or `journal` if only noted"),
+    "source": Column("category", "`stored replies`, `planned sample`, or `journal` if only noted"),
 }

@@ -51,7 +51,7 @@ def allowing_for_steadiness(panel: Panel, judge: int, result: Estimate, alpha: f
     # By question: the comparisons, the judge's lead over a half, and each other judge's.
     counts = np.nansum(weights, (1, 2, 3))
     own, theirs = (np.nansum(weights * (it - 0.5), (1, 2)) for it in (wins[..., [judge]], wins))
-    stretches = {it: _stretches(panel, judge, it) for it in np.flatnonzero(others.any(axis=0))}
+    stretches = {it: _stretches(panel, judge, int(it)) for it in np.flatnonzero(others.any(axis=0))}
     ends = [result.ci_low, result.ci_high]
     for end in (0, 1):
         known = {other: it[end] for other, it in stretches.items() if it}

@@ -29,7 +29,8 @@ def tested(values: QuestionValues, alpha: float) -> Estimate:
     if not len(asked.asked):
         return result
     extremes = ratio_values(asked.least, asked.asked), ratio_values(asked.most, asked.asked)
-    result = replace(result, bound_low=extremes[0].mean(), bound_high=extremes[1].mean())
+    low, high = (float(it.mean()) for it in extremes)
+    result = replace(result, bound_low=low, bound_high=high)
     result = result.noting(*losses(values))
     if not values.incomplete.any() or not uneven(values, result):
         return result
