@@ -84,7 +84,7 @@ class Outcomes:
     def weights(self) -> Floats:
         """Items by versions: a side's versions count equally. NaN if the side has no answer."""
         focal, reference = np.hsplit(self.counts > 0, [len(self.contrast.focal)])
-        shares = [ratio(it, it.sum(axis=1, keepdims=True)) for it in (focal, reference)]
+        shares = [ratio(1.0 * it, it.sum(axis=1, keepdims=True)) for it in (focal, reference)]
         return np.hstack([shares[0], -shares[1]])
 
     @cached_property
