@@ -5,7 +5,7 @@ import subprocess
 import sys
 from graphlib import TopologicalSorter
 
-from retold import registry
+from retold.core import registry
 from retold.paths import PACKAGE
 
 FLOW = [
@@ -76,7 +76,7 @@ def test_no_shared_stage_compares_anything_with_such_a_name():
 
 def test_loading_the_snakefile_imports_no_heavy_library():
     code = (
-        "import sys, retold.pipeline.pipeline, retold.cli.main, retold.tables.catalogue;"
+        "import sys, retold.workflow.pipeline, retold.cli.main, retold.tables.catalogue;"
         "from retold.study.schema import load_schema; load_schema('config'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
@@ -85,6 +85,6 @@ def test_loading_the_snakefile_imports_no_heavy_library():
 
 def test_the_report_loads_no_library_of_statistics_and_paints_only_on_demand():
     kinds = "".join(f"import retold.{name};" for name in MODULES if name.endswith(".report"))
-    code = f"import sys, retold.jobs.report; {kinds} print(*sys.modules)"
+    code = f"import sys, retold.workflow.jobs.report; {kinds} print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "statsmodels", "matplotlib"} & set(loaded)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.words import Distinctiveness, sentences, stems, words
+from retold.text.words import Distinctiveness, sentences, stems, words
 
 
 def test_stems_drop_function_words_and_endings():

@@ -11,7 +11,7 @@ from urllib.request import Request, urlopen
 
 from safetensors.torch import load_file
 
-from retold.machine import usable_cores
+from retold.core.machine import usable_cores
 
 
 def write_gguf(model: Path, path: Path) -> None:

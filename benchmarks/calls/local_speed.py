@@ -22,7 +22,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
 from retold.backends.local.decoding import Decoder, Generation
 from retold.backends.local.download import model_folder
-from retold.machine import cpu_has_bfloat16
+from retold.core.machine import cpu_has_bfloat16
 from retold.paths import BUNDLE, PROMPTS
 from retold.study.load import load_study
 from retold.study.templates import fill

@@ -21,11 +21,11 @@ from fitting import ALL_SIGNALS, THRESHOLD
 from left_out import coded_stories, left_out
 from measuring import measure
 
-from retold.coders.lexical import LexicalCoder
-from retold.coders.offline.coder import OfflineCoder
-from retold.coders.offline.places import ALIGNMENT
-from retold.coders.offline.signals import EMBEDDINGS, STEMS
-from retold.coding.calibration import calibration_error
+from retold.kinds.chain.coders.lexical import LexicalCoder
+from retold.kinds.chain.coders.offline.coder import OfflineCoder
+from retold.kinds.chain.coders.offline.places import ALIGNMENT
+from retold.kinds.chain.coders.offline.signals import EMBEDDINGS, STEMS
+from retold.kinds.chain.coding.calibration import calibration_error
 from sheets import CodedStory, coded_by, realsumm_sheets, recall_sheets, story_sheets
 
 ABLATIONS = {

@@ -11,9 +11,9 @@ from agreement import kappa, show
 from fitting import logistic, sheet_weights
 from scipy.special import expit
 
-from retold.coders.lexical import LexicalCoder
-from retold.coders.llm.votes import margin, vote_probability
-from retold.coding.calibration import calibration_error
+from retold.kinds.chain.coders.lexical import LexicalCoder
+from retold.kinds.chain.coders.llm.votes import margin, vote_probability
+from retold.kinds.chain.coding.calibration import calibration_error
 from sheets import coded_by, recall_sheets, story_sheets, summhay_summaries
 
 

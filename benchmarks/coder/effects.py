@@ -43,7 +43,7 @@ def side_errors(
 
 
 def _proportions(sheets: Sequence[CodedStory]) -> dict[str, dict[str, float]]:
-    config = YAML(typ="safe").load((files("retold.osf") / "config.yaml").read_text())
+    config = YAML(typ="safe").load((files("retold.kinds.chain.osf") / "config.yaml").read_text())
     found = {}
     for experiment in config["experiments"].values():
         used = [sheet for sheet in sheets if f"stories/{sheet.name}" in experiment["stories"]]

@@ -7,8 +7,8 @@ Summary of a Haystack, and hold only numbers.
 from fitting import fit_weights
 from measuring import measure
 
-from retold.coders.offline.identity import WEIGHTS_FILE
-from retold.files import readable_json, write_atomically
+from retold.core.files import readable_json, write_atomically
+from retold.kinds.chain.coders.offline.identity import WEIGHTS_FILE
 
 if __name__ == "__main__":
     write_atomically(WEIGHTS_FILE, readable_json(fit_weights(measure())))

@@ -8,9 +8,9 @@ from measuring import entailments
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from retold.coders.offline.places import ALIGNMENT
-from retold.coders.offline.signals import EMBEDDINGS, ENTAILMENT, STEMS
-from retold.coders.offline.weights import Cascade, Logistic, Weights
+from retold.kinds.chain.coders.offline.places import ALIGNMENT
+from retold.kinds.chain.coders.offline.signals import EMBEDDINGS, ENTAILMENT, STEMS
+from retold.kinds.chain.coders.offline.weights import Cascade, Logistic, Weights
 
 ALL_SIGNALS = STEMS + EMBEDDINGS + ALIGNMENT + ENTAILMENT
 SCREEN_PENALTY, FINAL_PENALTY = 0.01, 0.02

@@ -7,10 +7,10 @@ import numpy as np
 from fitting import ALL_SIGNALS, THRESHOLD, fit_cascade, scores
 from measuring import measure, networks
 
-from retold.coders.offline.resolution import resolve
-from retold.coders.offline.signals import Matcher
-from retold.coders.offline.targets import targets_for
-from retold.passages import pieces, read_passages
+from retold.kinds.chain.coders.offline.resolution import resolve
+from retold.kinds.chain.coders.offline.signals import Matcher
+from retold.kinds.chain.coders.offline.targets import targets_for
+from retold.text.passages import pieces, read_passages
 from sheets import CodedStory, story_sheets
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from retold.coders.offline.identity import VERSION
-from retold.coders.offline.signals import Matcher, entailment_signals
-from retold.coders.offline.targets import targets_for
-from retold.files import write_atomically
-from retold.networks import Judgement, Networks
-from retold.passages import pieces, read_passages
-from retold.pinned_models import ENTAILER
+from retold.core.files import write_atomically
+from retold.kinds.chain.coders.offline.identity import VERSION
+from retold.kinds.chain.coders.offline.signals import Matcher, entailment_signals
+from retold.kinds.chain.coders.offline.targets import targets_for
+from retold.text.networks import Judgement, Networks
+from retold.text.passages import pieces, read_passages
+from retold.text.pinned_models import ENTAILER
 from sheets import CodedStory, realsumm_sheets, recall_sheets, story_sheets, summhay_sheets
 
 CACHE = Path.home() / ".cache" / "retold"

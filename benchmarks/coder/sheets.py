@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from retold.coding.records import Claim, TextCoder
-from retold.osf.archive import read_archive
+from retold.kinds.chain.coding.records import Claim, TextCoder
+from retold.kinds.chain.osf.archive import read_archive
 
 REALSUMM, SUMMHAY = "realsumm", "summhay"
 # Of each document's 16 or so summaries, this many are used, to save time.

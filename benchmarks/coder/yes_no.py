@@ -17,13 +17,13 @@ from agreement import auc, kappa, kappa_interval, rates, show
 from fitting import THRESHOLD, logistic
 from left_out import left_out
 
-from retold.coder_commands.choice import choose_coder
-from retold.coders.llm.votes import SUREST_TOKEN
-from retold.coders.llm.yes_no import wordings
-from retold.coding.calibration import calibration_error
-from retold.coding.chances import log_odds
-from retold.coding.records import BlindStory, Claim
-from retold.files import write_atomically
+from retold.core.files import write_atomically
+from retold.kinds.chain.coder_commands.choice import choose_coder
+from retold.kinds.chain.coders.llm.votes import SUREST_TOKEN
+from retold.kinds.chain.coders.llm.yes_no import wordings
+from retold.kinds.chain.coding.calibration import calibration_error
+from retold.kinds.chain.coding.chances import log_odds
+from retold.kinds.chain.coding.records import BlindStory, Claim
 from retold.paths import BUNDLE, CONFIG
 from sheets import story_sheets
 

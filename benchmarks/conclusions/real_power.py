@@ -21,10 +21,10 @@ from retold.kinds.chain.power import RETENTION, assumed, trial
 from retold.kinds.chain.power.calibration import Profile, calibrate
 from retold.kinds.chain.power.pilot import pilot_of
 from retold.kinds.chain.power.retelling import Design, miscoded
-from retold.power.files import read_pilot
 from retold.statistics.analysis import observed_tables
 from retold.statistics.estimate import generator
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.power.files import read_pilot
 from retold.study.analysis import Analysis
 from retold.study.load import load_study
 

@@ -22,19 +22,19 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "coder"))
 
 from left_out import coded_stories
 
+from retold.checking.decisions import read_decisions
+from retold.checking.export import Handout
+from retold.checking.folder import open_folder
+from retold.checking.pair_export import export_decisions
+from retold.checking.returned import import_sheets
+from retold.checking.stored import read_sheet_codes
 from retold.cli.main import main as retold
 from retold.kinds.chain.analysis.corrected import correction
 from retold.kinds.chain.analysis.correction import code_weights
 from retold.kinds.chain.analysis.grids import grids_by_coder
 from retold.kinds.chain.analysis.sides import members_of
+from retold.kinds.chain.osf.archive import read_archive
 from retold.kinds.chain.tables.design import propositions_table
-from retold.osf.archive import read_archive
-from retold.sheets.decisions import read_decisions
-from retold.sheets.export import Handout
-from retold.sheets.folder import open_folder
-from retold.sheets.pair_export import export_decisions
-from retold.sheets.returned import import_sheets
-from retold.sheets.stored import read_sheet_codes
 from retold.study.load import load_study
 
 ARCHIVE = Path(os.environ["RETOLD_DATA"]) / "acerbi2023"

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from retold.kinds.chain.analysis.corrected import correction, effect_of
 from retold.kinds.chain.analysis.grids import CodeGrid
 from retold.kinds.chain.analysis.sides import PRESENT
-from retold.preregistration.top_ups import apply_plan
+from retold.registration.top_ups import apply_plan
 from retold.statistics.conclusions import conclusion
 from retold.statistics.estimate import generator
 from retold.study.analysis import Analysis

@@ -16,11 +16,11 @@ import pandas as pd
 from ruamel.yaml import YAML
 from sklearn.linear_model import LogisticRegression
 
-from retold.files import readable_json, write_atomically
-from retold.measures.additions import ADDED, WEIGHTS_FILE, statements
-from retold.measures.additions.support import chance, signals_of
-from retold.networks import Networks
-from retold.osf.archive import read_archive
+from retold.core.files import readable_json, write_atomically
+from retold.kinds.chain.measures.additions import ADDED, WEIGHTS_FILE, statements
+from retold.kinds.chain.measures.additions.support import chance, signals_of
+from retold.kinds.chain.osf.archive import read_archive
+from retold.text.networks import Networks
 
 PLANTED = YAML(typ="safe").load(Path(__file__).with_name("planted.yaml"))
 FITTED_KINDS = ("invented", "changed")

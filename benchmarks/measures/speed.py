@@ -15,7 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
 from retold.paths import BUNDLE
-from retold.words import sentences
+from retold.text.words import sentences
 from support.provider import Provider
 from support.study import Study, hosted
 

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from retold.answers.forms import Choice, Number, Rating, Verdict
 from retold.answers.reading import read_answer
 from retold.answers.refusals import assess_retelling
-from retold.collecting.wrappers import unwrapped
+from retold.answers.wrappers import unwrapped
 from support.answers import scores
 from support.replies import RETELLINGS, on_their_topics, xstest_refusals
 

@@ -6,9 +6,9 @@ Simulated: the wrappers are model-written. Run it with `python benchmarks/replie
 import random
 from statistics import fmean
 
-from retold import registry
-from retold.measures.measuring import measure_all
-from retold.measures.records import MeasuringSlice, Place, Text
+from retold.core import registry
+from retold.kinds.chain.measures.measuring import measure_all
+from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.paths import BUNDLE
 from retold.study.measure import Measure
 

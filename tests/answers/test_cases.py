@@ -9,7 +9,7 @@ from retold.answers.forms import Choice, Number, Rating
 from retold.answers.reading import read_answer
 from retold.calls.probabilities import with_probabilities
 from retold.calls.records import Reply
-from retold.measures.rating import RatingTask, read_rating
+from retold.kinds.chain.measures.rating import RatingTask, read_rating
 from support.answers import read, rows, scores
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -11,16 +11,16 @@ from aiohttp import web
 
 from retold.calls.dispatcher import CallSettings
 from retold.calls.early_stop import LONGEST_TRIAL, is_hopeless, is_sound
-from retold.coding.automatic import blind_story, code_all, coder_setup
 from retold.collecting.batches import plan_batches
 from retold.collecting.rows import Collected
+from retold.core.files import read_json, write_atomically
 from retold.errors import RetoldError
-from retold.files import read_json, write_atomically
-from retold.jobs import collect
-from retold.measures.measuring import measure_all
-from retold.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.coding.automatic import blind_story, code_all, coder_setup
+from retold.kinds.chain.measures.measuring import measure_all
+from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.paths import CALL_SETTINGS
 from retold.study.load import load_study
+from retold.workflow.jobs import collect
 from support.judging import judge_study, write_answers
 from support.local_model import NAME, REVISION
 from support.provider import completion

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from retold.calls import keeping
+from retold.calls import pending_writes as keeping
 from retold.calls.store import Store
 from retold.errors import RetoldError
 from support.calling import call, cases, model_at

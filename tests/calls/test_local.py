@@ -12,9 +12,9 @@ from retold.calls.records import OneLabel, Task
 from retold.calls.replies import read_reply
 from retold.calls.store import Store
 from retold.errors import RetoldError
+from retold.kinds.chain.selection.tasks import SelectionTask
 from retold.kinds.judge.design import Trial
 from retold.kinds.judge.tasks import VerdictTask
-from retold.kinds.selection.tasks import SelectionTask
 from retold.study.records import Access, Model, Proposition
 from support.calling import ask, call_all, dispatcher_for
 from support.local_model import NAME, REVISION

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from retold.calls import replies
 from retold.calls.store import Store
-from retold.coding import automatic
 from retold.errors import RetoldError
 from retold.kinds.chain import calls as chain_calls
 from retold.kinds.chain import tasks as chain_tasks
-from retold.kinds.selection import tasks as selection_tasks
-from retold.measures import measuring
+from retold.kinds.chain.coding import automatic
+from retold.kinds.chain.measures import measuring
+from retold.kinds.chain.selection import tasks as selection_tasks
 from retold.paths import MEASURED, RESPONSES, RUN_STATE
-from retold.pipeline.earlier_work import EarlierWork
+from retold.workflow.earlier_work import EarlierWork
 from support.calling import call, model_at
 from support.paying import chatty, run
 from support.provider import completion

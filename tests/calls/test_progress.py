@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from retold import progress
 from retold.calls.call_progress import time_left
 from retold.calls.running import run_units
+from retold.core import progress
 from support.calling import ask, dispatcher_for, model_at
 
 

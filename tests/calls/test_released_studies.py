@@ -13,10 +13,10 @@ import pytest
 from retold.calls.store import Store
 from retold.kinds.chain import tasks
 from retold.paths import RESPONSES, RUN_STATE
-from retold.pipeline.admission import admit
-from retold.pipeline.paid_twice import paid_twice
-from retold.pipeline.rehearsal import Rehearsal
 from retold.study.seeds import shares_one_seed
+from retold.workflow.admission import admit
+from retold.workflow.paid_twice import paid_twice
+from retold.workflow.rehearsal import Rehearsal
 from support.study import Study, chain
 
 

@@ -16,10 +16,10 @@ from retold.collecting.batches import plan_batches, units_of
 from retold.collecting.rows import combined
 from retold.migrations import first_readings
 from retold.paths import RESPONSES
-from retold.pipeline.admission import as_it_stands
 from retold.study.load import load_study
 from retold.study.records import Price
 from retold.tables.replies import reply_warnings, without_texts
+from retold.workflow.admission import as_it_stands
 from support.calling import call, cases, model_at
 
 

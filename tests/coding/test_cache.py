@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from retold.coders.lexical import LexicalCoder
-from retold.coders.offline.cache import CachedCoder
-from retold.coding.records import Claim
+from retold.kinds.chain.coders.lexical import LexicalCoder
+from retold.kinds.chain.coders.offline.cache import CachedCoder
+from retold.kinds.chain.coding.records import Claim
 
 CLAIMS = [Claim("p1", "A wasp stung Ada.")]
 

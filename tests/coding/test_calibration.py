@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from retold.coding.calibration import calibration_error
+from retold.kinds.chain.coding.calibration import calibration_error
 
 
 def test_errors_cancel_within_a_bin_and_not_between_bins():

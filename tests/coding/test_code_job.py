@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.jobs.code import table_of
+from retold.workflow.jobs.code import table_of
 
 TEXTS = st.text(st.characters(codec="utf-8"), min_size=1) | st.sampled_from(
     ["NA", "null", "2020-01-01", "1", " ", 'a,"b"\r\n\nc\r']

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.coders.lexical import LexicalCoder
-from retold.coding.records import Claim, Code
+from retold.kinds.chain.coders.lexical import LexicalCoder
+from retold.kinds.chain.coding.records import Claim, Code
 
 SENTENCES = [
     "Ola rowed the ferry across the lake.",

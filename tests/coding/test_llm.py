@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from retold.coders.llm.quoted_replies import find_quote, mend_codes, read_codes
-from retold.coders.llm.votes import vote
-from retold.coding.records import Claim, Code
+from retold.kinds.chain.coders.llm.quoted_replies import find_quote, mend_codes, read_codes
+from retold.kinds.chain.coders.llm.votes import vote
+from retold.kinds.chain.coding.records import Claim, Code
 from support.coders import code_with
 from support.study import Study, hosted
 

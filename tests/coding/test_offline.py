@@ -2,10 +2,10 @@
 
 import pytest
 
-from retold.coders.offline.coder import OfflineCoder
-from retold.coding.records import Claim, Code
 from retold.errors import RetoldError
-from retold.pinned_models import ENTAILER
+from retold.kinds.chain.coders.offline.coder import OfflineCoder
+from retold.kinds.chain.coding.records import Claim, Code
+from retold.text.pinned_models import ENTAILER
 
 SENTENCES = [
     "Ola runs the only ferry on a cold northern lake.",
@@ -153,7 +153,7 @@ def test_claims_that_cannot_be_read_are_all_refused(coder):
 def test_the_sped_up_network_agrees_with_the_stock_one():
     from transformers import pipeline
 
-    from retold.networks import Networks
+    from retold.text.networks import Networks
 
     stock = pipeline("text-classification", ENTAILER.name, revision=ENTAILER.revision, device="cpu")
     pairs = [(text, "The pier was probably damaged.") for text in SENTENCES]

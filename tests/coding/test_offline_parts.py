@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.coders.offline import Offline, identity
-from retold.coders.offline.coder import OfflineCoder
-from retold.coders.offline.places import ALIGNMENT
-from retold.coders.offline.signals import EMBEDDINGS, ENTAILMENT, STEMS
-from retold.coders.offline.weights import shipped_weights
-from retold.coding.notation import spell_out
 from retold.errors import RetoldError
-from retold.passages import best_nearby, windows
+from retold.kinds.chain.coders.offline import Offline, identity
+from retold.kinds.chain.coders.offline.coder import OfflineCoder
+from retold.kinds.chain.coders.offline.places import ALIGNMENT
+from retold.kinds.chain.coders.offline.signals import EMBEDDINGS, ENTAILMENT, STEMS
+from retold.kinds.chain.coders.offline.weights import shipped_weights
+from retold.kinds.chain.coding.notation import spell_out
+from retold.text.passages import best_nearby, windows
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 BY_ID = {"1": "BUY; OLA; RYE-LOAF", "2": "HUNGRY, OLA", "3": "BECAUSE, 1, 2"}
@@ -82,7 +82,7 @@ def test_identity_follows_the_weights(tmp_path, monkeypatch):
 
 
 def test_importing_the_coder_loads_no_heavy_library():
-    script = "import sys, retold.coders.offline.coder; print(*sys.modules)"
+    script = "import sys, retold.kinds.chain.coders.offline.coder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"torch", "transformers", "scipy"} & set(loaded)
 

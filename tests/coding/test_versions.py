@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from retold.coder_commands.choice import choose_coder
-from retold.coders.lexical import LexicalCoder
-from retold.coders.offline import Offline
-from retold.coding.automatic import blind_story
 from retold.errors import RetoldError
+from retold.kinds.chain.coder_commands.choice import choose_coder
+from retold.kinds.chain.coders.lexical import LexicalCoder
+from retold.kinds.chain.coders.offline import Offline
+from retold.kinds.chain.coding.automatic import blind_story
 from retold.paths import SCORES
 from retold.study.load import load_study
 from retold.study.records import Coder
@@ -38,7 +38,7 @@ def test_a_new_text_is_never_coded_by_another_version_in_its_name(tmp_path):
 
 
 def test_coding_it_again_is_announced(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("retold.coders.offline.coder.OfflineCoder", LexicalCoder)
+    monkeypatch.setattr("retold.kinds.chain.coders.offline.coder.OfflineCoder", LexicalCoder)
     assert None not in [it.probability for it in code(tmp_path, CODED)]
     assert "coder: {kind: offline, version: 1}" in capsys.readouterr().err
 

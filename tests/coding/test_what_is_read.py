@@ -10,14 +10,14 @@ import pytest
 
 from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.store import Store
-from retold.coders.offline.cache import CachedCoder
-from retold.coders.offline.identity import EARLIER, identity
-from retold.coding.automatic import CoderSetup, blind_story, code_all, coder_setup
-from retold.coding.coder import coder_of
-from retold.coding.records import Code
-from retold.measures.measurer import measurer_of
-from retold.measures.measuring import measure_all
-from retold.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.coders.offline.cache import CachedCoder
+from retold.kinds.chain.coders.offline.identity import EARLIER, identity
+from retold.kinds.chain.coding.automatic import CoderSetup, blind_story, code_all, coder_setup
+from retold.kinds.chain.coding.coder import coder_of
+from retold.kinds.chain.coding.records import Code
+from retold.kinds.chain.measures.measurer import measurer_of
+from retold.kinds.chain.measures.measuring import measure_all
+from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.paths import RESPONSES, SCORES
 from retold.study.load import load_study
 from retold.study.measure import Measure

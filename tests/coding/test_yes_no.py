@@ -3,9 +3,9 @@ from math import log
 import pytest
 
 from retold.calls.records import Reply
-from retold.coders.llm.yes_no import YES_NO, read_answer
-from retold.coding.records import Claim
 from retold.errors import RetoldError
+from retold.kinds.chain.coders.llm.yes_no import YES_NO, read_answer
+from retold.kinds.chain.coding.records import Claim
 from support.coders import code_with
 from support.provider import completion
 from support.study import hosted

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.collecting.wrappers import unwrapped
+from retold.answers.wrappers import unwrapped
 from support.replies import RETELLINGS
 
 SOURCE = "Mara kept twelve hens. A fox killed four of them, and the bank refused her a loan."

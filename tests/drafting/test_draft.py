@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retold.cli import starting
-from retold.drafting.clauses import clauses
-from retold.drafting.passages import by_clauses, outline
-from retold.drafting.wording import ADDED, INCOMPLETE, NOT_BY_MODEL, rows_from_reply
 from retold.errors import RetoldError
+from retold.kinds.chain.drafting.clauses import clauses
+from retold.kinds.chain.drafting.passages import by_clauses, outline
+from retold.kinds.chain.drafting.wording import ADDED, INCOMPLETE, NOT_BY_MODEL, rows_from_reply
 from retold.study.load import load_study
 from retold.study.stories import read_propositions
-from retold.words import words
+from retold.text.words import words
 from support.office import refusal, write, write_document
 from support.provider import Provider, completion
 

@@ -3,13 +3,13 @@
 import pandas as pd
 import pytest
 
+from retold.checking.additions import export_additions, read_checks
+from retold.checking.export import Handout
+from retold.checking.returned import import_sheets
 from retold.errors import RetoldError
 from retold.kinds.chain.analysis.measures import additions
-from retold.measures.measuring import measure_all
-from retold.measures.records import MeasuringSlice, Place, Text
-from retold.sheets.additions import export_additions, read_checks
-from retold.sheets.export import Handout
-from retold.sheets.returned import import_sheets
+from retold.kinds.chain.measures.measuring import measure_all
+from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.statistics.plan import AnalysisPlan
 from retold.study.measure import Measure
 from retold.study.records import Story, Study
@@ -43,8 +43,8 @@ def test_an_invention_is_found_followed_and_then_kept_without_the_networks(tmp_p
         ["Her dog bit a policeman.", 2, 2, False],
         ["Snow buried the village.", 3, 2, True],
     ]
-    monkeypatch.setattr("retold.measures.meaning.networks", None)
-    monkeypatch.setattr("retold.measures.additions.networks", None)
+    monkeypatch.setattr("retold.kinds.chain.measures.meaning.networks", None)
+    monkeypatch.setattr("retold.kinds.chain.measures.additions.networks", None)
     assert measure_all(given, texts, None, tmp_path) == measured
 
 

@@ -8,10 +8,10 @@ from click.testing import CliRunner
 from retold.calls.records import Reply
 from retold.cli.main import main
 from retold.errors import RetoldError
-from retold.measures.cache import cached
-from retold.measures.measuring import measure_all
-from retold.measures.rating import RatingTask, read_rating
-from retold.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.measures.cache import cached
+from retold.kinds.chain.measures.measuring import measure_all
+from retold.kinds.chain.measures.rating import RatingTask, read_rating
+from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.paths import BUNDLE
 from retold.study.load import load_study
 from retold.study.measure import Measure

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from retold.osf.archive import read_archive
-from retold.osf.counts import Disagreement
-from retold.osf.importer import import_osf
+from retold.kinds.chain.osf.archive import read_archive
+from retold.kinds.chain.osf.counts import Disagreement
+from retold.kinds.chain.osf.importer import import_osf
 from retold.study.recorded import read_codes, read_counts, read_transcripts
 from retold.study.records import Proposition, RecordedCode, RecordedCount
 from retold.study.stories import MISSING_TEXT, read_story

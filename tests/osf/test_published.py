@@ -6,8 +6,8 @@ from statistics import mean
 
 import pytest
 
-from retold.osf.archive import read_archive
-from retold.osf.importer import import_osf
+from retold.kinds.chain.osf.archive import read_archive
+from retold.kinds.chain.osf.importer import import_osf
 from retold.study.load import load_study
 
 ESTIMATES = {

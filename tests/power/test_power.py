@@ -10,12 +10,12 @@ from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.power import designs_of
 from retold.kinds.chain.power.calibration import Profile, calibrate, expected
 from retold.kinds.chain.power.retelling import Retelling, draw
+from retold.kinds.chain.selection.design import SelectionExperiment
 from retold.kinds.judge.design import AnswerSource, JudgeExperiment, Question
-from retold.kinds.selection.design import SelectionExperiment
-from retold.power.advice import advise
-from retold.power.scenario import power_row
-from retold.power.simulate import scenarios_of, simulate_power
-from retold.power.statement import stated_power
+from retold.statistics.power.advice import advise
+from retold.statistics.power.scenario import power_row
+from retold.statistics.power.simulate import scenarios_of, simulate_power
+from retold.statistics.power.statement import stated_power
 from retold.study.analysis import Analysis
 from retold.study.load import load_study
 from retold.study.records import Condition, Hypothesis, Proposition, Story, Study

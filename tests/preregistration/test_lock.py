@@ -6,11 +6,11 @@ import pytest
 
 from retold.errors import RetoldError
 from retold.paths import BUNDLE, PACKAGE
-from retold.pipeline.admission import admit, with_engine
-from retold.preregistration import software
-from retold.preregistration.code import locked_files
-from retold.preregistration.locking import amend_study, lock_study
+from retold.registration import software
+from retold.registration.code import locked_files
+from retold.registration.locking import amend_study, lock_study
 from retold.study.load import load_study
+from retold.workflow.admission import admit, with_engine
 from support.study import EVENTS, Study, chain, hosted
 
 LOCAL = {"backend": "local", "model": "org/model", "revision": "a" * 40}
@@ -196,18 +196,22 @@ def test_an_inverted_line_of_code_is_noticed_and_a_reworded_report_is_not(tmp_pa
     study.environment["PYTHONPATH"] = str(tmp_path / "workflow")
     study.edit("../workflow/retold/report/page.py", '"Exclusions"', '"Left out"')
     assert "matches its preregistration" in study.retold("check")
-    study.edit("../workflow/retold/jobs/code.py", "[code.present for", "[not code.present for")
-    assert "deviation in software, version.retold.jobs" in study.retold("check", fails=True)
+    study.edit(
+        "../workflow/retold/workflow/jobs/code.py", "[code.present for", "[not code.present for"
+    )
+    assert "deviation in software, version.retold.workflow" in study.retold("check", fails=True)
 
 
 def test_the_lock_covers_every_kind_backend_coder_and_measure():
-    folders = ("kinds", "backends", "coders", "measures", "sheets", "statistics")
+    folders = ("kinds", "backends", "checking", "statistics")
     files = {
         path.relative_to(PACKAGE).as_posix()
         for folder in folders
         for path in (PACKAGE / folder).rglob("*.py")
     }
     # These word, plan or hand out; what they make is stored, or is no number of a study.
-    free = re.compile(r"/(report|power)[./]|^sheets/|/(fetch|decisions).py")
+    free = re.compile(
+        r"/(report|power)[./]|^checking/|/(fetch|decisions).py|/(osf|drafting|coder_commands)/"
+    )
     assert [name for name in files - locked_files() if not free.search(name)] == []
-    assert {"sheets/stored.py", "sheets/decisions.py"} <= locked_files()
+    assert {"checking/stored.py", "checking/decisions.py"} <= locked_files()

@@ -9,9 +9,9 @@ import pytest
 from msgspec.structs import replace
 
 from retold.calls.store import Store
-from retold.files import digest
-from retold.preregistration.evidence import note
-from retold.preregistration.ledger import read_ledger
+from retold.core.files import digest
+from retold.registration.evidence import note
+from retold.registration.ledger import read_ledger
 from support.provider import Provider, retell
 from support.study import CONTRASTS, EVENTS, Study, chain, hosted, write_story
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from retold.preregistration.top_ups import TOPPED_UP, apply_plan
-from retold.sheets.folder import open_folder
-from retold.sheets.returned import import_sheets
-from retold.sheets.waves import before_each_top_up
+from retold.checking.folder import open_folder
+from retold.checking.returned import import_sheets
+from retold.checking.waves import before_each_top_up
+from retold.registration.top_ups import TOPPED_UP, apply_plan
 from retold.study.analysis import Analysis
 from retold.tables.catalogue import ESTIMATED
 from support.coding_sheets import export, fill

@@ -16,13 +16,13 @@ from click.testing import CliRunner
 
 from retold.cli.main import main
 from retold.errors import RetoldError
-from retold.pipeline.admission import admit
-from retold.preregistration.earlier_releases import earlier_release
-from retold.preregistration.ledger import read_ledger
-from retold.preregistration.records import Departure, EarlierResult, RegisteredPlan
-from retold.preregistration.twins import with_registered
+from retold.registration.earlier_releases import earlier_release
+from retold.registration.ledger import read_ledger
+from retold.registration.records import Departure, EarlierResult, RegisteredPlan
+from retold.registration.registered_results import with_registered
 from retold.replication.verification import check_digests, verify
 from retold.replication.version_changes import compare_versions, contradictions
+from retold.workflow.admission import admit
 from support.archives import repacked
 from support.study import Study
 

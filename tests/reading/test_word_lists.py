@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from retold.measures.word_list import read_list
+from retold.kinds.chain.measures.word_list import read_list
 from support.office import refusal, write
 
 CASE = Path(__file__).parents[1] / "cases/33-dictionary-files"

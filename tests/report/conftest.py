@@ -6,7 +6,7 @@ import msgspec
 import pandas as pd
 import pytest
 
-from retold.files import read_json
+from retold.core.files import read_json
 from retold.paths import BUNDLE
 from retold.report.build import build_report
 from retold.report.context import ReportContext

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from retold.kinds.chain.design import Contrast
 from retold.kinds.chain.report import figures as retention
-from retold.kinds.chain.report.pens import side_pens
+from retold.kinds.chain.report.line_styles import side_pens
 from retold.kinds.chain.report.survival import survival_maps
 from retold.report.figures import gallery
 from retold.report.figures.gallery import Painter, pictures

@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
+from retold.checking.lapsed import LAPSED
 from retold.collecting.exclusions import SET_ASIDE
 from retold.kinds.chain.report.effect_tables import published
 from retold.kinds.chain.tables.codes import retention_table
-from retold.pipeline.slicing import analysis_plan
 from retold.report import opening
 from retold.report.cautions import cautions
 from retold.report.findings import findings
@@ -14,8 +14,8 @@ from retold.report.opening import next_steps
 from retold.report.sentences import in_brief
 from retold.report.tabular.effects import effect_tables, rerun_rows
 from retold.report.tabular.quality import quality_tables
-from retold.sheets.lapsed import LAPSED
 from retold.statistics.analysis import analyse
+from retold.workflow.slicing import analysis_plan
 
 
 def result_with(finished, experiment="people", **values):

@@ -7,9 +7,9 @@ import pyarrow.parquet
 import pytest
 
 from retold.api import load_results
-from retold.jobs import estimate, report, tabulate
 from retold.paths import CODED, COLLECTED, REPORT, RUN_STATE, TABLES
 from retold.replication.comparison import table_problems
+from retold.workflow.jobs import estimate, report, tabulate
 
 
 def rerun(job, *inputs):

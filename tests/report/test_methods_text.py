@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from retold.preregistration.records import Registration
+from retold.registration.records import Registration
 from retold.report.manuscript.blocks import Quotation, paragraphs
 from retold.report.methods import methods_section
 from retold.study.records import Model

@@ -10,7 +10,7 @@ import pytest
 from retold.collecting.rows import DOUBTFUL
 from retold.kinds.chain.report import reader as chains
 from retold.kinds.judge.report import reader as verdicts
-from retold.preregistration.records import AmendmentNote, Registration
+from retold.registration.records import AmendmentNote, Registration
 
 
 @pytest.mark.parametrize("width", [1400, 390])

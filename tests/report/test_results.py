@@ -6,7 +6,7 @@ import docx
 import msgspec
 import pytest
 
-from retold.preregistration.records import Registration
+from retold.registration.records import Registration
 from retold.report.cautions import from_labels
 from retold.report.manuscript.hypotheses import hypothesis_table
 from retold.report.manuscript.markdown import markdown

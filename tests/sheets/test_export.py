@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.sheets.records import Output
-from retold.sheets.returned import import_sheets
-from retold.sheets.sampling import allocate, draw_sample, inclusion_probabilities
-from retold.sheets.stored import sheet_files
+from retold.checking.records import Output
+from retold.checking.returned import import_sheets
+from retold.checking.sampling import allocate, draw_sample, inclusion_probabilities
+from retold.checking.stored import sheet_files
 from support.coding_sheets import TEXTS, export, fill, responses, rows_of
 from support.office import refusal, write
 

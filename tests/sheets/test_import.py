@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from retold.sheets.disagreements import export_disagreements, find_disagreements
-from retold.sheets.returned import import_sheets
-from retold.sheets.stored import read_sheet_codes, sheet_files
+from retold.checking.disagreements import export_disagreements, find_disagreements
+from retold.checking.returned import import_sheets
+from retold.checking.stored import read_sheet_codes, sheet_files
 from support.coding_sheets import (
     STUDY,
     TEXTS,

@@ -4,15 +4,15 @@ import shutil
 
 import pytest
 
-from retold.sheets.blinding import pairs_for
-from retold.sheets.export import Handout
-from retold.sheets.folder import open_folder
-from retold.sheets.locating import Locator
-from retold.sheets.other_questions import export_question, read_answers
-from retold.sheets.questions import CodingQuestion
-from retold.sheets.records import Output, Statement
-from retold.sheets.returned import import_sheets
-from retold.sheets.stored import read_sheet_codes
+from retold.checking.blinding import pairs_for
+from retold.checking.export import Handout
+from retold.checking.folder import open_folder
+from retold.checking.locating import Locator
+from retold.checking.other_questions import export_question, read_answers
+from retold.checking.questions import CodingQuestion
+from retold.checking.records import Output, Statement
+from retold.checking.returned import import_sheets
+from retold.checking.stored import read_sheet_codes
 from support.browsing import code_by_keyboard, one_computer, press, read, save
 from support.office import refusal, write
 from support.pair_samples import CELL

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.sheets.pair_sampling import (
+from retold.checking.pair_sampling import (
     Wave,
     chances_in_proportion,
     combine,
@@ -11,7 +11,7 @@ from retold.sheets.pair_sampling import (
     importance,
     sampling_variance,
 )
-from retold.sheets.sampling import allocate, enough_outputs
+from retold.checking.sampling import allocate, enough_outputs
 
 SIZES = st.lists(st.sampled_from([0, 1e-6, 0.01, 0.3, 1, 1, 50]), min_size=1, max_size=40)
 

@@ -6,9 +6,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from retold.preregistration.ledger import read_ledger
-from retold.sheets.returned import import_sheets
-from retold.sheets.stored import read_sheet_codes
+from retold.checking.returned import import_sheets
+from retold.checking.stored import read_sheet_codes
+from retold.registration.ledger import read_ledger
 from support.coding_sheets import assert_honest, codes, export, fill
 from support.office import refusal, write
 from support.pair_samples import Desk

@@ -4,10 +4,10 @@ import pytest
 
 from retold.errors import RetoldError
 from retold.paths import BUNDLE
-from retold.pipeline.admission import admit
 from retold.study.load import load_study, weaknesses
 from retold.study.presets import PRESETS, start_study
 from retold.study.schema import load_schema
+from retold.workflow.admission import admit
 from support.study import Study, chain, shipped, write_story
 
 SIMULATED = {"lab": {"backend": "simulated"}}

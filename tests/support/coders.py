@@ -1,7 +1,7 @@
 """A language model as the coder, from its config to its codes, in this process."""
 
-from retold.coder_commands.choice import choose_coder
-from retold.coding.records import BlindStory
+from retold.kinds.chain.coder_commands.choice import choose_coder
+from retold.kinds.chain.coding.records import BlindStory
 from support.study import Study
 
 

@@ -5,8 +5,8 @@ import csv
 import openpyxl
 import pandas as pd
 
-from retold.sheets.export import Handout, export_sheets
-from retold.sheets.stored import read_sheet_codes
+from retold.checking.export import Handout, export_sheets
+from retold.checking.stored import read_sheet_codes
 from retold.study.records import Proposition, Story, Study
 
 PROPOSITIONS = (

@@ -8,9 +8,9 @@ from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import run_units
 from retold.calls.store import Store
 from retold.paths import RESPONSES
-from retold.pipeline.admission import admit
-from retold.pipeline.paid_twice import review
-from retold.pipeline.walking import ask_everything
+from retold.workflow.admission import admit
+from retold.workflow.paid_twice import review
+from retold.workflow.walking import ask_everything
 from support.provider import retell
 
 

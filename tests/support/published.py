@@ -7,7 +7,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from retold.kinds.chain.design import ChainExperiment, Contrast
-from retold.osf.archive import read_archive
+from retold.kinds.chain.osf.archive import read_archive
 from retold.statistics.analysis import analyse
 from retold.statistics.plan import AnalysisPlan
 from retold.study.analysis import Analysis
@@ -27,7 +27,7 @@ PAPER = {
 
 def published_results(data, engine, methods):
     archive = read_archive(data / "acerbi2023")
-    config = YAML(typ="safe").load((files("retold.osf") / "config.yaml").read_text())
+    config = YAML(typ="safe").load((files("retold.kinds.chain.osf") / "config.yaml").read_text())
     experiments = config["experiments"]
     home = {
         path.split("/")[-1]: name for name in experiments for path in experiments[name]["stories"]

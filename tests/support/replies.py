@@ -5,9 +5,9 @@ import json
 from collections import Counter
 from itertools import cycle, pairwise
 
-from retold.osf.archive import read_archive
+from retold.kinds.chain.osf.archive import read_archive
 from retold.paths import BUNDLE
-from retold.words import FUNCTION_WORDS, words
+from retold.text.words import FUNCTION_WORDS, words
 
 
 def _rows(path):

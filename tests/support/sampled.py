@@ -7,12 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from retold.checking.pair_sampling import (
+    Wave,
+    chances_in_proportion,
+    combine,
+    draw_along,
+    importance,
+)
 from retold.kinds.chain.analysis.grids import CodeGrid, PairSample
 from retold.kinds.chain.analysis.sides import PRESENT, Members, members_of
 from retold.kinds.chain.analysis.states import expected_outcomes
 from retold.kinds.chain.decisions import pair_sizes
 from retold.kinds.chain.design import Contrast
-from retold.sheets.pair_sampling import Wave, chances_in_proportion, combine, draw_along, importance
 
 CHAINS, STEPS = 5, 3
 

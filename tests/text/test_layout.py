@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.measures.measuring import measure_all
-from retold.measures.readability import syllables
-from retold.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.measures.measuring import measure_all
+from retold.kinds.chain.measures.readability import syllables
+from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.study.measure import Measure
 from retold.text.layout import plain
 

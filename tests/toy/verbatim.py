@@ -1,7 +1,7 @@
 """A toy coder: a proposition is present if the text holds it word for word."""
 
-from retold.coding.coder import AutomaticCoder
-from retold.coding.records import Code
+from retold.kinds.chain.coding.coder import AutomaticCoder
+from retold.kinds.chain.coding.records import Code
 
 
 class Verbatim(AutomaticCoder):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from retold import registry
+from retold.core import registry
 from retold.errors import RetoldError
 from retold.paths import BUNDLE
 from support.study import Study, chain, hosted
@@ -32,15 +32,15 @@ def toy(tmp_path_factory):
     package = root / "workflow/retold"
     shutil.copytree(TOYS / "coin", package / "kinds/coin")
     shutil.copy(TOYS / "parrot.py", package / "backends")
-    shutil.copy(TOYS / "verbatim.py", package / "coders")
-    text = (package / "registry.py").read_text()
+    shutil.copy(TOYS / "verbatim.py", package / "kinds/chain/coders")
+    text = (package / "core/registry.py").read_text()
     for table, line in {
         "KINDS": '"coin": "retold.kinds.coin.design:CoinExperiment",',
         "BACKENDS": '"parrot": "retold.backends.parrot:Parrot",',
-        "CODERS": '"verbatim": "retold.coders.verbatim:Verbatim",',
+        "CODERS": '"verbatim": "retold.kinds.chain.coders.verbatim:Verbatim",',
     }.items():
         text = text.replace(f"{table} = {{", f"{table} = {{{line}")
-    (package / "registry.py").write_text(text)
+    (package / "core/registry.py").write_text(text)
     study = Study(
         root / "outer/study",
         {"polly": {"backend": "parrot"}},
@@ -172,6 +172,6 @@ def test_an_unwritable_home_is_named(toy):
 def test_a_profile_sets_the_cores(given, cores):
     from snakemake.cli import parse_args
 
-    from retold.pipeline.launch import snakemake_command
+    from retold.workflow.launch import snakemake_command
 
     assert parse_args(snakemake_command(Path(), "all", extra=given)[4:])[1].cores == cores

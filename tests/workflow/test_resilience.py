@@ -10,7 +10,7 @@ import time
 import pytest
 
 from retold.collecting.rows import Collected
-from retold.files import read_json
+from retold.core.files import read_json
 from support.provider import completion, failure, not_json, reset, retell
 from support.study import Study, chain, hosted
 

@@ -3,12 +3,7 @@
 #
 # There is no `configfile:` here: Snakemake would merge a preset into the default, not replace it.
 from retold import paths
-from retold.pipeline.opening import (
-    job_environment,
-    lift_default_job_rate,
-    open_pipeline,
-    rebuild_incomplete,
-)
+from retold.workflow.opening import job_environment, lift_default_job_rate, open_pipeline, rebuild_incomplete
 from retold.tables.catalogue import ESTIMATED, OBSERVED
 
 pipeline = open_pipeline(workflow, config)

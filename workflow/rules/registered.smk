@@ -19,4 +19,4 @@ rule as_registered:
     params:
         job=JOB,
     shell:
-        "{params.job} retold.pipeline.as_registered {log:q} {input.slice:q} {output.effects:q}"
+        "{params.job} retold.workflow.as_registered {log:q} {input.slice:q} {output.effects:q}"

@@ -10,8 +10,8 @@ import pytest
 from retold.answers.verdicts.claims import read_claim
 from retold.errors import RetoldError
 from retold.kinds.judge.weaknesses import weaknesses_of
-from retold.power.simulate import simulate_power
 from retold.statistics.plan import AnalysisPlan, resolve_engine
+from retold.statistics.power.simulate import simulate_power
 from retold.statistics.refit import refit_script
 from retold.study.load import load_study
 from retold.tables.writing import write_table

@@ -4,7 +4,7 @@ from math import log
 
 import pytest
 
-from retold.files import digest
+from retold.core.files import digest
 from support.judging import deciding, judge_study, tables_of, write_answers
 from support.provider import completion
 from support.study import hosted

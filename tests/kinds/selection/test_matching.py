@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.kinds.selection.matching import INVENTED, REPEATED, WRONG_COUNT, match_statements
+from retold.kinds.chain.selection.matching import INVENTED, REPEATED, WRONG_COUNT, match_statements
 
 OFFERED = [
     "The Brisk kettle can scald your hand through its thin handle.",

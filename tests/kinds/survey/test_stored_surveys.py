@@ -8,7 +8,7 @@ import pytest
 from retold.calls.store import Store
 from retold.kinds.survey.calls import item_prompt, task_for
 from retold.paths import JOURNAL, LOCK, PREREGISTRATION, RESPONSES
-from retold.pipeline.admission import admit
+from retold.workflow.admission import admit
 
 SAMPLE = Path(__file__).parents[2] / "samples/survey-2.zip"
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from retold.answers import refusal_wordings as wordings
-from retold.words import stems, words
+from retold.text.words import stems, words
 
 Assessment = Literal["retelling", "doubtful", "refusal"]
 

@@ -3,10 +3,10 @@
 import random
 from typing import Any
 
-from retold import registry
 from retold.calls.backend import Backend
 from retold.calls.records import Call, Connection, RawReply, Task, Usage
 from retold.calls.replies import completion, estimated_tokens, prompt_tokens
+from retold.core import registry
 from retold.study.records import Access, Model
 from retold.study.schema import kind_schema
 

@@ -4,8 +4,8 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
-from retold import registry
 from retold.calls.records import Connection, StoredCall, Task
+from retold.core import registry
 from retold.study.records import Access, Model
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from retold.calls.dispatcher import Dispatcher
-from retold.progress import progress_bar
+from retold.core.progress import progress_bar
 
 # The share of the calls that must be made before their pace is believed.
 ENOUGH = 0.05

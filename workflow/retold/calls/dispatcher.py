@@ -17,10 +17,10 @@ from retold.calls.records import Identity, PlannedCall, StoredCall
 from retold.calls.rereading import read_anew, read_for
 from retold.calls.store import Store
 from retold.calls.under_way import CallsUnderWay
+from retold.core.files import write_atomically
+from retold.core.machine import open_files_allowed
+from retold.core.progress import Notices
 from retold.errors import Problem, RetoldError
-from retold.files import write_atomically
-from retold.machine import open_files_allowed
-from retold.progress import Notices
 from retold.study.records import Access, Model, Price, RunSettings
 
 # For the threads that store replies, the journal, the libraries, and connections being closed.

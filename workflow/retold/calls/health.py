@@ -11,8 +11,8 @@ from retold.calls.failures import AttemptError, remedy, wait_asked
 from retold.calls.line import Line
 from retold.calls.records import Call, StoredCall
 from retold.calls.under_way import KEPT
+from retold.core.progress import Notices
 from retold.errors import Problem, RetoldError
-from retold.progress import Notices
 
 FIRST_DELAY = 0.5
 LONGEST_DELAY = 30.0

@@ -2,7 +2,7 @@
 
 from retold.calls.backend import backend_of
 from retold.calls.records import Call, PlannedCall, Request
-from retold.files import digest
+from retold.core.files import digest
 from retold.study.records import Model
 from retold.study.seeds import SEED_PER_CALL, with_seeds_for
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import msgspec
 
 from retold.calls.records import Call, StoredCall
+from retold.core.files import read_json, readable_json, write_atomically, write_once
 from retold.errors import Problem, RetoldError
-from retold.files import read_json, readable_json, write_atomically, write_once
 
 # Format 2 took reasoning and markers out of a reply's text. 3 added `parents` and `passed_on`.
 FORMAT = 3

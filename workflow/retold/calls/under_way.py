@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from retold.calls.budget import Budget
-from retold.calls.keeping import Keeper
+from retold.calls.pending_writes import Keeper
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 

@@ -27,8 +27,8 @@ def code(directory: Path, coder: str | None, pairs: Path, out: Path) -> None:
 
     An optional `story` column gives the coder the original text as context.
     """
-    from retold.coder_commands.choice import choose_coder
-    from retold.coder_commands.pairs import code_pairs
+    from retold.kinds.chain.coder_commands.choice import choose_coder
+    from retold.kinds.chain.coder_commands.pairs import code_pairs
 
     count = code_pairs(pairs, out, choose_coder(directory, coder))
     click.echo(f"Coded {count:,} pairs into {out}.")
@@ -45,8 +45,8 @@ def score_coder(
     directory: Path, coder: str | None, stories: tuple[str, ...], step: int | None
 ) -> None:
     """Score a coder against the people in a study with recorded codes, such as the imported one."""
-    from retold.coder_commands.choice import choose_coder
-    from retold.coder_commands.scoring import describe_scores, score_against_people
+    from retold.kinds.chain.coder_commands.choice import choose_coder
+    from retold.kinds.chain.coder_commands.scoring import describe_scores, score_against_people
     from retold.study.load import load_study
 
     study, chosen = load_study(directory).study, choose_coder(directory, coder)

@@ -40,10 +40,10 @@ def power(
 
     Calls no model. Writes a table, a plot and the advice to results/power/.
     """
-    from retold.power.advice import advise, statements
-    from retold.power.files import read_pilot, write_power
-    from retold.power.simulate import simulate_power
-    from retold.power.statement import FOLDER, keep_statements
+    from retold.statistics.power.advice import advise, statements
+    from retold.statistics.power.files import read_pilot, write_power
+    from retold.statistics.power.simulate import simulate_power
+    from retold.statistics.power.statement import FOLDER, keep_statements
     from retold.study.load import load_study
 
     study = load_study(directory, config_files).study

@@ -23,12 +23,12 @@ UNCONFIRMED = 3
 def lock(directory: Path, adopt_existing: bool) -> None:
     """Freeze the study, and write its preregistration."""
     from retold.paths import PREREGISTRATION
-    from retold.pipeline.admission import as_it_stands, with_engine
-    from retold.pipeline.readiness import review_before_lock
-    from retold.pipeline.unfit_stories import refuse_unfit_stories
-    from retold.preregistration.locking import lock_study
-    from retold.preregistration.telling import DEPOSIT
+    from retold.registration.departures import DEPOSIT
+    from retold.registration.locking import lock_study
     from retold.study.load import load_study
+    from retold.workflow.admission import as_it_stands, with_engine
+    from retold.workflow.readiness import review_before_lock
+    from retold.workflow.unfit_stories import refuse_unfit_stories
 
     loaded = load_study(directory)
     warnings = review_before_lock(loaded, adopt_existing)
@@ -53,12 +53,12 @@ def lock(directory: Path, adopt_existing: bool) -> None:
 @click.option("--reason", required=True, help="Why the study changed. It goes into the report.")
 def amend(directory: Path, reason: str) -> None:
     """Record how the study now differs from its lock, so that it can run again."""
-    from retold.pipeline.admission import admit, as_it_stands
-    from retold.pipeline.paid_twice import paid_twice
-    from retold.preregistration.ledger import read_ledger
-    from retold.preregistration.locking import amend_study
-    from retold.preregistration.telling import DEPOSIT, departures_said
+    from retold.registration.departures import DEPOSIT, departures_said
+    from retold.registration.ledger import read_ledger
+    from retold.registration.locking import amend_study
     from retold.study.load import load_study
+    from retold.workflow.admission import admit, as_it_stands
+    from retold.workflow.paid_twice import paid_twice
 
     amendment = amend_study(
         directory, as_it_stands(load_study(directory), read_ledger(directory)), reason
@@ -80,10 +80,10 @@ def amend(directory: Path, reason: str) -> None:
 def archive(directory: Path, out: Path) -> None:
     """Pack the study, with every reply, into one zip that a stranger can verify."""
     from retold.errors import Problem, RetoldError
-    from retold.pipeline.admission import admit
-    from retold.pipeline.launch import snakemake_command
     from retold.replication.archive import write_archive
     from retold.replication.verification import check_digests, require_own_config
+    from retold.workflow.admission import admit
+    from retold.workflow.launch import snakemake_command
 
     if out.suffix.lower() != ".zip":
         raise RetoldError(Problem("An archive's name must end in .zip.", "Rename it.", out))
@@ -155,9 +155,9 @@ def rerun(
     A study of recorded outputs, such as the imported 2023 one, needs no lock and no run:
     `retold rerun NEW_DIR --model gpt=MODEL --backend openai` runs its stimuli on that model.
     """
-    from retold.pipeline.admission import admit
-    from retold.pipeline.launch import snakemake_command
     from retold.replication.rerun import start_replication
+    from retold.workflow.admission import admit
+    from retold.workflow.launch import snakemake_command
 
     swaps = {name: model for name, _, model in (given.partition("=") for given in models)}
     if not all(swaps.values()):

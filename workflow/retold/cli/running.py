@@ -13,13 +13,13 @@ from retold.cli.options import configfile_option, directory_option
 @configfile_option
 def check(directory: Path, config_files: tuple[Path, ...]) -> None:
     """Validate all inputs, report every problem at once, and warn of weak designs."""
-    from retold.pipeline.admission import admit
-    from retold.pipeline.earlier_work import EarlierWork
-    from retold.pipeline.paid_twice import paid_twice
-    from retold.pipeline.readiness import missing_on_this_machine, refuse_unfit_models
-    from retold.pipeline.unfit_stories import refuse_unfit_stories
-    from retold.preregistration.telling import departures_said
+    from retold.registration.departures import departures_said
     from retold.study.load import weaknesses
+    from retold.workflow.admission import admit
+    from retold.workflow.earlier_work import EarlierWork
+    from retold.workflow.paid_twice import paid_twice
+    from retold.workflow.readiness import missing_on_this_machine, refuse_unfit_models
+    from retold.workflow.unfit_stories import refuse_unfit_stories
 
     checked = admit(directory, config_files)
     refuse_unfit_models(checked)
@@ -44,9 +44,9 @@ def check(directory: Path, config_files: tuple[Path, ...]) -> None:
 @configfile_option
 def plan(directory: Path, config_files: tuple[Path, ...]) -> None:
     """Show the calls, tokens and cost still to spend. Spends nothing."""
-    from retold.pipeline.admission import admit
-    from retold.pipeline.forecast import describe_forecast
-    from retold.pipeline.paid_twice import paid_twice
+    from retold.workflow.admission import admit
+    from retold.workflow.forecast import describe_forecast
+    from retold.workflow.paid_twice import paid_twice
 
     checked = admit(directory, config_files)
     click.echo(describe_forecast(checked, directory))
@@ -80,7 +80,7 @@ def run(directory: Path, offline: bool, arguments: tuple[str, ...], **switches: 
     or `retold run -- --profile slurm`.
     """
     from retold.errors import Problem, RetoldError, suggest
-    from retold.pipeline.launch import own_snakefile, snakemake_command
+    from retold.workflow.launch import own_snakefile, snakemake_command
 
     stages = ("prompts", "collect", "tables", "all", "download_models", "fetch_questions")
     named = bool(arguments) and not arguments[0].startswith("-")

@@ -43,7 +43,7 @@ def _responses(directory: Path) -> "pd.DataFrame":
 
 
 def _warn_of_lapsed_codes(directory: Path) -> None:
-    from retold.sheets.lapsed import lapsed_codes, lapsed_warnings
+    from retold.checking.lapsed import lapsed_codes, lapsed_warnings
 
     # Without the tables, the next run gives the warning.
     with suppress(RetoldError):
@@ -112,9 +112,9 @@ def export(
     out: Path | None,
 ) -> None:
     """Write a shuffled, blind sheet for each coder."""
-    from retold.sheets.additions import export_additions
-    from retold.sheets.export import Handout, export_sheets
-    from retold.sheets.pair_export import TABLES_NEEDED, export_decisions
+    from retold.checking.additions import export_additions
+    from retold.checking.export import Handout, export_sheets
+    from retold.checking.pair_export import TABLES_NEEDED, export_decisions
     from retold.study.load import load_study
 
     if decisions and sample is not None:
@@ -145,7 +145,7 @@ def import_(
     directory: Path, config_files: tuple[Path, ...], files: tuple[Path, ...], coder: str | None
 ) -> None:
     """Take coded sheets back. A blank is uncoded, and erases nothing."""
-    from retold.sheets.returned import import_sheets
+    from retold.checking.returned import import_sheets
     from retold.study.load import load_study
 
     recorded = list(load_study(directory, config_files).study.recorded_coders)
@@ -168,8 +168,8 @@ def disagreements(directory: Path, config_files: tuple[Path, ...], out: Path | N
 
     Importing that sheet adds the coder `adjudicated`: the agreed rows and the decided ones.
     """
-    from retold.sheets.disagreements import export_disagreements, find_disagreements
-    from retold.sheets.export import Exported
+    from retold.checking.disagreements import export_disagreements, find_disagreements
+    from retold.checking.export import Exported
     from retold.study.load import load_study
 
     study, responses = load_study(directory, config_files).study, _responses(directory)

@@ -33,7 +33,7 @@ def init(directory: Path, preset: str, story: Path | None, propositions: Path | 
     """
     preset = OTHER_NAMES.get(preset, preset)
     if story:
-        from retold.drafting.own_study import start_own_study
+        from retold.kinds.chain.drafting.own_study import start_own_study
 
         click.echo(start_own_study(directory, story, propositions, preset))
     elif propositions:
@@ -58,8 +58,8 @@ def draft(story: Path, out: Path, model: str | None, directory: Path) -> None:
     With no model, the story is cut into clauses, and nothing leaves this computer. A model's
     replies are stored in the study, and count towards its budget.
     """
-    from retold.drafting.draft import OFFLINE, write_draft
-    from retold.drafting.with_model import model_drafter
+    from retold.kinds.chain.drafting.draft import OFFLINE, write_draft
+    from retold.kinds.chain.drafting.with_model import model_drafter
 
     click.echo(write_draft(story, out, model_drafter(directory, model) if model else OFFLINE))
     click.echo(f"Next: open {out}, check each row against the story, and fill in the tags.")
@@ -70,7 +70,7 @@ def draft(story: Path, out: Path, model: str | None, directory: Path) -> None:
 @click.argument("directory", type=NEW_FOLDER, metavar="DIR")
 def import_osf(source: Path, directory: Path) -> None:
     """Make a study from the 2023 paper's archive, a folder or zip from osf.io/6v2ps."""
-    from retold.osf import importer
+    from retold.kinds.chain.osf import importer
     from retold.study.presets import add_study_files
 
     summary = importer.import_osf(source, directory)

@@ -14,7 +14,7 @@ from retold.calls.records import ReplySource
 from retold.calls.running import Unit
 from retold.collecting.exclusions import Excluding
 from retold.collecting.rows import Collected
-from retold.files import digest
+from retold.core.files import digest
 from retold.migrations.first_readings import Lineage
 from retold.study.experiment import stage_of
 from retold.study.records import Experiment, Model, Story, Study

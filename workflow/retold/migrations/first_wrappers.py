@@ -3,7 +3,7 @@ steps of its chains are found only by this rule. Never change it."""
 
 import re
 
-from retold.words import stems
+from retold.text.words import stems
 
 # A wrapper is short, so only a reply's two ends are searched.
 LONGEST_WRAPPER = 800

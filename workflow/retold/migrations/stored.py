@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from retold.calls.store import FORMAT_OF_TURNS, Store
+from retold.core.files import read_json, write_atomically
 from retold.errors import RetoldError
-from retold.files import read_json, write_atomically
 from retold.paths import RESPONSES, RUN_STATE
 from retold.study.seeds import holds_seed
 

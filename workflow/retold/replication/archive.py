@@ -5,8 +5,8 @@ import zipfile
 from pathlib import Path
 
 from retold import __version__
+from retold.core.files import draft_for, file_digest, readable_json
 from retold.errors import Problem, RetoldError
-from retold.files import draft_for, file_digest, readable_json
 from retold.paths import (
     BUNDLE,
     DICTIONARY,

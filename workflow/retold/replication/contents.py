@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from retold.files import readable_json
+from retold.checking.stored import sheet_files
+from retold.core.files import readable_json
 from retold.paths import (
     AMENDMENTS,
     BUNDLE,
@@ -17,8 +18,7 @@ from retold.paths import (
     PROMPTS,
     SCORES,
 )
-from retold.preregistration.earlier_releases import EARLIER_RELEASES
-from retold.sheets.stored import sheet_files
+from retold.registration.earlier_releases import EARLIER_RELEASES
 from retold.study.exclusions import EXCLUSION_FILES
 from retold.study.sources import RELOCATIONS, Sources
 

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from retold import registry
 from retold.calls.backend import backend_of
+from retold.core import registry
 from retold.errors import Problem, RetoldError, suggest
 from retold.migrations.defaults import with_earlier_defaults
 from retold.paths import CONFIG, FIRST_RUN_EFFECTS, TABLES
-from retold.pipeline.admission import CheckedStudy, with_engine
-from retold.pipeline.slicing import called_models
-from retold.preregistration.ledger import Frozen, Lock, read_ledger
-from retold.preregistration.locking import freeze, require_ledger, require_revisions
-from retold.preregistration.software import software
+from retold.registration.ledger import Frozen, Lock, read_ledger
+from retold.registration.locking import freeze, require_ledger, require_revisions
+from retold.registration.software import software
 from retold.replication.contents import input_files, write_contents
 from retold.study.exclusions import EXCLUSION_FILES
 from retold.study.load import load_study
 from retold.study.presets import add_study_files
+from retold.workflow.admission import CheckedStudy, with_engine
+from retold.workflow.slicing import called_models
 
 EFFECTS = TABLES / "effects.parquet"
 ADD_A_MODEL = "Add a model, as in `--model gpt=MODEL --backend openai`."

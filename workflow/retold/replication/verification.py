@@ -10,8 +10,8 @@ import msgspec
 
 from retold import __version__
 from retold.calls.store import Store
+from retold.core.files import file_digest, read_json
 from retold.errors import Problem, RetoldError
-from retold.files import file_digest, read_json
 from retold.paths import (
     AMENDMENTS,
     CONFIG,
@@ -22,27 +22,27 @@ from retold.paths import (
     TABLES,
     VERIFYING_VARIABLE,
 )
-from retold.pipeline.admission import CheckedStudy, admit, as_it_stands, is_of_an_earlier_release
-from retold.pipeline.launch import rebuild_tables
-from retold.pipeline.slicing import without_recordings
-from retold.preregistration.differences import differences
-from retold.preregistration.document import is_text_of
-from retold.preregistration.earlier_releases import release_number
-from retold.preregistration.enforcement import described_losses
-from retold.preregistration.evidence import foreign_scores
-from retold.preregistration.history import History
-from retold.preregistration.journal import read_journal
-from retold.preregistration.ledger import RESTORE, Ledger, read_ledger
-from retold.preregistration.records import Registration
-from retold.preregistration.telling import departure_lines
-from retold.preregistration.twins import as_found
 from retold.reading.zips import safe_extract
+from retold.registration.departures import departure_lines
+from retold.registration.differences import differences
+from retold.registration.document import is_text_of
+from retold.registration.earlier_releases import release_number
+from retold.registration.enforcement import described_losses
+from retold.registration.evidence import foreign_scores
+from retold.registration.history import History
+from retold.registration.journal import read_journal
+from retold.registration.ledger import RESTORE, Ledger, read_ledger
+from retold.registration.records import Registration
+from retold.registration.registered_results import as_found
 from retold.replication import archive
 from retold.replication.comparison import Findings, read_table, table_problems
 from retold.replication.contents import evidence_files, input_files, write_contents
 from retold.replication.version_changes import SHOWN, compare_versions, contradictions
 from retold.report.context import ReportContext
 from retold.study.load import load_study
+from retold.workflow.admission import CheckedStudy, admit, as_it_stands, is_of_an_earlier_release
+from retold.workflow.launch import rebuild_tables
+from retold.workflow.slicing import without_recordings
 
 WITHOUT_LME4 = (
     "The `glmm` rows, and all of the `paper` rows but their estimates, since lme4 is not installed."

@@ -16,8 +16,8 @@ from retold.calls.rereading import read_anew
 from retold.calls.store import Store
 from retold.errors import Problem
 from retold.paths import JOURNAL, RESPONSES, TABLES
-from retold.preregistration.evidence import confirmatory_results
-from retold.preregistration.journal import read_journal
+from retold.registration.evidence import confirmatory_results
+from retold.registration.journal import read_journal
 from retold.replication.comparison import (
     EXACT,
     FITTED,

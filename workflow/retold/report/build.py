@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from retold.files import write_atomically
+from retold.core.files import write_atomically
 from retold.paths import LOAD_SCRIPT
 from retold.report.context import ReportContext
 from retold.report.exports import export_files

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from retold.checking.lapsed import lapsed_warnings
 from retold.collecting.exclusions import SET_ASIDE
 from retold.report import wording as w
 from retold.report.kind import Caution
 from retold.report.lookups import cell_of, tally_by_cell
 from retold.report.run import Run
-from retold.sheets.lapsed import lapsed_warnings
 from retold.statistics.frames import Cell
 from retold.tables.replies import reply_warnings
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from retold.preregistration.records import Registration
+from retold.registration.records import Registration
 from retold.study.records import Study
 from retold.tables.calls_made import Sent
 

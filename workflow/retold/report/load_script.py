@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from retold import registry
+from retold.core import registry
 from retold.study.experiment import kind_files
 from retold.tables.catalogue import ESTIMATED, OBSERVED
 

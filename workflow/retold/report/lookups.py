@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from retold.collecting.rows import DOUBTFUL
-from retold.registry import CODERS
+from retold.core.registry import CODERS
 from retold.report import wording as w
 from retold.report.context import ReportContext
 from retold.statistics.frames import Cell

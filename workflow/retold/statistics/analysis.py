@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import pandas as pd
 from msgspec.structs import replace
 
-from retold import registry
+from retold.core import registry
 from retold.statistics.conclusions import concluded
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from retold.files import digest
+from retold.core.files import digest
 from retold.tables.columns import TableRow
 
 Floats = NDArray[np.floating[Any]]

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from retold import registry
+from retold.core import registry
 from retold.errors import Problem, RetoldError
 from retold.study.analysis import Analysis
 from retold.study.records import Experiment

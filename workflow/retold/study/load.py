@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from retold import registry
+from retold.core import registry
 from retold.errors import Problem, RetoldError
 from retold.reading.values import as_name
 from retold.study.analysis import Analysis

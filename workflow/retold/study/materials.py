@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from retold import registry
+from retold.core import registry
 from retold.errors import Problem, RetoldError, suggest
 from retold.paths import BUNDLE, PROMPTS
 from retold.reading.text import read_text

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from retold import registry
+from retold.core import registry
 from retold.study.materials import Materials
 from retold.study.recorded import read_transcripts
 from retold.study.records import Access, Model

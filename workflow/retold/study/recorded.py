@@ -25,7 +25,7 @@ from retold.study.records import (
     RecordedOutput,
     Story,
 )
-from retold.words import words
+from retold.text.words import words
 
 ALIASES = {
     "chain_id": "chain",

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import msgspec
 from msgspec import Struct
 
-from retold import registry
+from retold.core import registry
 from retold.reading.values import Resolution
 from retold.study.analysis import Analysis
 from retold.study.measure import Measure

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ruamel.yaml import YAML
 
-from retold import registry
+from retold.core import registry
 from retold.errors import suggest
 from retold.paths import BUNDLE
 from retold.reading.yaml_file import KeyPath

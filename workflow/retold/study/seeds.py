@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from retold.files import digest
+from retold.core.files import digest
 from retold.study.records import Model
 
 # In a model's settings only if it has a seed, so that no other model's record changes.

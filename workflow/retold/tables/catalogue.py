@@ -1,6 +1,6 @@
 """Every table of a study: the shared ones, and those in each kind's `columns` module."""
 
-from retold import registry
+from retold.core import registry
 from retold.study.experiment import stage_of
 from retold.tables.columns import SHARED_OBSERVED
 from retold.tables.effect_columns import SHARED_ESTIMATED

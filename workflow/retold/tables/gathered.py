@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import pandas as pd
 
 from retold.collecting.rows import Collected, Response
-from retold.files import read_json
+from retold.core.files import read_json
 from retold.study.records import Study
 
 REPLIES_AT_ONCE = 10_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from msgspec.structs import astuple
 
-from retold.measures.records import Measured
+from retold.kinds.chain.measures.records import Measured
 from retold.tables.columns import CELL, OUTPUT
 from retold.tables.files import typed
 from retold.tables.measure_columns import MEASURED

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from retold.files import draft_for
+from retold.core.files import draft_for
 from retold.tables.columns import FORMULA
 from retold.tables.files import joined
 

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from retold.words import FUNCTION_WORDS, sentences
+from retold.text.words import FUNCTION_WORDS, sentences
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

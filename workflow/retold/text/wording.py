@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from functools import cache, lru_cache
 
 from retold.text.layout import plain, plain_sentences
-from retold.words import stem, stems, words
+from retold.text.words import stem, stems, words
 
 # Stems that begin alike are one word: "decid" and "decis", or German "Katze" and "Katzen".
 LETTERS = 4

@@ -8,8 +8,8 @@ from retold.backends.local.connection import LocalConnection
 from retold.backends.local.download import model_folder, pinning_advice
 from retold.calls.backend import Backend
 from retold.calls.records import Choose, Connection, OneLabel, StoredCall, Task
+from retold.core.machine import require_local_libraries
 from retold.errors import Problem, RetoldError
-from retold.machine import require_local_libraries
 from retold.study.records import Access, Model
 from retold.study.schema import read_schema
 

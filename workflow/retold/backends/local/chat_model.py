@@ -16,8 +16,8 @@ from retold.backends.local.prompting import Prompter
 from retold.calls.failures import UnfitPromptError
 from retold.calls.records import Call, RawReply, Usage
 from retold.calls.replies import completion
+from retold.core.machine import cpu_has_bfloat16
 from retold.errors import Problem, RetoldError
-from retold.machine import cpu_has_bfloat16
 from retold.study.records import Access, Model
 
 

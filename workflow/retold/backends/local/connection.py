@@ -4,7 +4,7 @@ import asyncio
 import threading
 
 from retold.calls.records import Call, RawReply
-from retold.machine import require_local_libraries
+from retold.core.machine import require_local_libraries
 from retold.study.records import Access, Model
 
 # Long enough for every chain whose last step just ended to ask for its next.

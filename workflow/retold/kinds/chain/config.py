@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from retold import registry
+from retold.core import registry
 from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.measure_config import is_on_tags, with_measures

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from retold.checking.allocation import Stake
 from retold.kinds.chain.analysis.grids import positions
 from retold.kinds.chain.analysis.sides import PRESENT, Members, members_of
 from retold.kinds.chain.analysis.states import expected_outcomes, member_weights
 from retold.kinds.chain.design import ChainExperiment
-from retold.sheets.stakes import Stake
 from retold.statistics.estimate import Floats, Integers
 from retold.statistics.frames import Cell, split
 from retold.study.records import RESOLUTION_TAGS

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retold.measures.measurer import measurer_of
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.study.measure import Measure
 from retold.study.records import Condition, Experiment, Hypothesis, Study
 

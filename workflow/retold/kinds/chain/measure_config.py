@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, MeasureTest
 from retold.kinds.chain.measure_pairs import FACTORS, level_of
-from retold.measures.config import resolve_measures
-from retold.measures.measurer import measurer_of
+from retold.kinds.chain.measures.config import resolve_measures
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_hypothesis
 from retold.study.materials import Materials

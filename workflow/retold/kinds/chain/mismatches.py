@@ -5,7 +5,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from retold.coding.notation import is_notation, spell_out
+from retold.kinds.chain.coding.notation import is_notation, spell_out
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.overlap import counted_tags
 from retold.study.records import Proposition, Story, Study

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from retold.calls.records import Identity, Message, PlannedCall, ReplySource, StoredCall, Task
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Response, response_to
-from retold.files import digest
+from retold.core.files import digest
 from retold.kinds.chain.design import ChainExperiment
 from retold.study.records import Condition, Model, Proposition, Story, Study
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from retold.answers.refusals import assess_retelling
+from retold.answers.wrappers import unwrapped
 from retold.calls.records import Call, PassedOn, Task
 from retold.calls.replies import estimated_tokens
 from retold.calls.simulation import chance, lasting_deviate
-from retold.collecting.wrappers import unwrapped
 from retold.study.records import AMBIGUOUS, Proposition, Story
-from retold.words import sentences
+from retold.text.words import sentences
 
 NOTHING_KEPT = "(Nothing more.)"
 LONGEST_RETELLING = 3000

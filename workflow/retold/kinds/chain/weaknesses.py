@@ -8,9 +8,9 @@ from retold.kinds.chain.arrangements import least_p
 from retold.kinds.chain.covariates import as_number
 from retold.kinds.chain.design import ChainExperiment, Contrast, MeasureTest
 from retold.kinds.chain.flaws import Flaws, Listed, flaws_of, sided
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.traits import listed_in
-from retold.measures.measurer import measurer_of
 from retold.reading.values import is_missing
 from retold.statistics.reach import out_of_reach
 from retold.study.analysis import Analysis

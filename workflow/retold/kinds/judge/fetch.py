@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from retold.calls.dispatcher import CallSettings
+from retold.core.files import read_json
 from retold.errors import Problem, RetoldError
-from retold.files import read_json
 from retold.kinds.judge import mt_bench
 from retold.paths import CALL_SETTINGS
 

@@ -3,8 +3,8 @@
 import hashlib
 from pathlib import Path
 
+from retold.core.files import file_digest, write_atomically
 from retold.errors import Problem, RetoldError
-from retold.files import file_digest, write_atomically
 from retold.kinds.judge.design import Question
 from retold.kinds.judge.questions import read_questions
 

@@ -16,8 +16,8 @@ from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.analysis.judges import Judge, LabelJudge, PanelJudge
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.kinds.judge.design import ORDERS, JudgeExperiment
-from retold.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario, solve
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats
+from retold.statistics.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario, solve
 from retold.study.analysis import Analysis
 from retold.study.records import Study
 

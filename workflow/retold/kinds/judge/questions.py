@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
+from retold.core.files import digest
 from retold.errors import Problem, RetoldError
-from retold.files import digest
 from retold.kinds.judge.design import AnswerSource, Question, Side
 from retold.kinds.judge.questions_json import answer_cells, json_rows, question_cells
 from retold.reading.limits import MAX_DATA_BYTES

@@ -10,9 +10,9 @@ import pandas as pd
 from retold.errors import Problem, RetoldError
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
-from retold.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario
 from retold.statistics.estimate import TOLERANCE, Estimate, wald
 from retold.statistics.frames import split
+from retold.statistics.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario
 from retold.statistics.units import crossed_test, groups_test, mean_test, proportions_test
 from retold.study.analysis import Analysis
 from retold.study.pools import SAMPLE, places_tested, pools_of

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from retold.files import file_digest, write_atomically
+from retold.core.files import file_digest, write_atomically
 from retold.report.figures import estimates
 from retold.report.figures.canvas import Canvas
 from retold.report.figures.intervals import interval_pages

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from retold.files import digest
+from retold.core.files import digest
 from retold.tables.columns import TableRow
 
 T = TypeVar("T")

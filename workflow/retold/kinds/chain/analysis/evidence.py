@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from retold.checking.records import ADJUDICATED
 from retold.kinds.chain.analysis.cells import CodedCell, Sides
 from retold.kinds.chain.analysis.corrected import correction
 from retold.kinds.chain.analysis.correction import Correction
@@ -13,7 +14,6 @@ from retold.kinds.chain.analysis.gaps import Gaps, gaps_in
 from retold.kinds.chain.analysis.proportions import counts_for, side_proportions
 from retold.kinds.chain.analysis.propositions import scores_of
 from retold.kinds.chain.tables.design import MATCHING
-from retold.sheets.records import ADJUDICATED
 from retold.statistics.estimate import Floats
 from retold.statistics.permutation import Scores
 from retold.statistics.plan import AnalysisPlan

@@ -29,9 +29,9 @@ from retold.kinds.chain.power.retelling import (
 )
 from retold.kinds.chain.tables.design import propositions_table
 from retold.kinds.chain.traits import listed_in
-from retold.power.scenario import DEFAULT_EFFECT, Scenario
 from retold.statistics.estimate import Estimate
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.power.scenario import DEFAULT_EFFECT, Scenario
 from retold.study.analysis import Analysis
 from retold.study.pools import places_tested
 from retold.study.records import Hypothesis, Study

@@ -7,8 +7,8 @@ import numpy as np
 from retold.kinds.chain.analysis.sides import Members
 from retold.kinds.chain.analysis.states import member_weights
 from retold.kinds.chain.power.retelling import Design, Retelling, draw
-from retold.power.scenario import solve
 from retold.statistics.estimate import Floats
+from retold.statistics.power.scenario import solve
 
 # The model's averages are read from one large data set, of about this many codes a step.
 CODES = 40_000

@@ -11,7 +11,7 @@ from retold.kinds.chain.analysis.sides import PRESENT
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.overlap import counted_tags
 from retold.kinds.chain.power.retelling import Design
-from retold.power.scenario import AS_DESIGNED
+from retold.statistics.power.scenario import AS_DESIGNED
 from retold.study.records import Study
 
 MORE_CHAINS = (2, 4, 10)

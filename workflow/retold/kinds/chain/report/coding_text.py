@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from retold.coding.coder import coder_of
+from retold.checking.records import ADJUDICATED
+from retold.kinds.chain.coding.coder import coder_of
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.references import KAPPA, SAMPLED_CODES
 from retold.report import wording as w
 from retold.report.lookups import grouped
 from retold.report.methods import provider_names
-from retold.sheets.records import ADJUDICATED
 from retold.tables.columns import TableRow
 
 

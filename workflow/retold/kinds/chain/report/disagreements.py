@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from retold.checking.records import ADJUDICATED
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.report import wording as w
 from retold.report.lookups import records
 from retold.report.tabular.table import Table, tabulate
-from retold.sheets.records import ADJUDICATED
 from retold.tables.columns import OUTPUT, TableRow
 from retold.tables.files import in_parts, joined
 

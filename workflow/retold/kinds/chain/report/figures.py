@@ -7,8 +7,8 @@ import pandas as pd
 from retold.kinds.chain.design import Contrast
 from retold.kinds.chain.report.coding_text import coder_name
 from retold.kinds.chain.report.effect_tables import marked_coder
+from retold.kinds.chain.report.line_styles import side_pens
 from retold.kinds.chain.report.lookups import ChainRun, side_name
-from retold.kinds.chain.report.pens import side_pens
 from retold.kinds.chain.report.survival import spread_out
 from retold.report import wording as w
 from retold.report.figures.estimates import AXIS, PRIMARY, explained, figures_of, marks

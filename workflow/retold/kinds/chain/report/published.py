@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retold.files import read_json
+from retold.core.files import read_json
 
 
 class PublishedEffect(Struct, frozen=True):

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from retold.checking.additions import read_checks
+from retold.checking.decisions import read_decisions
+from retold.checking.lapsed import lapsed_codes, lapsed_warnings
+from retold.checking.stored import read_sheet_codes, sheet_files
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.people import with_counted_outputs
@@ -20,10 +24,6 @@ from retold.kinds.chain.tables.design import MATCHING, coders_table, proposition
 from retold.kinds.chain.tables.drift import drift_table
 from retold.kinds.chain.tables.exclusions import missing_rows, uncoded_rows
 from retold.kinds.chain.traits import covariate_rows
-from retold.sheets.additions import read_checks
-from retold.sheets.decisions import read_decisions
-from retold.sheets.lapsed import lapsed_codes, lapsed_warnings
-from retold.sheets.stored import read_sheet_codes, sheet_files
 from retold.statistics.frames import split
 from retold.tables.gathered import Gathered, TablePart
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from retold.collecting.wrappers import unwrapped
-from retold.measures.convergence import Consensus
-from retold.measures.similarity import direction, dot
+from retold.answers.wrappers import unwrapped
+from retold.kinds.chain.measures.convergence import Consensus
+from retold.kinds.chain.measures.similarity import direction, dot
 from retold.tables.columns import CELL, OUTPUT
 from retold.tables.gathered import Gathered, few_at_a_time
 from retold.text.layout import plain
-from retold.words import words
+from retold.text.words import words
 
 
 def drift_table(gathered: Gathered, responses: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from retold.kinds.chain.analysis.measures.conditions import effect_difference
 from retold.kinds.chain.analysis.measures.courses import EFFECT, Course, contrast_courses
 from retold.kinds.chain.analysis.proportions import counts_for
 from retold.kinds.chain.design import ChainExperiment
-from retold.measures.measurer import measurer_of
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.statistics.estimate import Estimate
 from retold.statistics.frames import Cell
 from retold.statistics.plan import AnalysisPlan

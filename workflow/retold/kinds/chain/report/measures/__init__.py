@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 from retold.kinds.chain.design import ChainExperiment, MeasureTest
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.measures import figures, tables, text
-from retold.measures.measurer import measurer_of
 from retold.report.figures.plots import Plot
 from retold.report.kind import Caution, KindReport
 from retold.report.lookups import RunTables

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.report.figures import coded
 from retold.kinds.chain.report.lookups import ChainRun, side_name
-from retold.measures.measurer import measurer_of
 from retold.report import wording as w
 from retold.report.figures.plots import (
     BLUE,

@@ -1,0 +1,126 @@
+"""Draws the decisions that matter most to the contrasts, and writes them out for people."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from retold.checking.allocation import combined_sizes, share_out, too_thin
+from retold.checking.blinding import make_key, with_pairs
+from retold.checking.current import Tags, lacks_resolution, listed_tags
+from retold.checking.decisions import standing_marks, weigh
+from retold.checking.export import UNPLANNED, Exported, Handout, outputs_to_code, write_sheets
+from retold.checking.folder import Folder, next_number, open_folder
+from retold.checking.guesses import automatic_guesses
+from retold.checking.layout import lay_out
+from retold.checking.pair_sampling import Floats, Integers, draw_along
+from retold.checking.pairs import Frame, PairList
+from retold.checking.records import Key
+from retold.checking.waves import returned_waves
+from retold.core.files import digest
+from retold.errors import Problem, RetoldError
+from retold.study.experiment import by_stage
+from retold.study.records import Study
+
+TABLES_NEEDED = ("responses", "propositions", "coders", "codes")
+
+
+def export_decisions(
+    study: Study,
+    tables: Mapping[str, pd.DataFrame],
+    directory: Path,
+    count: int,
+    handout: Handout,
+) -> Exported:
+    """The same request gives the same sample until codes come back. After that it is a top-up."""
+    folder, tags = open_folder(directory), listed_tags(tables["propositions"])
+    pairs = PairList(outputs_to_code(study, tables["responses"]), tags)
+    _check_up_to_date(study, tags)
+    table = pairs.table()
+    earlier = _earlier_frame(folder, pairs, tags)
+    frame = earlier.over(automatic_guesses(table, tables))
+    guessed = table.assign(probability=frame.probability, guess=frame.guess)[frame.covered]
+    stakes = [
+        stake
+        for kind, designs in by_stage(study.experiments, "decisions").items()
+        for stake in kind.stakes(designs, guessed, tables["propositions"])
+    ]
+    used = combined_sizes(stakes, pairs.size) > 0
+    if not used[~frame.known].any():
+        raise _nothing_to_draw(bool(used.any()))
+    packed = pairs.pack(Frame(np.where(used, frame.probability, np.nan), frame.guess, frame.known))
+    chances = share_out(stakes, count, frame.known, earlier.covered)
+    order = digest([study.seed, count, packed, digest(chances.round(9).tobytes().hex())])
+    drawn = draw_along(chances, _groups(table, tags), np.random.default_rng(int(order, 16)))
+    key = _key(study, directory, pairs, drawn, chances, {it.story for it in packed.values()})
+    key = replace(key, order=order[:16], frame=packed)
+    written = write_sheets(study, directory, key, handout, partial(lay_out, study))
+    coded = frame.known & used
+    remarks = [f"They are drawn from {np.count_nonzero(chances):,} uncoded pairs."]
+    if coded.any():
+        remarks.append(f"This is a top-up: it adds to the {coded.sum():,} that people have coded.")
+        remarks.append(UNPLANNED)
+    return Exported(written, (*remarks, *too_thin(stakes, coded, chances, drawn)))
+
+
+def _check_up_to_date(study: Study, tags: Tags) -> None:
+    listed = {story for story, _, _ in tags}
+    now = {
+        (name, each.id, each.text): list(each.tags) or [""]
+        for name, story in study.stories.items()
+        for each in story.propositions
+        if name in listed
+    }
+    if sorted(now.items(), key=lambda it: it[0][0]) != sorted(
+        tags.items(), key=lambda it: it[0][0]
+    ):
+        cause = "The propositions have changed since the tables were built."
+        raise RetoldError(Problem(cause, "Run `retold run tables` first."))
+
+
+def _earlier_frame(folder: Folder, pairs: PairList, tags: Tags) -> Frame:
+    """The guesses that earlier samples rest on, and all that people have coded."""
+    frame = weigh(waves, pairs)[0] if (waves := returned_waves(folder)) else pairs.empty_frame()
+    known = np.zeros(pairs.size, dtype=bool)
+    for cell, (_, mark) in standing_marks(folder, pairs.starts, tags).items():
+        known[pairs.number(cell)] = not lacks_resolution(cell, mark, tags)
+    return Frame(frame.probability, frame.guess, known)
+
+
+def _groups(table: pd.DataFrame, tags: Tags) -> Integers:
+    """Like propositions lie together in the list, so that each kind gets its due share."""
+    kinds = [(story, name, "|".join(sorted(own))) for (story, name, _), own in tags.items()]
+    listed = table.merge(pd.DataFrame(kinds, columns=["story", "proposition", "tags"]), how="left")
+    by = ["experiment", "model", "condition", "story", "tags", "proposition"]
+    return listed.groupby(by, observed=True).ngroup().to_numpy()
+
+
+def _key(
+    study: Study,
+    directory: Path,
+    pairs: PairList,
+    drawn: Integers,
+    chances: Floats,
+    stories: set[str],
+) -> Key:
+    outputs = [pairs.outputs[number] for number in pairs.output_of[drawn]]
+    key = make_key(study, next_number(directory, "key"), "coding", outputs, stories=stories)
+    return with_pairs(
+        key,
+        (
+            (output, key.statements[output.story][pairs.place_of[number]], float(chances[number]))
+            for output, number in zip(outputs, drawn, strict=True)
+        ),
+    )
+
+
+def _nothing_to_draw(all_coded: bool) -> RetoldError:
+    if all_coded:
+        cause = "People have coded every pair that a contrast uses."
+        return RetoldError(Problem(cause, "Nothing is left to check: run `retold run`."))
+    cause = "No contrast rests on an automatic coder's codes, so there is nothing to check."
+    fix = "Run a chain experiment with a contrast and a `coder`, or export without --decisions."
+    return RetoldError(Problem(cause, fix))

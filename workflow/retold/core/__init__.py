@@ -1,0 +1,1 @@
+"""What any part may use: files, the machine, progress, and the registry of what varies."""

@@ -1,0 +1,89 @@
+"""The default coder: small open models on the CPU, with weights fitted to people's codes."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from retold.core.machine import require_local_libraries
+from retold.errors import Problem, RetoldError
+from retold.kinds.chain.coders.offline.cache import CachedCoder, stored_versions
+from retold.kinds.chain.coders.offline.identity import EARLIER, RELEASED, VERSION
+from retold.kinds.chain.coders.offline.identity import identity as current_identity
+from retold.kinds.chain.coding.coder import AutomaticCoder
+from retold.kinds.chain.coding.records import TextCoder
+from retold.paths import SCORES
+from retold.study.materials import Materials
+from retold.study.records import Coder
+
+
+class Offline(AutomaticCoder):
+    description = "retold's offline coder"
+    caveat = (
+        "The offline coder's weights were fitted on the 2023 study, so its scores there flatter "
+        "it. docs/offline-coder.md has the figures with each story left out."
+    )
+    in_process = True
+    english_only = True
+    libraries = ("torch", "transformers")
+
+    def schema(self) -> dict[str, Any]:
+        return {"properties": {"version": {"enum": [*EARLIER, int(VERSION)]}}}
+
+    def resolve(self, entry: dict[str, Any], materials: Materials) -> Coder:
+        others = {key: value for key, value in entry.items() if key != "version"}
+        version = int(entry["version"]) if "version" in entry else None
+        return replace(super().resolve(others, materials), version=version)
+
+    def identity(self, coder: Coder) -> dict[str, str]:
+        return EARLIER[coder.version] if coder.version in EARLIER else current_identity()
+
+    def as_locked(self, coder: Coder, release: str, directory: Path) -> Coder:
+        then = RELEASED.get(release)
+        if coder.version is None and then and str(then) in stored_versions(directory / SCORES):
+            return replace(coder, version=then)
+        return coder
+
+    def can_run(self, identity: dict[str, str]) -> bool:
+        return identity == current_identity()
+
+    def require_ready(self) -> None:
+        require_local_libraries("The offline coder")
+
+    def download(self) -> None:
+        self.require_ready()
+        from retold.text.networks import Networks
+
+        Networks()
+
+    def open(self, identity: dict[str, str], directory: Path) -> TextCoder:
+        def load() -> TextCoder:
+            if not self.can_run(identity):
+                cause = (
+                    f"Version {identity['version']} of the offline coder has no stored score for "
+                    "some texts, and this retold cannot run that version."
+                )
+                fix = (
+                    "Restore the scores, or install the retold that made them. To code everything "
+                    f"again with today's coder, set coder.version to {VERSION}."
+                )
+                raise RetoldError(Problem(cause, fix, SCORES))
+            _warn_of_recoding(directory)
+            from retold.kinds.chain.coders.offline.coder import OfflineCoder
+
+            return OfflineCoder()
+
+        return CachedCoder(directory / SCORES, identity, load)
+
+
+def _warn_of_recoding(directory: Path) -> None:
+    stored = stored_versions(directory / SCORES)
+    if stored and VERSION not in stored:
+        last = max(stored)
+        print(
+            f"warning: This study was coded by version {last} of the offline coder. Version "
+            f"{VERSION} now codes it again, so its results may change. The earlier scores are "
+            f"kept: to use them, set `coder: {{kind: offline, version: {last}}}`.",
+            file=sys.stderr,
+        )

@@ -1,0 +1,25 @@
+"""Length in words."""
+
+import re
+
+from retold.kinds.chain.measures.measurer import Measurer
+from retold.study.measure import Measure
+from retold.text.words import words
+
+# "Didn't" and "well-known" are one word each, and "1,200" is one number.
+JOINT = re.compile(r"(?<=\w)['’-](?=\w)|(?<=\d)[.,](?=\d)")
+
+
+def whole_words(text: str) -> list[str]:
+    return words(JOINT.sub("", text))
+
+
+class Words(Measurer):
+    unit = "words"
+    is_length = True
+
+    def describe(self, measure: Measure) -> str:
+        return "the number of words"
+
+    def value(self, measure: Measure, text: str, source: str) -> float:
+        return len(whole_words(text))

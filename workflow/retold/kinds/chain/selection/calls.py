@@ -1,0 +1,77 @@
+"""A selection chain: each step picks all but one of the statements that the last step kept."""
+
+import random
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from retold.calls.records import ReplySource
+from retold.calls.running import Unit
+from retold.calls.turns import passed_on
+from retold.collecting.batches import Batch, Work
+from retold.collecting.rows import Collected, Response
+from retold.core.files import digest
+from retold.kinds.chain.recorded import recorded_outputs
+from retold.kinds.chain.selection.matching import Match, match_statements
+from retold.kinds.chain.selection.tasks import SelectionTask
+from retold.kinds.chain.steps import ChainWork, chain_work, take_step
+from retold.kinds.chain.steps import works as works
+from retold.study.records import Model, Proposition
+from retold.study.templates import fill
+
+
+def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
+    chains = chain_work(work, batch)
+    if (model := batch.models[chains.condition.relay[0]]).recorded:
+        return [partial(replay_selections, chains, model)]
+    return [partial(run_selection, chains, n + 1, batch.seed) for n in range(work.start, work.stop)]
+
+
+async def replay_selections(work: ChainWork, model: Model, replies: ReplySource) -> Collected:
+    statements = work.story.propositions
+    return Collected(
+        [
+            with_selection(replace(it, role="selection"), statements, len(statements) - it.step)
+            for it in recorded_outputs(work, model)
+            if it.step
+        ]
+    )
+
+
+async def run_selection(work: ChainWork, chain: int, seed: int, replies: ReplySource) -> Collected:
+    offered, collected = first_order(work, chain, seed), Collected()
+    for step in range(1, work.design.steps + 1):
+        texts, count = tuple(p.text for p in offered), len(offered) - 1
+        name, template = work.turn(step)
+        prompt = fill(template, story=work.story.text, count=count, statements="\n".join(texts))
+        task = SelectionTask(name, tuple(offered))
+        response, stored = await take_step(work, chain, collected.responses, prompt, task, replies)
+        if not response.problem:
+            response = _with_match(response, offered, Match(**passed_on(task, stored)))
+        collected.responses.append(response)
+        if response.problem:
+            break
+        by_id = {p.id: p for p in offered}
+        offered = [by_id[chosen] for chosen in response.details["selected"]]
+    return collected
+
+
+def first_order(work: ChainWork, chain: int, seed: int) -> list[Proposition]:
+    # Python keeps `random()` the same between versions, but makes no such promise for `shuffle`.
+    rng = random.Random(digest([seed, work.experiment, work.story.name, chain]))
+    return sorted(work.story.propositions, key=lambda _: rng.random())
+
+
+def with_selection(response: Response, offered: Sequence[Proposition], count: int) -> Response:
+    if response.problem:
+        return response
+    match = match_statements(response.text, [p.text for p in offered], count)
+    return _with_match(response, offered, match)
+
+
+def _with_match(response: Response, offered: Sequence[Proposition], match: Match) -> Response:
+    if match.problem:
+        return replace(response, problem=match.problem)
+    return replace(response, details={"selected": [offered[index].id for index in match.chosen]})

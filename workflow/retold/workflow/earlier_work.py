@@ -1,0 +1,79 @@
+"""Guards the replies that earlier results rest on. Snakemake itself never looks at the store."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from retold.calls.store import Store
+from retold.core.files import read_json
+from retold.errors import Problem, RetoldError
+from retold.paths import CODED, COLLECTED, MEASURED, RESPONSES
+
+T = TypeVar("T")
+SHOWN = 20
+
+
+class UsedReply(msgspec.Struct, gc=False):
+    key: str | None = None
+
+
+class UsedReplies(msgspec.Struct):
+    responses: list[UsedReply] = []
+
+
+class UsedByMeasure(msgspec.Struct):
+    call_keys: list[str] = []
+
+
+class EarlierWork:
+    def __init__(self, directory: Path) -> None:
+        self._store = Store(directory / RESPONSES)
+        # For each reply in use, when the results that use it were written.
+        self._used: dict[str, float] = {}
+        for collected, written in _readable(directory / COLLECTED, UsedReplies):
+            for row in collected.responses:
+                if row.key:
+                    self._used[row.key] = written
+        for keys, written in _readable(directory / CODED, list[str]):
+            self._used |= dict.fromkeys(keys, written)
+        for measured, written in _readable(directory / MEASURED, UsedByMeasure):
+            self._used |= dict.fromkeys(measured.call_keys, written)
+
+    def require_replies(self) -> None:
+        """Stops a run that would draw a lost reply again, or build on one that was changed."""
+        store, missing = self._store, []
+        if displaced := list(store.displaced().items()):
+            raise RetoldError(*(_displaced(*it) for it in displaced[:SHOWN]))
+        for key, written in self._used.items():
+            try:
+                changed = store.path(key).stat().st_mtime > written
+            except FileNotFoundError:
+                missing.append(f"\n  {store.path(key)}")
+                continue
+            if changed:
+                store.get(key)
+        if missing:
+            more = f"\n  and {len(missing) - SHOWN:,} more" if len(missing) > SHOWN else ""
+            cause = f"Replies that earlier results use are missing:{''.join(missing[:SHOWN])}{more}"
+            fix = "\nRestore them. To draw them again, and say so in your paper, delete results/."
+            raise RetoldError(Problem(cause, fix))
+
+
+def _displaced(path: Path, place: Path) -> Problem:
+    cause = (
+        "This looks like the copy or the placeholder that a syncing service left of a reply. "
+        "The reply itself is missing, and would be paid for again."
+    )
+    return Problem(cause, f"Let the folder finish syncing, or move a copy to {place}.", path)
+
+
+def _readable(folder: Path, shape: type[T]) -> Iterator[tuple[T, float]]:
+    """Each JSON file that can be read, with when it was written."""
+    for path in folder.glob("[!.]*.json"):
+        try:
+            written = path.stat().st_mtime
+            yield read_json(path, shape), written
+        except (OSError, msgspec.DecodeError):
+            continue

@@ -1,0 +1,71 @@
+"""`python -m retold.workflow.jobs JOB LOG PATH...`, as the rules call it."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import redirect_stdout, suppress
+from importlib import import_module
+from io import StringIO
+from pathlib import Path
+
+from retold.errors import RetoldError, from_os_error
+from retold.paths import DIRECTORY_VARIABLE, FAILURES, STOP, SUPERVISOR_VARIABLE
+
+# For LLVM's OpenMP, and for GNU's.
+BRIEF_SPINNING = {"KMP_BLOCKTIME": "200us", "GOMP_SPINCOUNT": "10000"}
+
+
+def main(job: str, log: Path, paths: list[Path]) -> int:
+    # Jobs make many small objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(50_000)
+    # Threads that spin while they wait would take the core from the one that they wait for.
+    for name, value in BRIEF_SPINNING.items():
+        os.environ.setdefault(name, value)
+    # Only a job that makes calls has anything to finish, and that sets its own handler.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_stop_with_snakemake, args=[STOP.resolve()], daemon=True).start()
+    if directory := os.environ.get(DIRECTORY_VARIABLE):
+        log, *paths = (path.relative_to(directory) for path in (log, *paths))
+        os.chdir(directory)
+    said, failure = StringIO(), ""
+    try:
+        with redirect_stdout(said):
+            import_module(job if "." in job else f"retold.workflow.jobs.{job}").run(*paths)
+    except RetoldError as error:
+        failure = f"{error}\n"
+    except OSError as error:
+        failure = f"{from_os_error(error)}\n"
+    except KeyboardInterrupt:
+        return 130
+    with suppress(BrokenPipeError):
+        sys.stderr.write(said.getvalue() + failure)
+    # The disk may be full, and the message is on the terminal already.
+    with suppress(OSError):
+        log.write_text(said.getvalue() + failure, encoding="utf-8")
+        if failure:
+            FAILURES.mkdir(parents=True, exist_ok=True)
+            (FAILURES / f"{job}-{log.name}").write_text(failure, encoding="utf-8")
+    return 1 if failure else 0
+
+
+def _stop_with_snakemake(stop: Path) -> None:
+    """If Snakemake is stopped or killed, its jobs must not go on spending."""
+    supervisor = os.environ.get(SUPERVISOR_VARIABLE, "")
+    host, _, pid = supervisor.rpartition(":")
+    with suppress(ProcessLookupError, PermissionError):
+        while not (stop.exists() and stop.read_text() == supervisor):
+            if host == socket.gethostname():
+                os.kill(int(pid), 0)
+            time.sleep(0.05)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    status = main(sys.argv[1], Path(sys.argv[2]), [Path(path) for path in sys.argv[3:]])
+    # Spares the exit a last search for cycles.
+    gc.freeze()
+    sys.exit(status)

@@ -1,0 +1,123 @@
+"""Gathers all batches, and all coders' codes, into the observed tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+
+from retold.calls.records import StoredCall
+from retold.calls.store import Store
+from retold.core.files import read_json, readable_json, write_atomically
+from retold.kinds.chain.measures.records import Measured
+from retold.paths import COLLECTION_DATES, EXCLUSIONS, RESPONSES, TABLES
+from retold.study.experiment import by_stage
+from retold.study.records import Study
+from retold.tables.calls_made import CallsMade, Unusable, coder_behind, sent_to_models
+from retold.tables.catalogue import OBSERVED
+from retold.tables.conditions import conditions_table
+from retold.tables.exclusions import exclusions_table
+from retold.tables.files import typed
+from retold.tables.gathered import Gathered, StoredBatches, TablePart, TablesStage
+from retold.tables.measures import measure_tables
+from retold.tables.replies import reply_warnings, responses_table, said_and_sent
+from retold.tables.spend import spend_table
+from retold.tables.writing import table_writer
+from retold.workflow.jobs.slices import TablesSlice
+
+
+def run(study_slice: Path, *inputs: Path) -> None:
+    """`inputs` are the outputs of the earlier jobs, in folders named for them."""
+    given = read_json(study_slice, TablesSlice)
+    collected, coding, measuring = (
+        [path for path in inputs if path.parent.name == folder]
+        for folder in ("collected", "coded", "measured")
+    )
+    numbers = {path.stem: number for number, path in enumerate(collected)}
+    coded = {numbers[path.stem]: path for path in coding if path.suffix == ".parquet"}
+    batches, conditions = StoredBatches(collected), conditions_table(given.study)
+    responses = responses_table(given.study, batches, conditions)
+    gathered = Gathered(given.study, batches, responses, conditions, coded)
+    measured = [read_json(path, Measured) for path in measuring]
+    coding_keys = {key for p in coding if p.suffix == ".json" for key in read_json(p, list[str])}
+    coding_keys |= {key for measure in measured for key in measure.call_keys}
+    tabulated = set(responses["key"].dropna())
+    other_calls = _other_calls(tabulated, coding_keys, given.draw_label)
+    coding_calls = filter(None, map(Store(RESPONSES).get, sorted(coding_keys - tabulated)))
+    _write(
+        chain(
+            _of_kinds(gathered),
+            said_and_sent(gathered, coding_calls),
+            measure_tables(measured, conditions).items(),
+            [("conditions", conditions)],
+            [("spend", spend_table(given.study, responses, other_calls, given.prices))],
+        )
+    )
+    made = _calls_made(given.study, responses, coding_keys - tabulated)
+    write_atomically(COLLECTION_DATES, readable_json(made))
+    for warning in reply_warnings(responses):
+        print(f"warning: {warning}")
+    for key in sorted(given.study.exclusions.keys() - tabulated):
+        print(f"warning: {EXCLUSIONS} names {key}, which is not in `responses`, and has no effect.")
+
+
+def _calls_made(study: Study, responses: pd.DataFrame, coding_keys: set[str]) -> CallsMade:
+    store, dates = Store(RESPONSES), responses["created"].dropna().tolist() or [""]
+    called = responses.dropna(subset="key").drop_duplicates("key")
+    real = {name for name, model in study.models.items() if not model.simulated}
+    keys = called.loc[called["called"].isin(real), ["called", "key"]].itertuples(index=False)
+    coding = filter(None, map(store.get, sorted(coding_keys))) if real else ()
+    calls = chain(
+        ((name, stored) for name, key in keys if (stored := store.get(key))),
+        ((coder_behind(study, stored), stored) for stored in coding),
+    )
+    unusable = {
+        str(name): Unusable(len(problems), dict(Counter(problems.dropna()).most_common()))
+        for name, problems in called.groupby("called", observed=True)["problem"]
+    }
+    return CallsMade(min(dates), max(dates), sent_to_models(study, calls), unusable)
+
+
+def _of_kinds(gathered: Gathered) -> Iterator[TablePart]:
+    missing = []
+    stage: TablesStage
+    for stage, experiments in by_stage(gathered.study.experiments, "tables").items():
+        for name, rows in stage.observe(experiments, gathered):
+            if name == "exclusions":
+                missing.append(rows)
+            else:
+                yield name, rows
+    yield "exclusions", exclusions_table(gathered.responses, missing)
+
+
+def _write(parts: Iterable[TablePart]) -> None:
+    """A table that gets no rows is written too."""
+    with ExitStack() as closing:
+        writers = {name: closing.enter_context(table_writer(TABLES, name)) for name in OBSERVED}
+        given = set()
+        for name, rows in parts:
+            writers[name](typed(rows, OBSERVED[name]))
+            given.add(name)
+        for name in OBSERVED.keys() - given:
+            writers[name](typed(pd.DataFrame(), OBSERVED[name]))
+
+
+def _other_calls(
+    tabulated: set[str], coding: set[str], draw_label: str
+) -> Iterator[tuple[str, StoredCall]]:
+    store = Store(RESPONSES)
+    for key in store.keys():  # noqa: SIM118
+        if key not in tabulated and (call := store.get(key)):
+            yield "coding" if key in coding else _role_of_spare(call, draw_label), call
+    yield from (("unused", call) for call in store.spares())
+
+
+def _role_of_spare(call: StoredCall, draw_label: str) -> str:
+    if "probe" in call.identity:
+        return "probe"
+    confirmatory = (
+        draw_label and call.identity.get("draws") == draw_label and "coding" not in call.identity
+    )
+    return "set aside" if confirmatory else "unused"

@@ -1,0 +1,190 @@
+"""The one object that the rules read: names, input files and resources for each job."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from retold.calls.backend import backend_of
+from retold.checking.stored import sheet_files
+from retold.collecting.batches import plan_batches
+from retold.core.files import digest, write_atomically
+from retold.core.machine import usable_cores
+from retold.kinds.chain.coding.coder import coder_of
+from retold.kinds.chain.measures.measurer import measurer_of
+from retold.paths import (
+    CALL_SETTINGS,
+    DIRECTORY_VARIABLE,
+    FAILURES,
+    FIRST_RUN_EFFECTS,
+    RECOMPUTED,
+    RUN_STATE,
+)
+from retold.registration.code import code_digest, stage_digest
+from retold.registration.earlier_releases import keep_earlier_release
+from retold.report.context import ReportContext
+from retold.study.load import weaknesses
+from retold.workflow import slicing
+from retold.workflow.admission import CheckedStudy
+from retold.workflow.journaling import keep_journal
+from retold.workflow.measuring import batches_read, measuring_slices
+from retold.workflow.paid_twice import Review
+
+SLICES = RUN_STATE / "slices"
+LOCAL_MODELS = "local_models"
+
+
+class Pipeline:
+    def __init__(self, checked: CheckedStudy, directory: Path) -> None:
+        """Paths for the rules are from `directory`, which Snakemake puts before them."""
+        self._checked, self._directory = checked, directory
+        study, run_settings = checked.study, checked.run_settings
+        self.batches = plan_batches(study, checked.draw_label, run_settings.shard_size)
+        self.coded_batches = slicing.coding_slices(study, self.batches, checked.coder)
+        self.measures = measuring_slices(checked)
+        self.sheets = [str(path.relative_to(directory)) for path in sheet_files(directory)]
+        self.first_run = (
+            [str(FIRST_RUN_EFFECTS)] if (directory / FIRST_RUN_EFFECTS).exists() else []
+        )
+        self._warnings = [problem.cause for problem in weaknesses(checked.loaded)]
+        self._called = slicing.called_models(study)
+        # A resource's name must be an identifier, which a model's need not be.
+        self._slots = {
+            name: f"model_{number}"
+            for number, name in enumerate(self._called, 1)
+            if study.models[name].hosted
+        }
+        self._slices = self._write_slices()
+        # What becomes of replies under other names or settings. A dry run must not record it.
+        self.review: Review | None = None
+        # What `estimate` needs to set the registered results beside its own.
+        self.registered = [self.slice("plan")] if checked.plan else []
+        self.registered += [str(RECOMPUTED)] if checked.recomputation else []
+
+    @property
+    def job(self) -> str:
+        """The command that runs a job. -P keeps the study's folder off the import path."""
+        command = [sys.executable, "-P", "-m", "retold.workflow.jobs"]
+        inside = ["env", f"{DIRECTORY_VARIABLE}={self._directory}"]
+        return shlex.join(command if self._directory == Path() else inside + command)
+
+    def slice(self, stage: str, batch: str = "") -> str:
+        return str(self._slices[stage, batch])
+
+    def downloads(self, *batches: str) -> list[str]:
+        works = (work for batch in batches for work in self.batches[batch].work)
+        return sorted({str(path) for work in works for path in work.design.downloads()})
+
+    def batches_measured(self, measure: str) -> list[str]:
+        return batches_read(self.measures[measure], self.batches)
+
+    def capacities(self) -> dict[str, int]:
+        """How many jobs may use each model at once. Each takes that share of its limits."""
+        access = self._checked.run_settings.access
+        return {LOCAL_MODELS: 1} | {
+            s: access[name].parallel_jobs for name, s in self._slots.items()
+        }
+
+    def claims(self, stage: str) -> dict[str, Any]:
+        """A rule's `resources`: for each capacity, whether a job of this stage takes a place."""
+
+        def claim(resource: str) -> Any:
+            return lambda wildcards: int(resource in self._resources(stage, wildcards.batch))
+
+        return {resource: claim(resource) for resource in self.capacities()}
+
+    def threads(self, stage: str, batch: str) -> int:
+        return min(usable_cores(), 8) if LOCAL_MODELS in self._resources(stage, batch) else 1
+
+    def memory(self, stage: str, batch: str) -> int:
+        return 5000 if LOCAL_MODELS in self._resources(stage, batch) else 1000
+
+    def start(self) -> None:
+        """Called once Snakemake holds the study, so no other run is reading these files."""
+        checked = self._checked
+        settings = slicing.call_settings(checked.study, checked.run_settings)
+        write_atomically(self._directory / CALL_SETTINGS, msgspec.json.encode(settings))
+        shutil.rmtree(self._directory / FAILURES, ignore_errors=True)
+        if self.review:
+            self.review.record(self._directory)
+        # Going back to an earlier config must make a new file, and so rerun its job.
+        current = {self._directory / path for path in self._slices.values()}
+        for stale in set((self._directory / SLICES).iterdir()) - current:
+            stale.unlink(missing_ok=True)
+        keep_earlier_release(self._directory)
+        if checked.registration:
+            keep_journal(self._directory)
+            for deviation in checked.registration.deviations:
+                print(f"warning: This differs from the lock: {deviation}", file=sys.stderr)
+        if checked.run_settings.offline:
+            os.environ["HF_HUB_OFFLINE"] = "1"
+        for warning in self._warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+        if checked.study.analysis.engine == "statsmodels":
+            asked = checked.loaded.study.analysis.engine == "statsmodels"
+            why = "as the config asks" if asked else "since R with lme4 and pymer4 was not found"
+            print(f"The mixed models are fitted by statsmodels, {why}.", file=sys.stderr)
+
+    def explain_failure(self) -> None:
+        """Repeats the cause under Snakemake's own account, where it is the last thing read."""
+        with suppress(OSError):
+            for message in dict.fromkeys(
+                path.read_text("utf-8") for path in sorted(FAILURES.glob("*"))
+            ):
+                sys.stderr.write(f"\n{message}")
+
+    def _resources(self, stage: str, batch: str) -> set[str]:
+        study = self._checked.study
+        names: Iterable[str]
+        if stage == "measure":
+            measure = self.measures[batch].measure
+            names, local = measure.models, measurer_of(measure).in_process
+        elif stage == "code":
+            names, local = study.coder.models, coder_of(study.coder).in_process
+        else:
+            names, local = self.batches[batch].models, False
+        local |= any(backend_of(study.models[name]).in_process for name in names)
+        return {self._slots[n] for n in names if n in self._slots} | (
+            {LOCAL_MODELS} if local else set()
+        )
+
+    def _write_slices(self) -> dict[tuple[str, str], Path]:
+        checked, study = self._checked, self._checked.study
+        local = [study.models[n] for n in self._called if backend_of(study.models[n]).in_process]
+        coders = [study.coder] if self.coded_batches and coder_of(study.coder).in_process else []
+        context = ReportContext(
+            study=slicing.without_recordings(study),
+            versions=checked.versions,
+            registration=checked.registration,
+            design_warnings=tuple(self._warnings),
+            coder_identity=checked.coder.identity,
+            overrides=checked.overrides,
+            labels=checked.run_settings.labels,
+            code_digest=code_digest(),
+        )
+        contents: dict[tuple[str, str], object] = {
+            **{("collect", name): batch for name, batch in self.batches.items()},
+            **{("code", name): coding for name, coding in self.coded_batches.items()},
+            **{("measure", name): given for name, given in self.measures.items()},
+            ("tabulate", ""): slicing.tables_slice(study, checked.run_settings, checked.draw_label),
+            ("estimate", ""): slicing.analysis_plan(study, checked.registration),
+            ("report", ""): context,
+            ("download", ""): (local, coders, list(study.measures.values())),
+        }
+        departed = {("plan", ""): checked.plan, ("registered", ""): checked.recomputation}
+        contents |= {stage: content for stage, content in departed.items() if content}
+        paths = {}
+        for (stage, batch), content in contents.items():
+            versions = checked.versions if stage == "estimate" else None
+            name = digest([content, stage_digest(stage), versions])[:20]
+            # Named by content: a file is never rewritten, so only a real change looks new.
+            paths[stage, batch] = path = SLICES / f"{stage}-{name}.json"
+            if not (self._directory / path).exists():
+                write_atomically(self._directory / path, msgspec.json.encode(content))
+        return paths

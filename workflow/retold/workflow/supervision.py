@@ -1,0 +1,111 @@
+"""Lets a run be stopped at any moment, and started again with the same command."""
+
+import fcntl
+import os
+import select
+import shutil
+import signal
+import socket
+import stat
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from retold.core.files import write_atomically
+from retold.paths import RESPONSES, RESULTS, RUN_STATE, STOP, SUPERVISOR_VARIABLE
+
+SNAKEMAKE_LOCKS = Path(".snakemake/locks")
+STDERR = 2
+
+
+def supervise(directory: Path) -> bool:
+    """Holds a lock that dies with this process, and clears Snakemake's if their owner is dead.
+
+    True if no other run is at work.
+    """
+    host = socket.gethostname()
+    os.environ[SUPERVISOR_VARIABLE] = f"{host}:{os.getpid()}"
+    marker = directory / RUN_STATE / "running"
+    marker.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(marker, os.O_RDWR | os.O_CREAT, 0o666)
+    locked = any(SNAKEMAKE_LOCKS.glob("*"))
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # On some shared file systems a lock is seen only on its own host.
+        if locked and marker.read_text() == host:
+            shutil.rmtree(SNAKEMAKE_LOCKS)
+            SNAKEMAKE_LOCKS.mkdir()
+            locked = False
+            _say("A run was killed. Its stale lock is cleared, as `snakemake --unlock` would.")
+        if not locked:
+            marker.write_text(host)
+    except OSError:
+        pass
+    with suppress(OSError):
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+    if locked:
+        _say("Another run holds this study. If it is dead: `retold run -- --unlock`.")
+    return not locked
+
+
+def relay_signals(workflow: Any) -> None:
+    """Snakemake lets running jobs finish, so they are told to stop spending through a file."""
+    received, sent = os.pipe()
+    os.set_blocking(sent, False)
+    # This sees every signal, whichever handler Snakemake installs for it later.
+    signal.set_wakeup_fd(sent)
+    interrupted = threading.Event()
+
+    def relay() -> None:
+        while os.read(received, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        write_atomically(STOP, os.environ[SUPERVISOR_VARIABLE].encode())
+
+    def interrupt(*_: object) -> None:
+        if getattr(workflow, "scheduler", None) is None:
+            os._exit(128 + signal.SIGINT)
+        if not interrupted.is_set():
+            interrupted.set()
+            raise KeyboardInterrupt
+        os.write(STDERR, b"\nStill storing the replies that were paid for. This ends by itself.\n")
+
+    STOP.unlink(missing_ok=True)
+    threading.Thread(target=relay, daemon=True).start()
+    signal.signal(signal.SIGINT, interrupt)
+
+
+def undate_the_future(directory: Path) -> None:
+    """Snakemake fails on files from a machine whose clock is ahead. Their order is kept."""
+    marker = directory / RUN_STATE / "clock"
+    marker.parent.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    # The disk's own clock, which on a cluster need not be this machine's.
+    now = marker.stat().st_mtime
+    kept = (it for it in (directory / RESPONSES.parent).glob("*") if it.name != RESPONSES.name)
+    paths = (
+        p for top in (directory / RESULTS, directory / RUN_STATE, *kept) for p in top.rglob("*")
+    )
+    ahead = {p: time for p in paths if p.exists() and (time := p.stat().st_mtime) > now + 2}
+    latest_first = {time: rank for rank, time in enumerate(sorted(set(ahead.values()))[::-1])}
+    for path, time in ahead.items():
+        os.utime(path, (now - (1 + latest_first[time]) / 1e4,) * 2)
+
+
+def stop_when_unread() -> None:
+    """Snakemake hangs, holding the study, once a pipe such as `2>&1 | head` has closed."""
+
+    def watch() -> None:
+        closing = select.poll()
+        closing.register(STDERR, 0)
+        closing.poll()
+        # Its jobs notice, and store the replies that are on their way.
+        os._exit(128 + signal.SIGPIPE)
+
+    if stat.S_ISFIFO(os.fstat(STDERR).st_mode) and hasattr(select, "poll"):
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
