@@ -24,7 +24,7 @@ prompts:
   estimate: |-
     {text}
 
-    Reply with your best guess, as one number.
+    Begin your reply with "My best guess is", followed by one number.
 
 experiments:
   framing:
