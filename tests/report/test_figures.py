@@ -40,7 +40,7 @@ def test_another_process_writes_the_same_bytes(finished, tmp_path):
 def test_every_figure_is_in_every_format_and_marked_if_it_is_simulated(finished):
     files = contents(finished.results / "figures")
     names = {name.rpartition(".")[0] for name in files}
-    assert names >= {"forest", "panels", "levels", "drift", "categories-people"}
+    assert names >= {"forest", "panels", "levels", "categories-people"}
     assert names >= {"stories-threat-threat_vs_neutral", "judge-judging-planted"}
     for name in names:
         marked = name != "categories-people"

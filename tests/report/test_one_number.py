@@ -62,14 +62,6 @@ def categories(study, drawn):
         yield (it.value, it.low, it.high), (mean, mean - sd, mean + sd)
 
 
-def drift(study, drawn):
-    columns = {"Length": "length_ratio", "Likeness to the story": "similarity"}
-    outputs = table(study, "drift")
-    for it in drawn.itertuples():
-        chains = outputs.assign(value=outputs[columns.get(it.title, "convergence")])
-        yield (it.mean, it.sd), spread(chains, model=it.series, step=it.step)
-
-
 def trajectories(study, drawn):
     values, attractors = table(study, "measures"), table(study, "attractors")
     for it in drawn.itertuples():
@@ -105,7 +97,7 @@ def levels(study, drawn):
         yield (it.value, it.low, it.high), interval(deciding[deciding["model"] == it.label])
 
 
-FIGURES = (panels, stories, people, categories, drift, trajectories, forest, levels)
+FIGURES = (panels, stories, people, categories, trajectories, forest, levels)
 
 
 def data_by_figure(study):

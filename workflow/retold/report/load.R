@@ -15,6 +15,8 @@ tables <- local({
   places <- file.path(c(dirname(as.character(sourced)), ".", "results"), "tables")
   folder <- Find(function(place) file.exists(file.path(place, "effects.csv")), places)
   if (is.null(folder)) stop("The folder tables/ must be beside load.R.", call. = FALSE)
+  # A study has only the tables of its own kinds of experiment.
+  types <- types[file.exists(file.path(folder, paste0(names(types), ".csv")))]
 
   # In the CSV files, an apostrophe guards text that a spreadsheet would run as a formula.
   text <- function(values) sub("^'([-=+@\t\r\n])", "\\1", values)

@@ -142,7 +142,7 @@ class Report(ChainRun):
         yield from (coders.coder_bias(self), disagreements(self))
 
     def plots(self) -> dict[str, Iterable[Plot]]:
-        drawn = (figures.levels, figures.panels, figures.stories, figures.categories, figures.drift)
+        drawn = (figures.levels, figures.panels, figures.stories, figures.categories)
         return {plots.__name__: plots(self) for plots in drawn}
 
     parts = measure_reports

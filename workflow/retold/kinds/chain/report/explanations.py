@@ -39,6 +39,4 @@ TERMS = {
     "κ": "Cohen's kappa, the agreement of two coders: 0 is what chance gives, and 1 is perfect.",
     "sensitivity": "Of what a person coded as present, the share that the automatic coder found.",
     "specificity": "Of what a person coded as absent, the share that the automatic coder did too.",
-    "drift": "How the retellings change in length and wording along a chain.",
-    "word stem": "A word without its ending, so that “sinks” and “sinking” count as the same.",
 }

@@ -1,4 +1,4 @@
-"""What the chains kept: the paper's panels, each story, each category, and drift."""
+"""What the chains kept: the paper's panels, each story and each category."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -23,7 +23,6 @@ from retold.report.figures.plots import (
     StepPlot,
     chunks,
     file_name,
-    pen,
 )
 from retold.report.lookups import all_real, grouped, having, records
 from retold.statistics.frames import Cell
@@ -32,11 +31,6 @@ from retold.tables.files import in_parts, joined
 
 KEPT = "Proportion kept"
 MEAN_AND_SD = "Points are means over chains, and bars reach one SD between chains either way."
-DRIFT = {
-    "length_ratio": ("Length", "Share of the story's length"),
-    "similarity": ("Likeness to the story", "Cosine of word stems"),
-    "convergence": ("Likeness between chains", "Cosine of word stems"),
-}
 
 
 def drawn_contrasts(contrasts: dict[str, Contrast]) -> dict[str, Contrast]:
@@ -188,37 +182,6 @@ def categories(run: ChainRun) -> Iterator[IntervalPlot]:
             span=(0, 1),
             real=run.is_real(experiment),
         )
-
-
-def drift(run: ChainRun) -> Iterator[StepPlot]:
-    by = [*Cell._fields, "step", "story", "chain"]
-    chains = run.tables["drift"].groupby(by, observed=True)[list(DRIFT)].mean()
-    means = {name: grouped(over_chains(chains[name]), *Cell._fields) for name in DRIFT}
-    groups = {
-        run.label(name): {
-            cell_name(run, cell): cell for cell in run.cells(name) if cell in means["similarity"]
-        }
-        for name in run.chains
-    }
-    if len({label for cells in groups.values() for label in cells}) == 1:
-        lone = [cell for cells in groups.values() for cell in cells.values()]
-        groups = {cell_name(run, lone[0]): {run.label(cell.experiment): cell for cell in lone}}
-    rows = [
-        [
-            Panel(
-                title,
-                subtitle,
-                [Series(label, pen(n), means[name][cell]) for n, (label, cell) in enumerate(part)],
-                axis,
-                keyed=name == "length_ratio",
-            )
-            for name, (title, axis) in DRIFT.items()
-        ]
-        for subtitle, cells in groups.items()
-        for part in chunks(list(cells.items()), 6)
-    ]
-    caption = f"How the outputs drift, whatever their content. No coder is involved. {MEAN_AND_SD}"
-    yield StepPlot("drift", caption, rows, run.is_real(*run.chains))
 
 
 def levels(run: ChainRun) -> Iterator[IntervalPlot]:
