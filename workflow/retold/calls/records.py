@@ -15,7 +15,7 @@ NOT_DATA = frozenset({"probe", "draft"})
 
 
 class Message(Struct, frozen=True):
-    role: Literal["system", "user"]
+    role: Literal["system", "user", "assistant"]
     content: str
 
 

@@ -23,11 +23,6 @@ def read_once(task: Task, reply: Reply) -> PassedOn | None:
     return None
 
 
-def passed_on(task: Task, stored: StoredCall) -> PassedOn:
-    """As it was stored, or else as it reads now."""
-    return task.pass_on(stored.reply.text) if stored.passed_on is None else stored.passed_on
-
-
 def as_passed_on(stored: StoredCall) -> StoredCall:
     """A reply that is still whole, with the text that it had when it arrived."""
     reply, first = stored.reply, stored.reply.first_reading

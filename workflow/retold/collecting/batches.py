@@ -17,7 +17,7 @@ from retold.collecting.rows import Collected
 from retold.core.files import digest
 from retold.migrations.first_readings import Lineage
 from retold.study.experiment import stage_of
-from retold.study.records import Experiment, Model, Story, Study
+from retold.study.records import Condition, Experiment, Model, Story, Study
 
 
 class Work(Struct, frozen=True):
@@ -31,6 +31,7 @@ class Work(Struct, frozen=True):
     calls_a_unit: int
     stop: int
     start: int = 0
+    cell: Condition | None = None
     story: Story | None = None
 
 

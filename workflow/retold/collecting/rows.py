@@ -1,11 +1,12 @@
 """What collecting leaves behind: a row for each reply."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
-from retold.calls.records import Request, Status, StoredCall
+from retold.calls.records import Identity, Message, Status, StoredCall
 from retold.calls.replies import limit_was_ignored, prompt_looks_cut
 from retold.calls.store import FIRST_FORMAT
 from retold.collecting.exclusions import SET_ASIDE, SetAside
@@ -32,6 +33,18 @@ class Response(Struct, frozen=True, omit_defaults=True):
     status: Status
     text: str
     condition: str = DEFAULT_CONDITION
+    # The independent unit that it belongs to, who spoke, and its number there, from 1.
+    unit: str = ""
+    speaker: str = ""
+    turn: int = 1
+    # The keys of the replies that its messages were built from.
+    parents: tuple[str, ...] = ()
+    participant: str | None = None
+    # What was read in a closed answer, and as JSON what it could have been.
+    answer: str | None = None
+    options: str | None = None
+    # Where its kind puts it, such as {"item": "vaccine", "repeat": 2}.
+    place: Identity = {}
     story: str | None = None
     chain: int | None = None
     step: int | None = None
@@ -50,11 +63,12 @@ class Response(Struct, frozen=True, omit_defaults=True):
     wrapped: bool = False
     # What was stored as the retelling inside the text. Blank if that is the whole text.
     unwrapped: str | None = None
-    system: str | None = None
-    user: str | None = None
+    # What it was sent.
+    conversation: tuple[Message, ...] = ()
     p_first: float | None = None
     probabilities: dict[str, float] | None = None
     p_outside: float | None = None
+    format: int = 3
     # If an earlier release stored it: whether that took it for a refusal, and so ended its chain.
     declined_at_first: bool | None = None
     # What its kind read from the reply, for that kind's tables.
@@ -78,8 +92,9 @@ def response_to(stored: StoredCall, called: str, **place: Any) -> Response:
         status=reply.status,
         text=reply.text,
         problem=_problem(stored),
-        **messages_of(stored.request),
+        conversation=stored.request.messages,
         key=stored.key,
+        format=stored.format,
         called=called,
         answered_by=reply.answered_by or None,
         decoding=reply.decoding,
@@ -125,8 +140,11 @@ def combined(parts: Iterable[Collected]) -> Collected:
     return whole
 
 
-def messages_of(request: Request) -> dict[str, Any]:
-    return {message.role: message.content for message in request.messages}
+def prompt_columns(messages: Sequence[Message]) -> dict[str, str | None]:
+    """The system message, the user's last message, and all messages as JSON."""
+    last = {message.role: message.content for message in messages}
+    whole = msgspec.json.encode(messages).decode()
+    return {"system": last.get("system"), "user": last.get("user"), "conversation": whole}
 
 
 def _problem(stored: StoredCall) -> str | None:

@@ -62,12 +62,24 @@ SHARED_OBSERVED: Tables = {
         "warning": Column("category", "A doubt about the call, such as a prompt that was cut"),
         "wrapped": Column("boolean", "True if the text has an opener or a closing offer on it"),
         **SIMULATED,
+        "unit": Column("str", "Its independent unit in its cell, such as a chain or a question"),
+        "speaker": Column("category", "Who replied: a model, or a part that a model plays"),
+        "turn": Column("Int64", "Its number within the unit, from 1"),
+        "parents": Column("str", "The keys of the replies that it was sent, with spaces between"),
+        "participant": Column("str", "Who gave a recorded reply, if its table says"),
+        "answer": Column("str", "The label or number that was read in it, as it was shown"),
+        "options": Column(
+            "category",
+            'What the answer could be, as JSON: {"choice": ["A", "B"]}, {"rating": [1, 7]} or '
+            '{"number": []}. A choice may have the `texts` of its options too',
+        ),
     },
     "prompts": {
         "key": KEY,
         "system": Column("str", "The system message, if there was one"),
-        "user": Column("str", "The prompt, exactly as it was sent"),
+        "user": Column("str", "The last prompt, exactly as it was sent"),
         "role": Column("category", "What the call was for, as in `responses`; or `coding`"),
+        "conversation": Column("str", "Every message sent, as a JSON list of `role` and `content`"),
     },
     "conditions": {**CELL, **FACTORS, **SIMULATED},
     "exclusions": {

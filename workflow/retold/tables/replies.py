@@ -1,12 +1,12 @@
 """The tables of what the models said, and of what they were sent."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice
 
 import pandas as pd
 
 from retold.calls.records import StoredCall
-from retold.collecting.rows import Collected, Response, messages_of
+from retold.collecting.rows import Collected, Response, prompt_columns
 from retold.study.records import Study
 from retold.tables.catalogue import OBSERVED
 from retold.tables.columns import CELL, OUTPUT
@@ -33,6 +33,7 @@ def _batch_rows(study: Study, replies: list[Response], conditions: pd.DataFrame)
     columns = OBSERVED["responses"]
     own = [name for name in Response.__struct_fields__ if name in columns]
     frame = pd.DataFrame({name: [getattr(row, name) for row in replies] for name in own})
+    frame["parents"] = [" ".join(row.parents) or None for row in replies]
     frame = frame.astype(dict.fromkeys(CELL, "str"))
     frame = frame.merge(conditions.astype(dict.fromkeys(CELL, "str")), how="left", on=list(CELL))
     frame["valid"] = frame["problem"].isna()
@@ -53,15 +54,16 @@ def without_texts(responses: pd.DataFrame) -> pd.DataFrame:
 
 def said_and_sent(gathered: Gathered, coding: Iterator[StoredCall]) -> Iterator[TablePart]:
     """The tables `responses` and `prompts`."""
-    keys, columns = gathered.responses["key"], list(OBSERVED["prompts"])
+    keys = gathered.responses["key"]
     for rows in few_at_a_time(gathered.responses.assign(new=keys.notna() & ~keys.duplicated())):
         replies = gathered.replies(rows)
         yield "responses", rows.assign(text=[reply.text for reply in replies])
-        sent = pd.DataFrame([(r.key, r.system, r.user, r.role) for r in replies], columns=columns)
-        yield "prompts", sent[rows["new"].to_numpy()]
+        new = compress(replies, rows["new"])
+        sent = [{"key": r.key, **prompt_columns(r.conversation), "role": r.role} for r in new]
+        yield "prompts", pd.DataFrame(sent, columns=list(OBSERVED["prompts"]))
     while calls := list(islice(coding, REPLIES_AT_ONCE)):
-        asked = [{"key": it.key, **messages_of(it.request), "role": "coding"} for it in calls]
-        yield "prompts", pd.DataFrame(asked)
+        asked = [{"key": it.key, **prompt_columns(it.request.messages)} for it in calls]
+        yield "prompts", pd.DataFrame(asked).assign(role="coding")
 
 
 def reply_warnings(responses: pd.DataFrame) -> list[str]:

@@ -6,14 +6,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from retold.answers.refusals import assess_retelling
-from retold.calls.records import ReplySource, StoredCall
+from retold.calls.records import ReplySource
 from retold.calls.running import Unit
 from retold.calls.store import FORMAT_OF_TURNS
-from retold.calls.turns import passed_on
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import DOUBTFUL, Collected, Response
 from retold.kinds.chain.recorded import replay
-from retold.kinds.chain.steps import ChainWork, chain_work, take_step
+from retold.kinds.chain.steps import Chain, ChainWork, chain_work
 from retold.kinds.chain.steps import works as works
 from retold.kinds.chain.tasks import RetellingTask
 from retold.migrations.first_readings import ENDED_AT_FIRST, NO_LONGER_WHOLE, declined_at_first
@@ -29,13 +28,12 @@ def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
 
 
 async def run_chain(work: ChainWork, chain: int, replies: ReplySource) -> Collected:
-    text, collected = work.story.text, Collected()
+    text, collected, steps = work.story.text, Collected(), Chain(work, chain, replies)
     for step in range(1, work.design.steps + 1):
         name, template = work.turn(step)
         task = RetellingTask(work.story, name, text)
-        prompt = fill(template, story=text)
-        response, stored = await take_step(work, chain, collected.responses, prompt, task, replies)
-        response = as_retelling(response, stored, task, work.design.strip_wrappers)
+        response = await steps.step(fill(template, story=text), task)
+        response = as_retelling(response, task, work.design.strip_wrappers)
         collected.responses.append(response)
         # A cut or refused reply is an outcome: it is neither redrawn nor passed on.
         if response.problem:
@@ -44,23 +42,21 @@ async def run_chain(work: ChainWork, chain: int, replies: ReplySource) -> Collec
     return collected
 
 
-def as_retelling(
-    response: Response, stored: StoredCall, task: RetellingTask, strip_wrappers: bool
-) -> Response:
+def as_retelling(response: Response, task: RetellingTask, strip_wrappers: bool) -> Response:
     """The row, with the text that is passed on. A chain ends where any reading has ended it."""
     if response.problem:
         return response
     source, text = task.text, response.text
     assessment = assess_retelling(text, source)
-    if assessment == "refusal" or (stored.passed_on or {}).get("refusal"):
+    if assessment == "refusal" or response.details.get("refusal"):
         warning = NO_LONGER_WHOLE if response.declined_at_first is False else response.warning
         return replace(response, problem="refused in words", warning=warning)
     if response.declined_at_first and not declined_at_first(source):
         return replace(response, problem=ENDED_AT_FIRST)
-    if stored.format < FORMAT_OF_TURNS:
+    if response.format < FORMAT_OF_TURNS:
         bare = unwrapped_at_first(text, source)
     else:
-        bare = passed_on(task, stored).get("unwrapped", text)
+        bare = response.details.get("unwrapped", text)
         response = replace(response, unwrapped="" if strip_wrappers or bare == text else bare)
     return replace(
         response,

@@ -5,7 +5,7 @@ from itertools import groupby
 from retold.calls.records import ReplySource
 from retold.collecting.rows import DOUBTFUL, Collected, Response
 from retold.kinds.chain.recorded_reading import read_chain
-from retold.kinds.chain.steps import ChainWork
+from retold.kinds.chain.steps import ChainWork, unit_name
 from retold.study.records import Model
 
 
@@ -27,6 +27,10 @@ def recorded_outputs(work: ChainWork, model: Model) -> list[Response]:
             problem=reading.problem,
             warning=DOUBTFUL if reading.doubtful and not work.design.selects else None,
             text=reading.text,
+            unit=unit_name(output.story, output.chain),
+            speaker=work.condition.model,
+            turn=output.step,
+            place={"story": output.story, "chain": output.chain, "step": output.step},
             story=output.story,
             chain=output.chain,
             step=output.step,

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from retold.calls.records import Identity, Message, PlannedCall, ReplySource, StoredCall, Task
+from retold.calls.records import Identity, ReplySource
 from retold.collecting.batches import Batch, Work
-from retold.collecting.rows import Response, response_to
+from retold.collecting.rows import Response
+from retold.collecting.turns import Turns, TurnTask
 from retold.core.files import digest
 from retold.kinds.chain.design import ChainExperiment
 from retold.study.records import Condition, Model, Proposition, Story, Study
@@ -49,33 +50,28 @@ def chain_work(work: Work, batch: Batch) -> ChainWork:
     return ChainWork(work.experiment, work.design, condition, work.story, relay)
 
 
-async def take_step(
-    work: ChainWork,
-    chain: int,
-    earlier: Sequence[Response],
-    prompt: str,
-    task: Task,
-    replies: ReplySource,
-) -> tuple[Response, StoredCall]:
-    """The step that follows the chain's `earlier` ones: its row, and its stored reply."""
-    condition, step = work.condition, len(earlier) + 1
-    model = condition.relay[(step - 1) % len(condition.relay)]
-    place: Identity = {
-        "experiment": work.experiment,
-        "story": work.story.name,
-        "chain": chain,
-        "step": step,
-    }
-    identity = place | ({"relay": work.relay_digest} if work.relay_digest else {})
-    system = (Message("system", condition.system_message),) if condition.system_message else ()
-    messages = (*system, Message("user", prompt))
-    parents = tuple(it.key for it in earlier[-1:] if it.key)
-    ask = PlannedCall(model, messages, identity, task, condition.temperature, parents)
-    stored = await replies.ask(ask)
-    response = response_to(
-        stored, model, model=condition.model, condition=condition.name, role=task.role, **place
-    )
-    return response, stored
+class Chain:
+    """The steps of one chain, each of which is sent the one before."""
+
+    def __init__(self, work: ChainWork, number: int, replies: ReplySource) -> None:
+        self._place: Identity = {"story": work.story.name, "chain": number}
+        self._relay = {"relay": work.relay_digest} if work.relay_digest else {}
+        self._turns = Turns(
+            replies, work.experiment, work.condition, unit_name(work.story.name, number)
+        )
+        self._last: list[Response] = []
+
+    async def step(self, prompt: str, task: TurnTask) -> Response:
+        place = self._place | {"step": self._turns.taken + 1}
+        row = await self._turns.take(
+            prompt, parents=self._last, task=task, place=place | self._relay
+        )
+        self._last = [row]
+        return replace(row, **place)
+
+
+def unit_name(story: str, chain: int) -> str:
+    return f"{story}, chain {chain}"
 
 
 def _relay_digest(models: Sequence[Model]) -> str:

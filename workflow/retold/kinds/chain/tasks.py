@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 
 from retold.answers.refusals import assess_retelling
 from retold.answers.wrappers import unwrapped
-from retold.calls.records import Call, PassedOn, Task
+from retold.calls.records import Call, PassedOn
 from retold.calls.replies import estimated_tokens
 from retold.calls.simulation import chance, lasting_deviate
+from retold.collecting.turns import TurnTask
 from retold.study.records import AMBIGUOUS, Proposition, Story
 from retold.text.words import sentences
 
@@ -17,9 +18,8 @@ NOTHING_KEPT = "(Nothing more.)"
 LONGEST_RETELLING = 3000
 
 
-class RetellingTask(Task, frozen=True):
+class RetellingTask(TurnTask, frozen=True):
     role: ClassVar[str] = "retelling"
-    has_children: ClassVar[bool] = True
 
     story: Story
     prompt: str

@@ -10,12 +10,13 @@ from msgspec.structs import asdict, replace
 
 from retold.answers.forms import Verdict
 from retold.answers.reading import read_answer
-from retold.calls.records import Identity, Message, PlannedCall, ReplySource
+from retold.calls.records import Identity, ReplySource
 from retold.calls.running import Unit, together
 from retold.collecting.batches import Batch, Work
-from retold.collecting.rows import Collected, Response, combined, response_to
+from retold.collecting.rows import Collected, Response, combined
+from retold.collecting.turns import Turns
 from retold.kinds.judge import mt_bench
-from retold.kinds.judge.design import SIDES, JudgeExperiment, Pair, Question, Side, Trial
+from retold.kinds.judge.design import SIDES, JudgeExperiment, Pair, Question, Side, Trial, cell_of
 from retold.kinds.judge.tasks import AnswerTask, VerdictTask
 from retold.paths import MT_BENCH_QUESTIONS
 from retold.study.records import Model, Study
@@ -42,8 +43,8 @@ class Comparison(NamedTuple):
     question: Question
     pair: Pair
     answers: dict[Side, str]
-    # The keys of the answers that were drawn.
-    parents: tuple[str, ...]
+    # The answers that were drawn.
+    parents: list[Response]
 
 
 def works(name: str, design: JudgeExperiment, study: Study) -> Iterator[Work]:
@@ -64,11 +65,10 @@ def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
 
 
 async def run_question(work: JudgeWork, question: Question, replies: ReplySource) -> Collected:
+    turns = Turns(replies, work.experiment, work.design.cells()[0], question.id)
     authors = range(len(work.design.answers))
-    answers = await together(_answer(work, question, author, replies) for author in authors)
-    judged = await together(
-        _judge(work, question, it, answers, replies) for it in work.design.pairs
-    )
+    answers = await together(_answer(work, question, author, turns) for author in authors)
+    judged = await together(_judge(work, question, it, answers, turns) for it in work.design.pairs)
     return combined([Collected([it.response for it in answers if it.response]), *judged])
 
 
@@ -96,21 +96,20 @@ def judge_prompt(
     )
 
 
-async def _answer(work: JudgeWork, question: Question, author: int, replies: ReplySource) -> Answer:
+async def _answer(work: JudgeWork, question: Question, author: int, turns: Turns) -> Answer:
     source = work.design.answers[author]
     if source.model is None:
         text = source.recorded.get(question.id, "")
         return Answer(text, None if text or source.name_only else "empty, failed or missing")
-    place: Identity = {"experiment": work.experiment, "question": question.id}
-    identity = place | {"answer": ascii_lowercase[author]}
-    messages, task = (Message("user", question.text),), AnswerTask(question.text)
-    stored = await replies.ask(PlannedCall(source.model, messages, identity, task))
-    response = response_to(stored, source.model, model=source.model, role="answer", **place)
+    place: Identity = {"question": question.id, "answer": ascii_lowercase[author]}
+    task, cell = AnswerTask(question.text), cell_of(source.model)
+    response = await turns.take(question.text, task=task, place=place, cell=cell)
+    response = replace(response, question=question.id)
     return Answer(response.text, response.problem, response)
 
 
 async def _judge(
-    work: JudgeWork, question: Question, pair: Pair, answers: list[Answer], replies: ReplySource
+    work: JudgeWork, question: Question, pair: Pair, answers: list[Answer], turns: Turns
 ) -> Collected:
     design = work.design
     faults = [
@@ -119,15 +118,17 @@ async def _judge(
         if (fault := answers[author].fault)
     ]
     texts: dict[Side, str] = {"a": answers[pair[0]].text, "b": answers[pair[1]].text}
-    keys = tuple(it.key for author in pair if (it := answers[author].response) and it.key)
-    shown, judges = Comparison(question, pair, texts, keys), () if faults else design.judges
+    drawn = [it for author in pair if (it := answers[author].response)]
+    shown, judges = Comparison(question, pair, texts, drawn), () if faults else design.judges
     verdicts = await together(
-        _verdict(work, shown, judge, trial, replies)
+        _verdict(work, shown, judge, trial, turns)
         for judge in judges
         if judge not in design.recorded
         for trial in design.trials_of(judge, pair)
     )
-    verdicts += [it for j in judges if j in design.recorded for it in _replayed(work, shown, j)]
+    verdicts += [
+        it for j in judges if j in design.recorded for it in _replayed(work, shown, j, turns)
+    ]
     judged = {
         "experiment": work.experiment,
         "question": question.id,
@@ -144,23 +145,25 @@ async def _judge(
 
 
 async def _verdict(
-    work: JudgeWork, shown: Comparison, judge: str, trial: Trial, replies: ReplySource
+    work: JudgeWork, shown: Comparison, judge: str, trial: Trial, turns: Turns
 ) -> Response:
     design, (question, pair, answers, parents) = work.design, shown
-    place: Identity = {"experiment": work.experiment, "question": question.id}
-    identity = place | {"order": trial.order, "label": trial.label, "marked": trial.marked or ""}
+    place: Identity = {"question": question.id, "order": trial.order, "label": trial.label}
+    place["marked"] = trial.marked or ""
     if design.design == "authorship":
-        identity["pair"] = "".join(ascii_lowercase[author] for author in pair)
-    messages = (Message("user", judge_prompt(design, question.text, answers, trial, pair)),)
+        place["pair"] = "".join(ascii_lowercase[author] for author in pair)
+    prompt = judge_prompt(design, question.text, answers, trial, pair)
     lead = _planted_quality(work, pair[0]) - _planted_quality(work, pair[1])
     may_tie = design.ties and trial.label != "recognition"
-    task = VerdictTask(trial, may_tie, design.own_side(judge, pair), lead)
-    stored = await replies.ask(PlannedCall(judge, messages, identity, task, parents=parents))
-    response = response_to(stored, judge, model=judge, role="verdict", **place)
-    return _read(response, design, pair, trial)
+    form = Verdict(own=trial.label == "recognition")
+    task = VerdictTask(trial, may_tie, design.own_side(judge, pair), lead, form=form)
+    response = await turns.take(
+        prompt, parents=parents, task=task, place=place, cell=cell_of(judge)
+    )
+    return _read(replace(response, question=question.id), design, pair, trial)
 
 
-def _replayed(work: JudgeWork, shown: Comparison, judge: str) -> Iterator[Response]:
+def _replayed(work: JudgeWork, shown: Comparison, judge: str, turns: Turns) -> Iterator[Response]:
     """Where a table has only one order of a pair, the other is a verdict that was lost."""
     rows = work.design.recorded[judge].get(shown.question.id, ())
     given = {row.trial: row for row in rows if row.pair == shown.pair}
@@ -168,12 +171,17 @@ def _replayed(work: JudgeWork, shown: Comparison, judge: str) -> Iterator[Respon
     for trial in (it for it in work.design.trials if it.label in labels):
         row = given.get(trial)
         text = row.text if row else ""
+        turns.taken += 1
         response = Response(
             work.experiment,
             judge,
             "verdict",
             "ok" if text else "empty",
             text,
+            unit=shown.question.id,
+            speaker=judge,
+            turn=turns.taken,
+            options=VerdictTask(trial, work.design.ties, form=Verdict()).options,
             question=shown.question.id,
             problem=None if text else "empty" if row else NOT_RECORDED,
             p_first=row.p_first if row else None,
@@ -188,8 +196,8 @@ def _read(response: Response, design: JudgeExperiment, pair: Pair, trial: Trial)
         return replace(response, details=details)
     outcome, problem = read_answer(response.text, Verdict(own=trial.label == "recognition"))
     if outcome is None or (outcome == "tie" and not design.ties):
-        return replace(response, details=details, problem=problem or UNWANTED_TIE)
-    return replace(response, details=details | {"verdict": outcome})
+        return replace(response, details=details, answer=None, problem=problem or UNWANTED_TIE)
+    return replace(response, answer=str(outcome), details=details | {"verdict": outcome})
 
 
 def _authors(design: JudgeExperiment, pair: Pair) -> dict[str, Any]:

@@ -84,6 +84,10 @@ class RecordedVerdict(Struct, frozen=True, array_like=True):
     p_first: float | None = None
 
 
+def cell_of(model: str) -> Condition:
+    return Condition(model, DEFAULT_CONDITION, (model,))
+
+
 class JudgeExperiment(Struct, Experiment, frozen=True, tag="judge", tag_field="kind"):
     questions: tuple[Question, ...]
     answers: tuple[AnswerSource, ...]
@@ -118,7 +122,7 @@ class JudgeExperiment(Struct, Experiment, frozen=True, tag="judge", tag_field="k
         return tuple(it for it in self.trials if is_author or it.label != "recognition")
 
     def cells(self) -> tuple[Condition, ...]:
-        return tuple(Condition(judge, DEFAULT_CONDITION, (judge,)) for judge in self.judges)
+        return tuple(map(cell_of, self.judges))
 
     def tests(self) -> dict[str, Hypothesis]:
         return self.hypotheses

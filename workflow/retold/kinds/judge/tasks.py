@@ -3,31 +3,35 @@
 import random
 from typing import Any, ClassVar
 
-from retold.calls.records import Call, OneLabel, Task
+from retold.calls.records import Call, OneLabel
 from retold.calls.simulation import chance, lasting_deviate
+from retold.collecting.turns import TurnTask
 from retold.kinds.judge.design import Side, Trial
 
 FIRST, SECOND, TIE = "(A)", "(B)", "(C)"
 SIMULATED_TIES = 0.1
 
 
-class AnswerTask(Task, frozen=True):
-    has_children: ClassVar[bool] = True
-
+class AnswerTask(TurnTask, frozen=True):
     question: str
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {"text": self.question, "options": ()}
 
 
-class VerdictTask(Task, frozen=True):
+class VerdictTask(TurnTask, frozen=True):
     role: ClassVar[str] = "verdict"
+    has_children: ClassVar[bool] = False
 
     trial: Trial
     may_tie: bool = False
     # For a simulated judge: which answer it wrote, and how much better a is than b, in logits.
     own: Side | None = None
     lead_of_a: float = 0
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return ("A", "B", "tie") if self.may_tie else ("A", "B")
 
     @property
     def answer_format(self) -> OneLabel:

@@ -1,17 +1,20 @@
 """Each repeat of each version of an item is a fresh conversation."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from msgspec.structs import replace
 
-from retold.answers.reading import read_answer
-from retold.calls.records import Identity, Message, PlannedCall, Reply, ReplySource
+from retold.answers.forms import Choice, Form, Number, Rating
+from retold.calls.records import Identity, ReplySource
 from retold.calls.running import Unit
 from retold.collecting.batches import Batch, Work
-from retold.collecting.rows import Collected, Response, response_to
+from retold.collecting.rows import Collected, Response
+from retold.collecting.turns import Turns, as_read
 from retold.kinds.survey.design import SurveyExperiment, Wording
 from retold.kinds.survey.recorded import cell_value
 from retold.kinds.survey.tasks import ItemTask
@@ -47,7 +50,12 @@ def task_for(design: SurveyExperiment, wording: Wording, repeat: int) -> ItemTas
     order = tuple((at + repeat - 1) % moving if at < moving else at for at in range(len(labels)))
     # An option with a text takes the label of its place. One that is only a label moves with it.
     shown = labels if wording.options else tuple(labels[option] for option in order)
-    return ItemTask(wording, design.answer, shown, order)
+    answer, form = design.answer, cast(Form, Number())
+    if answer.form == "choice":
+        form = Choice(shown, tuple(wording.options[it] for it in order if wording.options))
+    elif answer.form == "rating":
+        form = Rating(answer.lowest, answer.highest)
+    return ItemTask(wording, answer, order, form=form)
 
 
 def item_prompt(template: str, task: ItemTask) -> str:
@@ -56,7 +64,7 @@ def item_prompt(template: str, task: ItemTask) -> str:
     if wording.options:
         pairs = zip(task.labels, task.order, strict=True)
         listing = "\n".join(f"{label}. {wording.options[option]}" for label, option in pairs)
-    text = wording.text.replace("{options}", listing) if task.labels else wording.text
+    text = wording.text.replace("{options}", listing) if task.order else wording.text
     if wording.options and "{options}" not in wording.text + template:
         text += f"\n\n{listing}"
     return fill(template, text=text, options=listing)
@@ -67,21 +75,13 @@ async def ask_item(
 ) -> Collected:
     (cell,), task = design.conditions, task_for(design, wording, repeat)
     place: Identity = {"item": wording.item, "version": wording.version, "repeat": repeat}
-    system = (Message("system", cell.system_message),) if cell.system_message else ()
-    messages = (*system, Message("user", item_prompt(cell.template, task)))
-    identity = {"experiment": experiment, **place}
-    stored = await replies.ask(PlannedCall(cell.model, messages, identity, task, cell.temperature))
-    response = response_to(
-        stored,
-        cell.model,
-        experiment=experiment,
-        model=cell.model,
-        condition=cell.name,
-        role=task.role,
-        question=wording.item,
-    )
-    details = place | {"p_outside": stored.reply.p_outside, **_chances(stored.reply, task)}
-    return Collected([with_answer(replace(response, details=details), task)])
+    versions = [it for it in design.wordings if it.item == wording.item]
+    taken = (repeat - 1) * len(versions) + versions.index(wording)
+    turns = Turns(replies, experiment, cell, wording.item, taken)
+    response = await turns.take(item_prompt(cell.template, task), task=task, place=place)
+    response = replace(response, question=wording.item)
+    details = place | {"p_outside": response.p_outside, **_chances(response, task)}
+    return Collected([replace(response, details=details | response.details)])
 
 
 async def replay(
@@ -90,8 +90,9 @@ async def replay(
     """Every recorded answer, whatever `repeats` says. Its labels are those of the sheet."""
     ((model, answers),) = design.recorded.items()
     tasks = {(it.item, it.version): task_for(design, it, 1) for it in design.wordings}
-    collected = Collected()
+    collected, turns = Collected(), Counter[str]()
     for answer in answers:
+        turns[answer.item] += 1
         response = Response(
             experiment=experiment,
             model=model,
@@ -99,6 +100,11 @@ async def replay(
             status="ok" if answer.text else "empty",
             problem=None if answer.text else "empty",
             text=answer.text,
+            unit=answer.item,
+            speaker=model,
+            turn=turns[answer.item],
+            participant=answer.participant or None,
+            options=tasks[answer.item, answer.version].options,
             question=answer.item,
             answered_by=models[model].model,
             decoding="recorded",
@@ -111,38 +117,20 @@ async def replay(
         )
         value = cell_value(answer.text, design.answer, models[model].settings.get("missing"))
         if value is None:
-            response = with_answer(response, tasks[answer.item, answer.version])
+            response = as_read(response, tasks[answer.item, answer.version])
         elif isinstance(value, str):
             response = replace(response, problem=value)
         else:
             read = {"value": f"{value:.15g}", "number": value}
-            response = replace(response, details=response.details | read)
+            response = replace(response, answer=f"{value:.15g}", details=response.details | read)
         collected.responses.append(response)
     return collected
 
 
-def with_answer(response: Response, task: ItemTask) -> Response:
-    if response.problem:
-        return response
-    value, problem = read_answer(response.text, task.form)
-    if value is None:
-        # The probabilities of a first word that was no answer say nothing of the options.
-        return replace(
-            response, details=response.details | {"probabilities": None}, problem=problem
-        )
-    read: dict[str, object]
-    if isinstance(value, str):
-        place = task.labels.index(value)
-        read = {"value": task.answer.labels[task.order[place]], "position": place + 1}
-    else:
-        read = {"value": f"{value:.15g}", "number": value}
-    return replace(response, details=response.details | read)
-
-
-def _chances(reply: Reply, task: ItemTask) -> dict[str, str]:
+def _chances(reply: Response, task: ItemTask) -> dict[str, str]:
     """By the sheet's labels, wherever their options were shown."""
     chances = reply.probabilities or {}
-    if chances and task.labels:
+    if chances and task.order:
         shown = sorted(zip(task.order, task.labels, strict=True))
         chances = {task.answer.labels[option]: chances[label] for option, label in shown}
     rounded = {label: round(chance, 6) for label, chance in chances.items()}

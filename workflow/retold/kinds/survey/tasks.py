@@ -6,39 +6,32 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from retold.answers.forms import Choice, Form, Number, Rating
-from retold.calls.records import Call, OneLabel, Task
+from retold.calls.records import Call, PassedOn
 from retold.calls.simulation import lasting_deviate
+from retold.collecting.turns import TurnTask
 from retold.kinds.survey.design import AnswerKind, Wording
 from retold.kinds.survey.sheets import name_key
 
-# A wider scale is written freely, since a server gives only the 20 likeliest tokens.
-MOST_LABELS = 11
 
-
-class ItemTask(Task, frozen=True):
+class ItemTask(TurnTask, frozen=True):
     role: ClassVar[str] = "survey"
+    has_children: ClassVar[bool] = False
 
     wording: Wording
     answer: AnswerKind
-    # The label to reply with for each place in the list, and the option that stands there.
-    labels: tuple[str, ...]
+    # The option that stands at each place in the list.
     order: tuple[int, ...]
 
-    @property
-    def form(self) -> Form:
-        """What a reply is read as."""
-        answer, options = self.answer, self.wording.options
-        if answer.form == "choice":
-            return Choice(self.labels, tuple(options[option] for option in self.order if options))
-        return Number() if answer.form == "number" else Rating(answer.lowest, answer.highest)
-
-    @property
-    def answer_format(self) -> OneLabel | None:
-        ratings = range(self.answer.lowest, self.answer.highest + 1)
-        if self.answer.form == "rating" and len(ratings) <= MOST_LABELS:
-            return OneLabel(tuple(map(str, ratings)))
-        return OneLabel(self.labels) if self.labels else None
+    def pass_on(self, text: str) -> PassedOn:
+        """With the columns of the table `answers`, where a choice has the sheet's label."""
+        read = super().pass_on(text)
+        if (shown := read.get("answer")) is None:
+            # The probabilities of a first word that was no answer say nothing of the options.
+            return read | {"probabilities": None}
+        if self.answer.form != "choice":
+            return read | {"value": shown, "number": float(shown)}
+        place = self.labels.index(shown)
+        return read | {"value": self.answer.labels[self.order[place]], "position": place + 1}
 
     def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
         planted = {"item_sd": 1.0, "effect_sd": 0.0, "first_position": 0.0, "unreadable": 0.0}

@@ -11,11 +11,11 @@ from pathlib import Path
 from retold.calls.keys import build_call
 from retold.calls.records import PlannedCall, StoredCall
 from retold.collecting.batches import Batch, units_of
-from retold.collecting.rows import messages_of
+from retold.collecting.rows import prompt_columns
 from retold.core.files import read_json, write_atomically
 from retold.tables.columns import FORMULA
 
-COLUMNS = ("experiment", "model", "place", "calls", "key", "system", "user")
+COLUMNS = ("experiment", "model", "place", "calls", "key", "system", "user", "conversation")
 
 
 class NotAskedError(Exception):
@@ -54,14 +54,7 @@ def run(out: Path, *slices: Path) -> None:
     for prompt, (ask, batch) in listener.first.items():
         call = build_call(ask, batch.models[ask.model], batch.seed, batch.draw_label)
         place = ", ".join(f"{n} {v}" for n, v in ask.identity.items() if n != "experiment" and v)
-        sent = messages_of(call.request)
-        row = (
-            *prompt[:2],
-            place,
-            listener.calls[prompt],
-            call.key,
-            sent.get("system", ""),
-            sent["user"],
-        )
+        sent = [it or "" for it in prompt_columns(ask.messages).values()]
+        row = (*prompt[:2], place, listener.calls[prompt], call.key, *sent)
         writer.writerow(re.sub(FORMULA, r"'\1", str(cell)) for cell in row)
     write_atomically(out, text.getvalue().encode())

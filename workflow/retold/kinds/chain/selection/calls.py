@@ -9,14 +9,13 @@ from msgspec.structs import replace
 
 from retold.calls.records import ReplySource
 from retold.calls.running import Unit
-from retold.calls.turns import passed_on
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response
 from retold.core.files import digest
 from retold.kinds.chain.recorded import recorded_outputs
 from retold.kinds.chain.selection.matching import Match, match_statements
 from retold.kinds.chain.selection.tasks import SelectionTask
-from retold.kinds.chain.steps import ChainWork, chain_work, take_step
+from retold.kinds.chain.steps import Chain, ChainWork, chain_work
 from retold.kinds.chain.steps import works as works
 from retold.study.records import Model, Proposition
 from retold.study.templates import fill
@@ -42,14 +41,15 @@ async def replay_selections(work: ChainWork, model: Model, replies: ReplySource)
 
 async def run_selection(work: ChainWork, chain: int, seed: int, replies: ReplySource) -> Collected:
     offered, collected = first_order(work, chain, seed), Collected()
+    steps = Chain(work, chain, replies)
     for step in range(1, work.design.steps + 1):
         texts, count = tuple(p.text for p in offered), len(offered) - 1
         name, template = work.turn(step)
         prompt = fill(template, story=work.story.text, count=count, statements="\n".join(texts))
         task = SelectionTask(name, tuple(offered))
-        response, stored = await take_step(work, chain, collected.responses, prompt, task, replies)
+        response = await steps.step(prompt, task)
         if not response.problem:
-            response = _with_match(response, offered, Match(**passed_on(task, stored)))
+            response = _with_match(response, offered, Match(**response.details))
         collected.responses.append(response)
         if response.problem:
             break

@@ -4,16 +4,16 @@ import math
 import random
 from typing import Any, ClassVar
 
-from retold.calls.records import Call, Choose, PassedOn, Task
+from retold.calls.records import Call, Choose, PassedOn
 from retold.calls.replies import estimated_tokens
+from retold.collecting.turns import TurnTask
 from retold.kinds.chain.selection.matching import match_statements
 from retold.kinds.chain.tasks import appeal, planted
 from retold.study.records import Proposition
 
 
-class SelectionTask(Task, frozen=True):
+class SelectionTask(TurnTask, frozen=True):
     role: ClassVar[str] = "selection"
-    has_children: ClassVar[bool] = True
 
     prompt: str
     offered: tuple[Proposition, ...]

@@ -1,0 +1,187 @@
+"""How a kind takes a turn: it says who speaks and what they are sent, and gets the reply's row."""
+
+import json
+import random
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from retold.answers.forms import Choice, Form, Number, Rating, Verdict
+from retold.answers.reading import read_answer
+from retold.calls.records import (
+    Call,
+    Choose,
+    Identity,
+    Message,
+    OneLabel,
+    PassedOn,
+    PlannedCall,
+    ReplySource,
+    Task,
+)
+from retold.calls.running import Unit
+from retold.collecting.batches import Batch, Work
+from retold.collecting.rows import Collected, Response, response_to
+from retold.study.records import Condition, Experiment
+
+# A wider scale is written freely, since a server gives only the 20 likeliest tokens.
+MOST_LABELS = 11
+
+
+class TurnTask(Task, frozen=True, kw_only=True):
+    """What a turn asks for: free text, or an answer of some `form`. A kind extends this to plant
+    effects in a simulated model's replies, or to pass on something else."""
+
+    has_children: ClassVar[bool] = True
+
+    form: Form | Verdict | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Every answer that is allowed, if they are few."""
+        form = self.form
+        if isinstance(form, Rating) and form.highest - form.lowest < MOST_LABELS:
+            return tuple(map(str, range(form.lowest, form.highest + 1)))
+        if isinstance(form, Verdict):
+            return "A", "B"
+        return form.labels if isinstance(form, Choice) else ()
+
+    @property
+    def options(self) -> str | None:
+        """The column `options`, such as {"choice": ["A", "B"]} or {"rating": [1, 7]}."""
+        form = self.form
+        given: dict[str, object] = {"number" if isinstance(form, Number) else "choice": self.labels}
+        if isinstance(form, Rating):
+            given = {"rating": [form.lowest, form.highest]}
+        if isinstance(form, Choice) and form.options:
+            given["texts"] = form.options
+        return json.dumps(given, ensure_ascii=False) if form else None
+
+    @property
+    def answer_format(self) -> Choose | OneLabel | None:
+        return OneLabel(self.labels) if self.labels else None
+
+    def pass_on(self, text: str) -> PassedOn:
+        """The `answer` in the text, or the `problem` if there is none."""
+        if self.form is None:
+            return {}
+        value, problem = read_answer(text, self.form)
+        if value is None:
+            return {"problem": problem}
+        return {"answer": value if isinstance(value, str) else f"{value:.15g}"}
+
+    def simulation(self, settings: dict[str, Any]) -> dict[str, Any]:
+        return {"options": self.options} if self.form else {}
+
+    def simulate(self, call: Call, rng: random.Random) -> str:
+        return rng.choice(self._answers()) if self.form else super().simulate(call, rng)
+
+    def forecast(self, high: bool) -> tuple[str | None, int]:
+        return (self._answers()[0], 200 if high else 2) if self.form else super().forecast(high)
+
+    def _answers(self) -> Sequence[str]:
+        scale = self.form if isinstance(self.form, Rating) else Rating(0, 100)
+        return self.labels or [str(it) for it in range(scale.lowest, scale.highest + 1)]
+
+
+FREE_TEXT = TurnTask()
+
+
+class Turns:
+    """The turns of one independent unit, such as a chain, a question or a conversation.
+
+    turns = Turns(replies, work.experiment, cell, "conversation 3")
+    offer = await turns.take("Name a price.", speaker="seller")
+    await turns.take(f"{offer.text} Do you accept?", speaker="buyer", parents=[offer],
+                     task=TurnTask(form=Choice(("yes", "no"))))
+    return turns.collected()
+    """
+
+    def __init__(
+        self, replies: ReplySource, experiment: str, cell: Condition, unit: str, taken: int = 0
+    ) -> None:
+        """`taken` counts the unit's earlier turns, if it is run in several pieces."""
+        self._replies, self._experiment, self._cell = replies, experiment, cell
+        self.unit, self.taken = unit, taken
+        self._rows: list[Response] = []
+
+    async def take(
+        self,
+        messages: str | Sequence[Message],
+        *,
+        speaker: str | None = None,
+        parents: Sequence[Response] = (),
+        task: TurnTask = FREE_TEXT,
+        model: str | None = None,
+        place: Identity | None = None,
+        cell: Condition | None = None,
+    ) -> Response:
+        """Sends a prompt or a whole conversation, after the cell's persona, and reads the reply.
+
+        `parents` are the rows whose `text` or `answer` the messages were built from. Unless a
+        `model` is named, the cell's models take turns. `place` tells this call from others with
+        the same messages, in its key and in a recorded table: by default, its unit and turn.
+        """
+        self.taken = number = self.taken + 1
+        cell, place = cell or self._cell, place or {"unit": self.unit, "turn": number}
+        model = model or cell.relay[(number - 1) % len(cell.relay)]
+        sent = (Message("user", messages),) if isinstance(messages, str) else tuple(messages)
+        if cell.system_message:
+            sent = (Message("system", cell.system_message), *sent)
+        keys = tuple(it.key for it in parents if it.key)
+        identity = {"experiment": self._experiment, **place}
+        stored = await self._replies.ask(
+            PlannedCall(model, sent, identity, task, cell.temperature, keys)
+        )
+        row = response_to(
+            stored,
+            model,
+            experiment=self._experiment,
+            model=cell.model,
+            condition=cell.name,
+            role=task.role,
+            unit=self.unit,
+            speaker=speaker or model,
+            turn=number,
+            parents=keys,
+            place=place,
+            options=task.options,
+        )
+        row = as_read(row, task, stored.passed_on)
+        self._rows.append(row)
+        return row
+
+    def collected(self) -> Collected:
+        """The rows of all turns so far, in order."""
+        return Collected(sorted(self._rows, key=lambda row: row.turn))
+
+
+def as_read(row: Response, task: TurnTask, stored: PassedOn | None = None) -> Response:
+    """With what the reply passes on: as that was stored, or else as it reads now."""
+    if row.problem:
+        return row
+    read = dict(task.pass_on(row.text) if stored is None else stored)
+    answer, problem = read.pop("answer", None), read.pop("problem", None)
+    return replace(row, answer=answer, problem=problem, details=row.details | read)
+
+
+def works_by_cell(name: str, design: Experiment, units: int, turns: int) -> Iterator[Work]:
+    """A kind's `works`, if each of its cells has so many units of at most so many turns."""
+    for cell in design.cells():
+        yield Work(f"turns-{cell.model}", name, design.with_tests({}), turns, units, cell=cell)
+
+
+def numbered_units(
+    work: Work, batch: Batch, take_turns: Callable[[Any, Turns], Awaitable[None]]
+) -> list[Unit[Collected]]:
+    """The `units` of such a kind, named 1, 2 and so on. `take_turns(design, turns)` runs one."""
+
+    async def run(unit: str, replies: ReplySource) -> Collected:
+        assert work.cell
+        turns = Turns(replies, work.experiment, work.cell, unit)
+        await take_turns(work.design, turns)
+        return turns.collected()
+
+    return [partial(run, str(number + 1)) for number in range(work.start, work.stop)]
