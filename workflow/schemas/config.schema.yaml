@@ -79,3 +79,12 @@ $defs:
   temperature: {type: number, minimum: 0, maximum: 5}
   logits: {type: object, additionalProperties: {type: number}}
   direction: {enum: [greater, less, two_sided]}
+  hypothesis:
+    type: object
+    additionalProperties: false
+    properties:
+      direction: {$ref: "#/$defs/direction"}
+      hypothesis: {type: string}
+      exploratory: {type: boolean}
+      smallest_effect: {$ref: "#/$defs/positive"}
+  pool: {type: array, uniqueItems: true, items: {enum: [prompt, persona]}}

@@ -32,4 +32,6 @@ def kind_files(kind: type[Experiment], name: str) -> list[Path]:
 
 
 def _lineage(kind: type[Experiment]) -> list[type]:
-    return [own for own in kind.__mro__ if issubclass(own, Experiment) and own is not Experiment]
+    """The kind and those that it extends, without the bases that all kinds share."""
+    designs = (own for own in kind.__mro__ if issubclass(own, Experiment))
+    return [own for own in designs if own.__module__ != Experiment.__module__]

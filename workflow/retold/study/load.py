@@ -18,6 +18,7 @@ from retold.study.exclusions import resolve_exclusions
 from retold.study.experiment import stage_of
 from retold.study.materials import Materials
 from retold.study.models import resolve_model
+from retold.study.reach import hopeless_tests
 from retold.study.recorded import read_codes, read_counts
 from retold.study.records import (
     RESERVED_CODERS,
@@ -98,12 +99,15 @@ def weaknesses(loaded: LoadedStudy) -> list[Problem]:
         for name, model in loaded.study.models.items()
         for setting, cause, fix in registry.backend(model.backend).weaknesses(model)
     ]
-    return of_models + [
-        loaded.config.problem(("experiments", name, *at), cause, fix)
-        for name, design in loaded.study.experiments.items()
-        if (stage := stage_of(type(design), "weaknesses"))
-        for at, cause, fix in stage.weaknesses_of(name, design, loaded.study)
-    ]
+    of_experiments = []
+    for name, design in loaded.study.experiments.items():
+        stage = stage_of(type(design), "weaknesses")
+        own = stage.weaknesses_of(name, design, loaded.study) if stage else ()
+        of_experiments += [
+            loaded.config.problem(("experiments", name, *at), cause, fix)
+            for at, cause, fix in (*hopeless_tests(name, loaded.study), *own)
+        ]
+    return of_models + of_experiments
 
 
 def _with_covariates(story: Story, analysis: Analysis) -> Story:

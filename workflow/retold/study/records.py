@@ -185,6 +185,25 @@ class Experiment:
         return ()
 
 
+class CrossedExperiment(Struct, Experiment, frozen=True, tag_field="kind"):
+    """Where a new kind starts: it adds a `tag`, and fields of its own."""
+
+    conditions: tuple[Condition, ...]
+    hypotheses: dict[str, Hypothesis]
+
+    def cells(self) -> tuple[Condition, ...]:
+        return self.conditions
+
+    def tests(self) -> dict[str, Hypothesis]:
+        return self.hypotheses
+
+    def with_tests(self, tests: dict[str, Hypothesis]) -> Self:
+        return msgspec.structs.replace(self, hypotheses=tests)
+
+    def with_cells(self, cells: tuple[Condition, ...]) -> Self:
+        return msgspec.structs.replace(self, conditions=cells)
+
+
 class Coder(Struct, frozen=True):
     kind: str = registry.DEFAULT_CODER
     models: tuple[str, ...] = ()

@@ -1,0 +1,147 @@
+"""Which of a design's tests could be significant at all, whatever the data.
+
+The Snakefile imports this as it loads, so it imports no numerical library unless it has to.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from retold.study.experiment import stage_of
+from retold.study.pools import SAMPLE, pools_of
+from retold.study.records import Experiment, Study
+from retold.study.schema import Violation
+
+# A p-value this small passes any adjustment, so it is not worked out exactly.
+NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True)
+class Units:
+    """The independent units over which a contrast is tested, as a kind's `values.py` gives them."""
+
+    # In the plural, such as "conversations".
+    name: str
+    # How many each cell has.
+    count: int
+    # What a unit's value is, such as "the share of rounds in which the agents agreed".
+    meaning: str
+    # The least and the greatest value.
+    low: float = 0
+    high: float = 1
+    # How far one changed answer moves a value.
+    step: float = 1
+    # The mean value if there is no effect.
+    against: float = 0
+
+
+class PlannedTest(NamedTuple):
+    """One contrast in one cell or pool, before any data exist."""
+
+    contrast: str
+    model: str
+    # Its p-value on the most extreme data; 0 if that is negligible or unknown.
+    least_p: float = 0
+    # What limits it, such as "7 questions", and how to mend that.
+    size: str = ""
+    fix: str = ""
+    # A reason other than its size that no test is possible.
+    obstacle: str = ""
+
+
+def units_of(design: Experiment, contrast: str) -> Units | None:
+    """None for a kind that has an analysis of its own in place of `values.py`."""
+    stage = stage_of(type(design), "values")
+    return stage.units(design, contrast) if stage else None
+
+
+def planned_tests(name: str, study: Study) -> list[PlannedTest]:
+    """Every test that the experiment will make. A kind's `weaknesses.py` may list its own."""
+    design = study.experiments[name]
+    if own := getattr(stage_of(type(design), "weaknesses"), "planned_tests", None):
+        return list(own(name, design, study))
+    tests = []
+    for contrast in design.tests():
+        for model, cells, sampled in places_of(name, study):
+            test, units = PlannedTest(contrast, model), units_of(design, contrast)
+            # A recorded table has as many units as it has, and sampled wordings are units too.
+            recorded = model in study.models and study.models[model].recorded
+            if units and not recorded and (units.count > 1 or not sampled):
+                largest = max(units.high - units.against, units.against - units.low)
+                least_p = least_p_of_t(largest * units.count * cells / units.step, units.count - 1)
+                size = f"{units.count} {units.name}"
+                test = PlannedTest(contrast, model, least_p, size, f"Add {units.name}.")
+            tests.append(test)
+    return tests
+
+
+def places_of(name: str, study: Study) -> list[tuple[str, int, bool]]:
+    """Where each contrast is tested: the model, its cells, and whether they are a sample."""
+    design = study.experiments[name]
+    pools = pools_of(name, design, study.analysis)
+    alone = (cell for cell in design.cells() if not any(cell in pool.cells for pool in pools))
+    return [
+        *((pool.model, len(pool.cells), max(pool.levels.values()) >= SAMPLE) for pool in pools),
+        *((cell.model, 1, False) for cell in alone),
+    ]
+
+
+def family_of(contrast: str, tests: Sequence[PlannedTest], design: Experiment) -> list[PlannedTest]:
+    """The tests that Holm's adjustment takes together with this contrast's."""
+    confirmatory = {name for name, it in design.tests().items() if not it.exploratory}
+    return [it for it in tests if (it.contrast in confirmatory) == (contrast in confirmatory)]
+
+
+def hopeless_tests(name: str, study: Study) -> Iterator[Violation]:
+    """A warning for each declared contrast that will be `not_estimable` whatever the data."""
+    design, alpha = study.experiments[name], study.analysis.alpha
+    tests = planned_tests(name, study)
+    possible = [it for it in tests if it.least_p <= alpha and not it.obstacle]
+    for contrast in design.tests():
+        family = sorted(it.least_p for it in family_of(contrast, possible, design))
+        # Holm's procedure stops at the first test that fails, and all later ones fail with it.
+        failing = next((p for at, p in enumerate(family) if p * (len(family) - at) > alpha), 1)
+        own, models = [it for it in tests if it.contrast == contrast], defaultdict(list)
+        for it in own:
+            reason = it.obstacle or out_of_reach(it.least_p, alpha, it.size)
+            if reason:
+                models[reason, it.fix].append(f"'{it.model}'")
+            elif it.least_p >= failing:
+                reason = out_of_reach_in_family(len(family), alpha, it.size)
+                models[reason, f"{it.fix} Or test fewer hypotheses."].append(f"'{it.model}'")
+        for (reason, fix), names in models.items():
+            where = f" for {', '.join(dict.fromkeys(names))}" if len(names) < len(own) else ""
+            cause = f"'{name}/{contrast}' cannot be tested{where}, and will be not_estimable."
+            yield Violation(("contrasts", contrast), f"{cause} {reason}", fix)
+
+
+def out_of_reach(least_p: float, alpha: float, size: str) -> str:
+    """Why a test can never be significant, or nothing if it can."""
+    if least_p <= alpha:
+        return ""
+    return f"With {size}, no data could give a p-value of {alpha:g} or less."
+
+
+def out_of_reach_in_family(tests: int, alpha: float, size: str) -> str:
+    return (
+        f"With {size}, no data could give a p-value of {alpha:g} or less after Holm's adjustment "
+        f"for {tests} tests."
+    )
+
+
+def least_p_of_signs(units: int) -> float:
+    """Of a test that flips each unit's sign."""
+    return min(1.0, 2 * 0.5**units)
+
+
+def least_p_of_t(t: float, df: float) -> float:
+    """The two-sided p-value of the largest t that is possible, or 0 if it is negligible."""
+    if df < 1:
+        return 1
+    # This bound spares most designs the import of SciPy, which is slow.
+    if (1 + t * t / df) ** (-df / 2) < NEGLIGIBLE:
+        return 0
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(df, -t))
