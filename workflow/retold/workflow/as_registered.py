@@ -4,11 +4,11 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from msgspec.structs import replace
 
 from retold.checking.folder import SHEETS
-from retold.checking.records import Returned
 from retold.core.files import read_json, readable_json, write_atomically
 from retold.errors import RetoldError
 from retold.paths import REGISTERED_VARIABLE, RESPONSES, SCORES, TABLES
@@ -69,6 +69,6 @@ def _copy_sheets(late_marks: Mapping[str, tuple[str, ...]], copy: Path) -> None:
     if SHEETS.is_dir():
         shutil.copytree(SHEETS, copy / SHEETS)
     for name, rows in late_marks.items():
-        sheet = read_json(Path(name), Returned)
-        marks = {row: mark for row, mark in sheet.marks.items() if row not in rows}
-        write_atomically(copy / name, readable_json(replace(sheet, marks=marks)))
+        sheet = read_json(Path(name), dict[str, Any])
+        marks = {row: mark for row, mark in sheet["marks"].items() if row not in rows}
+        write_atomically(copy / name, readable_json(sheet | {"marks": marks}))
