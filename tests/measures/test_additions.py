@@ -10,12 +10,12 @@ from retold.errors import RetoldError
 from retold.kinds.chain.analysis.measures import additions
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.tables.measures import measure_tables
 from retold.statistics.plan import AnalysisPlan
 from retold.study.measure import Measure
 from retold.study.records import Story, Study
 from retold.tables.catalogue import OBSERVED
 from retold.tables.files import typed
-from retold.tables.measures import measure_tables
 from support.coding_sheets import fill
 
 SOURCE = "Ida missed the ferry to Oslo. She waited in a warm café. A stranger carried her suitcase."

@@ -87,6 +87,7 @@ def test_factors_relays_and_versions_reach_the_model_and_the_tables(provider, tm
     models = {name: hosted(provider, model=name) for name in ("one", "two")}
     versions = [[shipped("market-day-a"), shipped("market-day-b")]]
     design = {"models": [["one", "two"]], "temperatures": [0.2, 1], "personas": ["none", "grump"]}
+    design["measures"] = ["words", "similarity", "convergence"]
     experiments = {"mood": chain(stories=versions, chains=2, steps=4, **design)}
     study = Study(tmp_path, models, experiments, personas={"grump": "You are {grumpy}."})
     study.retold("run", "tables")
@@ -97,10 +98,11 @@ def test_factors_relays_and_versions_reach_the_model_and_the_tables(provider, tm
     assert sent == {(m, t, n) for m in models for t in (0.2, 1) for n in (1, 2)}
     assert set(study.table("moderation")["factor"]) == {"temperature", "persona"}
     assert study.table("propositions")["family"].nunique() == 1
-    drift = study.table("drift").groupby("step")[["length_ratio", "similarity"]].mean()
-    assert drift.diff().dropna().lt(0).all(axis=None)
+    measures = study.table("measures").query("step > 0")
+    means = measures.pivot_table("value", "step", "measure")
+    assert means[["words", "similarity"]].diff().dropna().lt(0).all(axis=None)
     # This provider gives one reply to one prompt, so its chains are copies of each other.
-    assert list(study.table("drift")["convergence"].round(6).unique()) == [1]
+    assert list(measures.query("measure == 'convergence'")["value"].round(6).unique()) == [1]
 
 
 def test_invalid_selections_end_their_chains_and_are_counted(provider, tmp_path):

@@ -13,12 +13,10 @@ rule collect_batch:
         "results/logs/collect/{batch}.log",
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: pipeline.threads("collect", wildcards.batch)
+    threads: pipeline.threads("collect")
     resources:
-        **pipeline.claims("collect"),
-        mem_mb=lambda wildcards: pipeline.memory("collect", wildcards.batch),
-        runtime=720,
+        **pipeline.resources("collect"),
     params:
         job=JOB,
     shell:
-        "{params.job} collect {log:q} {input.slice:q} {output.collected:q}"
+        "{params.job} collect {log:q} --study_slice {input.slice:q} --collected {output.collected:q}"

@@ -3,7 +3,12 @@
 #
 # There is no `configfile:` here: Snakemake would merge a preset into the default, not replace it.
 from retold import paths
-from retold.workflow.opening import job_environment, lift_default_job_rate, open_pipeline, rebuild_incomplete
+from retold.workflow.opening import (
+    job_environment,
+    lift_default_job_rate,
+    open_pipeline,
+    rebuild_incomplete,
+)
 from retold.tables.catalogue import ESTIMATED, OBSERVED
 
 pipeline = open_pipeline(workflow, config)
@@ -11,16 +16,27 @@ pipeline = open_pipeline(workflow, config)
 JOB = pipeline.job
 ENVIRONMENT = job_environment(workflow)
 COLLECTED = str(paths.COLLECTED / "{batch}.json")
-CODED = str(paths.CODED / "{batch}.parquet")
-CODING_CALLS = str(paths.CODED / "{batch}.json")
-MEASURED = str(paths.MEASURED / "{batch}.json")
+OBSERVED_TABLES = pipeline.tables(OBSERVED)
+ESTIMATED_TABLES = pipeline.tables(ESTIMATED)
 
 
-def table_files(names):
-    """`snakemake --report` holds the estimates. The observed tables can be far too large."""
-    files = expand("results/tables/{name}.{format}", name=names, format=["parquet", "csv"])
-    shown = names is ESTIMATED
-    return [report(it, category="Tables") if shown and it.endswith(".csv") else it for it in files]
+def table_files(names, suffix):
+    return [f"results/tables/{name}.{suffix}" for name in names]
+
+
+def result_file(rule_name):
+    return str(paths.WORK / rule_name / "{batch}.json")
+
+
+def kind_job_inputs(rule_name):
+    def inputs(wildcards):
+        job = pipeline.jobs[rule_name][wildcards.batch]
+        return {
+            "slice": pipeline.slice(rule_name, job.name),
+            "collected": expand(COLLECTED, batch=job.batches),
+        }
+
+    return inputs
 
 
 def collecting_slice(wildcards):

@@ -18,12 +18,12 @@ rule fetch_questions:
     params:
         job=JOB,
     shell:
-        "{params.job} retold.kinds.judge.fetch {log:q} {output.questions:q}"
+        "{params.job} retold.kinds.judge.fetch {log:q} --questions {output.questions:q}"
 
 
 rule download_models:
     input:
-        slice=pipeline.slice("download"),
+        slice=pipeline.slice("tabulate"),
     log:
         "results/logs/download_models.log",
     localrule: True
@@ -36,4 +36,4 @@ rule download_models:
     params:
         job=JOB,
     shell:
-        "{params.job} download {log:q} {input.slice:q}"
+        "{params.job} download {log:q} --study_slice {input.slice:q}"

@@ -23,4 +23,4 @@ rule prompts:
     params:
         job=JOB,
     shell:
-        "{params.job} prompts {log:q} {output.prompts:q} {input.slices:q}"
+        "{params.job} prompts {log:q} --out {output.prompts:q} --slices {input.slices:q}"

@@ -5,7 +5,7 @@
 rule as_registered:
     input:
         slice=lambda wildcards: pipeline.slice("registered"),
-        tables=rules.tabulate.output.tables,
+        tables=rules.tabulate.output.parquet,
     output:
         effects=directory(paths.RECOMPUTED),
     log:
@@ -19,4 +19,5 @@ rule as_registered:
     params:
         job=JOB,
     shell:
-        "{params.job} retold.workflow.as_registered {log:q} {input.slice:q} {output.effects:q}"
+        "{params.job} retold.workflow.as_registered {log:q} --study_slice {input.slice:q}"
+        " --effects {output.effects:q}"

@@ -26,5 +26,7 @@ rule build_report:
         runtime=60,
     params:
         job=JOB,
+    message:
+        "Writing the report"
     shell:
-        "{params.job} report {log:q} {input.slice:q}"
+        "{params.job} report {log:q} --study_slice {input.slice:q}"

@@ -5,10 +5,13 @@
 rule estimate:
     input:
         slice=pipeline.slice("estimate"),
-        tables=rules.tabulate.output.tables,
+        tables=rules.tabulate.output.parquet,
         registered=pipeline.registered,
+        recomputed=pipeline.recomputed,
     output:
-        tables=table_files(ESTIMATED),
+        parquet=table_files(ESTIMATED_TABLES, "parquet"),
+        # `snakemake --report` holds these. The observed tables can be far too large.
+        csv=[report(it, category="Tables") for it in table_files(ESTIMATED_TABLES, "csv")],
         refit=paths.REFIT_SCRIPT,
         dictionary=paths.DICTIONARY,
     log:
@@ -21,5 +24,9 @@ rule estimate:
         runtime=240,
     params:
         job=JOB,
+        tables=ESTIMATED_TABLES,
+    message:
+        "Testing the hypotheses"
     shell:
-        "{params.job} estimate {log:q} {input.slice:q} {input.registered:q}"
+        "{params.job} estimate {log:q} --study_slice {input.slice:q} --tables {params.tables}"
+        " --registered {input.registered:q} --recomputed {input.recomputed:q}"

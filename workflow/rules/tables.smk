@@ -1,17 +1,17 @@
-# In: every batch's replies and codes, the measures, people's sheets, and the tags.
+# In: every batch's replies, what the kinds' own rules found, people's sheets, and the tags.
 # Out: the observed tables, as Parquet and CSV.
 
 
 rule tabulate:
     input:
+        **{name: expand(result_file(name), batch=jobs) for name, jobs in pipeline.jobs.items()},
         slice=pipeline.slice("tabulate"),
         collected=expand(COLLECTED, batch=pipeline.batches),
-        coded=expand([CODED, CODING_CALLS], batch=pipeline.coded_batches),
-        measured=expand(MEASURED, batch=pipeline.measures),
         sheets=pipeline.sheets,
     output:
-        tables=table_files(OBSERVED),
-        dates=paths.COLLECTION_DATES,
+        parquet=table_files(OBSERVED_TABLES, "parquet"),
+        csv=table_files(OBSERVED_TABLES, "csv"),
+        calls_made=paths.CALLS_MADE,
     log:
         "results/logs/tabulate.log",
     conda:
@@ -22,5 +22,12 @@ rule tabulate:
         runtime=60,
     params:
         job=JOB,
+        tables=OBSERVED_TABLES,
+    message:
+        "Writing the tables"
     shell:
-        "{params.job} tabulate {log:q} {input.slice:q} {input.collected:q} {input.coded:q} {input.measured:q}"
+        (
+            "{params.job} tabulate {log:q} --study_slice {input.slice:q} --tables {params.tables}"
+            " --collected {input.collected:q}"
+            + "".join(" --%s {input.%s:q}" % (name, name) for name in pipeline.jobs)
+        )

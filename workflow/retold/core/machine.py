@@ -3,10 +3,13 @@
 import ctypes
 import os
 import resource
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from retold.errors import Problem, RetoldError
+
+NOT_INSTALLED = "not installed"
 
 
 def require_local_libraries(user: str) -> None:
@@ -48,3 +51,14 @@ def open_files_allowed(wanted: int) -> int:
     except (OSError, ValueError):
         return soft
     return raised
+
+
+@cache
+def library_version(name: str) -> str:
+    # Slow to import, and most jobs never ask.
+    from importlib import metadata
+
+    try:
+        return metadata.version(name)
+    except metadata.PackageNotFoundError:
+        return NOT_INSTALLED

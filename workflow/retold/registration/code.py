@@ -29,7 +29,9 @@ def stage_digest(stage: str) -> str:
 
 
 def stage_files(stage: str) -> set[str]:
-    job = f"workflow/jobs/{stage}.py"
+    """`stage` is the name of a shared job, or the module of one that a kind adds."""
+    module = stage.removeprefix("retold.") if "." in stage else f"workflow.jobs.{stage}"
+    job = f"{module.replace('.', '/')}.py"
     return _reached([job]) if job in _files() else locked_files()
 
 

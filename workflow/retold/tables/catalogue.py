@@ -1,13 +1,34 @@
-"""Every table of a study: the shared ones, and those in each kind's `columns` module."""
+"""Every table that retold can write, and those of them that one study has."""
 
 from retold.core import registry
-from retold.study.experiment import stage_of
+from retold.study.experiment import by_stage, stage_of
+from retold.study.records import Study
 from retold.tables.columns import SHARED_OBSERVED
 from retold.tables.effect_columns import SHARED_ESTIMATED
-from retold.tables.measure_columns import MEASURED
 
-OBSERVED, ESTIMATED = SHARED_OBSERVED | MEASURED, dict(SHARED_ESTIMATED)
+OBSERVED, ESTIMATED = dict(SHARED_OBSERVED), dict(SHARED_ESTIMATED)
 for _name in registry.KINDS:
     _own = stage_of(registry.kind(_name), "columns")
     OBSERVED |= getattr(_own, "OBSERVED", {})
     ESTIMATED |= getattr(_own, "ESTIMATED", {})
+# Earlier releases wrote these.
+RETIRED = ("drift",)
+# Whether a study has these is known only once its sheets are read.
+ONLY_WITH_ROWS = ("reply_checks", "reply_agreement")
+
+
+def own_tables(study: Study, has_sheets: bool, is_locked: bool) -> set[str]:
+    """The shared tables, and those in the `columns` module of each of the study's kinds.
+
+    That module may have `lacking(designs, study, has_sheets)`, which names those of its tables
+    that belong to a feature which the study does not use.
+    """
+    names = {*SHARED_OBSERVED, *SHARED_ESTIMATED} - {*ONLY_WITH_ROWS}
+    if not is_locked:
+        names.remove("registered")
+    for stage, designs in by_stage(study.experiments, "columns").items():
+        own = {*getattr(stage, "OBSERVED", {}), *getattr(stage, "ESTIMATED", {})}
+        if hasattr(stage, "lacking"):
+            own -= stage.lacking(designs.values(), study, has_sheets)
+        names |= own
+    return names

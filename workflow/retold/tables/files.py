@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from retold.errors import Problem, RetoldError
+from retold.tables.catalogue import ESTIMATED, OBSERVED
 from retold.tables.columns import Column
 
 
@@ -52,7 +53,7 @@ def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 
 class StoredTables(Mapping[str, pd.DataFrame]):
-    """A study's tables, each read when it is first asked for."""
+    """A study's tables, each read when it is first asked for. One that it lacks has no rows."""
 
     def __init__(self, folder: Path, names: Iterable[str]) -> None:
         self._folder, self._names = folder, tuple(names)
@@ -61,7 +62,9 @@ class StoredTables(Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._names:
             raise KeyError(name)
-        if name not in self._read:
+        if name not in self._read and self._is_lacking(name):
+            self._read[name] = typed(pd.DataFrame(), (OBSERVED | ESTIMATED)[name])
+        elif name not in self._read:
             with self._opened(name) as file:
                 self._read[name] = _frame(file.read())
         return self._read[name]
@@ -73,11 +76,20 @@ class StoredTables(Mapping[str, pd.DataFrame]):
         return len(self._names)
 
     def parts(self, name: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+        if self._is_lacking(name):
+            yield self[name][list(columns)]
+            return
         with self._opened(name) as file:
             start = 0
             for groups in [[number] for number in range(file.num_row_groups)] or [[]]:
                 part = _frame(file.read_row_groups(groups, list(columns)))
                 yield part.set_axis(pd.RangeIndex(start, start := start + len(part)))
+
+    def _is_lacking(self, name: str) -> bool:
+        """Whether the rule that would have written it has run, and left it out."""
+        always = "conditions" if name in OBSERVED else "effects" if name in ESTIMATED else name
+        written = [(self._folder / f"{it}.parquet").exists() for it in (always, name)]
+        return written == [True, False]
 
     @contextmanager
     def _opened(self, name: str) -> Iterator[pyarrow.parquet.ParquetFile]:
@@ -92,6 +104,11 @@ class StoredTables(Mapping[str, pd.DataFrame]):
         except (OSError, pa.ArrowException):
             fix = "Delete it, and run `retold run tables`."
             raise RetoldError(Problem("This table is damaged.", fix, path)) from None
+
+
+def stored_names(folder: Path) -> list[str]:
+    """The tables that a study has, in the catalogue's order."""
+    return [name for name in OBSERVED | ESTIMATED if (folder / f"{name}.parquet").exists()]
 
 
 def read_tables(folder: Path, names: Iterable[str]) -> dict[str, pd.DataFrame]:

@@ -47,8 +47,10 @@ class Gathered(NamedTuple):
     # Without `text`. Each row's reply is number `place` in its `batch`.
     responses: pd.DataFrame
     conditions: pd.DataFrame
-    # What the coding jobs wrote, by the number of their batch.
-    coded: Mapping[int, Path]
+    # What the jobs of a kind's own rules wrote, by rule.
+    results: Mapping[str, Sequence[Path]]
+    # The name of each batch, in order.
+    batch_names: Sequence[str] = ()
 
     def replies(self, rows: pd.DataFrame) -> list[Response]:
         """For these rows of `responses`."""

@@ -1,7 +1,8 @@
 """Writes tables: exact in Parquet, and safe to open in a spreadsheet as CSV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,12 +13,33 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from retold.core.files import draft_for
-from retold.tables.columns import FORMULA
-from retold.tables.files import joined
+from retold.paths import TABLES
+from retold.tables.catalogue import RETIRED
+from retold.tables.columns import FORMULA, Tables
+from retold.tables.files import joined, typed
 
 ROWS_AT_ONCE = 8192
 # Parts are held until they are this large, so most tables are written in one piece.
 BYTES_HELD = 32 * 2**20
+
+
+def write_tables(
+    parts: Iterable[tuple[str, pd.DataFrame]], catalogue: Tables, own: Collection[str]
+) -> None:
+    """Writes the study's `own` tables, even those with no rows, and any other that gets rows.
+
+    What an earlier run left of the rest of the `catalogue` is removed.
+    """
+    for name in {*catalogue, *RETIRED} - set(own):
+        for suffix in ("parquet", "csv"):
+            (TABLES / f"{name}.{suffix}").unlink(missing_ok=True)
+    with ExitStack() as closing:
+        writers = {}
+        for name, rows in chain(parts, ((name, pd.DataFrame()) for name in own)):
+            if len(rows) or (name in own and name not in writers):
+                if name not in writers:
+                    writers[name] = closing.enter_context(table_writer(TABLES, name))
+                writers[name](typed(rows, catalogue[name]))
 
 
 def write_table(frame: pd.DataFrame, folder: Path, name: str) -> None:

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from retold.calls.store import Store
-from retold.core.files import read_json
 from retold.errors import Problem, RetoldError
-from retold.paths import CODED, COLLECTED, MEASURED, RESPONSES
+from retold.paths import RESPONSES, WORK
 
-T = TypeVar("T")
 SHOWN = 20
 
 
@@ -20,10 +17,9 @@ class UsedReply(msgspec.Struct, gc=False):
 
 
 class UsedReplies(msgspec.Struct):
+    """What a collecting job wrote, or one of a kind's later jobs."""
+
     responses: list[UsedReply] = []
-
-
-class UsedByMeasure(msgspec.Struct):
     call_keys: list[str] = []
 
 
@@ -32,14 +28,8 @@ class EarlierWork:
         self._store = Store(directory / RESPONSES)
         # For each reply in use, when the results that use it were written.
         self._used: dict[str, float] = {}
-        for collected, written in _readable(directory / COLLECTED, UsedReplies):
-            for row in collected.responses:
-                if row.key:
-                    self._used[row.key] = written
-        for keys, written in _readable(directory / CODED, list[str]):
+        for keys, written in _keys_in_use(directory / WORK):
             self._used |= dict.fromkeys(keys, written)
-        for measured, written in _readable(directory / MEASURED, UsedByMeasure):
-            self._used |= dict.fromkeys(measured.call_keys, written)
 
     def require_replies(self) -> None:
         """Stops a run that would draw a lost reply again, or build on one that was changed."""
@@ -69,11 +59,15 @@ def _displaced(path: Path, place: Path) -> Problem:
     return Problem(cause, f"Let the folder finish syncing, or move a copy to {place}.", path)
 
 
-def _readable(folder: Path, shape: type[T]) -> Iterator[tuple[T, float]]:
-    """Each JSON file that can be read, with when it was written."""
-    for path in folder.glob("[!.]*.json"):
+def _keys_in_use(work: Path) -> Iterator[tuple[list[str], float]]:
+    """The keys in each job's file that can be read, with when it was written."""
+    # Earlier releases listed a coder's keys in a file of their own.
+    decoder = msgspec.json.Decoder(UsedReplies | list[str])
+    for path in work.glob("*/[!.]*.json"):
         try:
-            written = path.stat().st_mtime
-            yield read_json(path, shape), written
+            written, used = path.stat().st_mtime, decoder.decode(path.read_bytes())
         except (OSError, msgspec.DecodeError):
             continue
+        if isinstance(used, UsedReplies):
+            used = [row.key for row in used.responses if row.key] + used.call_keys
+        yield used, written

@@ -17,14 +17,13 @@ from retold.workflow.ending import name_report_at_exit
 from retold.workflow.journaling import set_aside_foreign_scores
 from retold.workflow.paid_twice import Review, review
 from retold.workflow.pipeline import Pipeline
-from retold.workflow.readiness import refuse_unfit_models
+from retold.workflow.readiness import refuse_unfit_materials, refuse_unfit_models
 from retold.workflow.supervision import (
     relay_signals,
     stop_when_unread,
     supervise,
     undate_the_future,
 )
-from retold.workflow.unfit_stories import refuse_unfit_stories
 
 
 def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
@@ -46,7 +45,7 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         if workflow.is_main_process:
             EarlierWork(directory).require_replies()
             if not replaying:
-                for problem in refuse_unfit_stories(checked.loaded, directory):
+                for problem in refuse_unfit_materials(checked.loaded, directory):
                     print(f"warning: {problem}", file=sys.stderr)
             pipeline.review = _stop_before_paying_twice(checked, directory)
             refuse_unfit_models(checked)

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,6 @@ from retold.checking.stored import sheet_files
 from retold.collecting.batches import plan_batches
 from retold.core.files import digest, write_atomically
 from retold.core.machine import usable_cores
-from retold.kinds.chain.coding.coder import coder_of
-from retold.kinds.chain.measures.measurer import measurer_of
 from retold.paths import (
     CALL_SETTINGS,
     DIRECTORY_VARIABLE,
@@ -30,10 +28,11 @@ from retold.registration.code import code_digest, stage_digest
 from retold.registration.earlier_releases import keep_earlier_release
 from retold.report.context import ReportContext
 from retold.study.load import weaknesses
+from retold.tables.catalogue import own_tables
+from retold.tables.kind_jobs import Job, job_stages
 from retold.workflow import slicing
 from retold.workflow.admission import CheckedStudy
 from retold.workflow.journaling import keep_journal
-from retold.workflow.measuring import batches_read, measuring_slices
 from retold.workflow.paid_twice import Review
 
 SLICES = RUN_STATE / "slices"
@@ -46,9 +45,15 @@ class Pipeline:
         self._checked, self._directory = checked, directory
         study, run_settings = checked.study, checked.run_settings
         self.batches = plan_batches(study, checked.draw_label, run_settings.shard_size)
-        self.coded_batches = slicing.coding_slices(study, self.batches, checked.coder)
-        self.measures = measuring_slices(checked)
+        # The rules that the study's kinds add: the module of each, and its jobs by name.
+        stages = job_stages(study)
+        self.modules = {rule: f"{it.__name__}.{rule}" for it in stages for rule in it.RULES}
+        self.jobs: dict[str, dict[str, Job]] = {rule: {} for rule in self.modules}
+        for stage in stages:
+            for job in stage.jobs(study, self.batches, checked.draw_label, checked.coder.identity):
+                self.jobs[job.rule][job.name] = job
         self.sheets = [str(path.relative_to(directory)) for path in sheet_files(directory)]
+        self._tables = own_tables(study, bool(self.sheets), bool(checked.registration))
         self.first_run = (
             [str(FIRST_RUN_EFFECTS)] if (directory / FIRST_RUN_EFFECTS).exists() else []
         )
@@ -65,7 +70,7 @@ class Pipeline:
         self.review: Review | None = None
         # What `estimate` needs to set the registered results beside its own.
         self.registered = [self.slice("plan")] if checked.plan else []
-        self.registered += [str(RECOMPUTED)] if checked.recomputation else []
+        self.recomputed = [str(RECOMPUTED)] if checked.recomputation else []
 
     @property
     def job(self) -> str:
@@ -81,8 +86,9 @@ class Pipeline:
         works = (work for batch in batches for work in self.batches[batch].work)
         return sorted({str(path) for work in works for path in work.design.downloads()})
 
-    def batches_measured(self, measure: str) -> list[str]:
-        return batches_read(self.measures[measure], self.batches)
+    def tables(self, names: Iterable[str]) -> list[str]:
+        """Those of these tables that the study has."""
+        return [name for name in names if name in self._tables]
 
     def capacities(self) -> dict[str, int]:
         """How many jobs may use each model at once. Each takes that share of its limits."""
@@ -91,19 +97,18 @@ class Pipeline:
             s: access[name].parallel_jobs for name, s in self._slots.items()
         }
 
-    def claims(self, stage: str) -> dict[str, Any]:
-        """A rule's `resources`: for each capacity, whether a job of this stage takes a place."""
+    def resources(self, stage: str) -> dict[str, Any]:
+        """A rule's `resources`: its memory, its time, and a place in each capacity that it uses."""
 
-        def claim(resource: str) -> Any:
-            return lambda wildcards: int(resource in self._resources(stage, wildcards.batch))
+        def claim(resource: str, used: int = 1, unused: int = 0) -> Any:
+            return lambda job: used if resource in self._uses(stage, job.batch) else unused
 
-        return {resource: claim(resource) for resource in self.capacities()}
+        places = {resource: claim(resource) for resource in self.capacities()}
+        return places | {"mem_mb": claim(LOCAL_MODELS, 5000, 1000), "runtime": 720}
 
-    def threads(self, stage: str, batch: str) -> int:
-        return min(usable_cores(), 8) if LOCAL_MODELS in self._resources(stage, batch) else 1
-
-    def memory(self, stage: str, batch: str) -> int:
-        return 5000 if LOCAL_MODELS in self._resources(stage, batch) else 1000
+    def threads(self, stage: str) -> Callable[[Any], int]:
+        most = min(usable_cores(), 8)
+        return lambda job: most if LOCAL_MODELS in self._uses(stage, job.batch) else 1
 
     def start(self) -> None:
         """Called once Snakemake holds the study, so no other run is reading these files."""
@@ -139,16 +144,11 @@ class Pipeline:
             ):
                 sys.stderr.write(f"\n{message}")
 
-    def _resources(self, stage: str, batch: str) -> set[str]:
+    def _uses(self, stage: str, batch: str) -> set[str]:
         study = self._checked.study
-        names: Iterable[str]
-        if stage == "measure":
-            measure = self.measures[batch].measure
-            names, local = measure.models, measurer_of(measure).in_process
-        elif stage == "code":
-            names, local = study.coder.models, coder_of(study.coder).in_process
-        else:
-            names, local = self.batches[batch].models, False
+        job = self.jobs[stage][batch] if stage in self.jobs else None
+        names = job.models if job else list(self.batches[batch].models)
+        local = bool(job and job.in_process)
         local |= any(backend_of(study.models[name]).in_process for name in names)
         return {self._slots[n] for n in names if n in self._slots} | (
             {LOCAL_MODELS} if local else set()
@@ -156,8 +156,6 @@ class Pipeline:
 
     def _write_slices(self) -> dict[tuple[str, str], Path]:
         checked, study = self._checked, self._checked.study
-        local = [study.models[n] for n in self._called if backend_of(study.models[n]).in_process]
-        coders = [study.coder] if self.coded_batches and coder_of(study.coder).in_process else []
         context = ReportContext(
             study=slicing.without_recordings(study),
             versions=checked.versions,
@@ -170,19 +168,17 @@ class Pipeline:
         )
         contents: dict[tuple[str, str], object] = {
             **{("collect", name): batch for name, batch in self.batches.items()},
-            **{("code", name): coding for name, coding in self.coded_batches.items()},
-            **{("measure", name): given for name, given in self.measures.items()},
+            **{(rule, n): it.slice for rule, own in self.jobs.items() for n, it in own.items()},
             ("tabulate", ""): slicing.tables_slice(study, checked.run_settings, checked.draw_label),
             ("estimate", ""): slicing.analysis_plan(study, checked.registration),
             ("report", ""): context,
-            ("download", ""): (local, coders, list(study.measures.values())),
         }
         departed = {("plan", ""): checked.plan, ("registered", ""): checked.recomputation}
         contents |= {stage: content for stage, content in departed.items() if content}
         paths = {}
         for (stage, batch), content in contents.items():
             versions = checked.versions if stage == "estimate" else None
-            name = digest([content, stage_digest(stage), versions])[:20]
+            name = digest([content, stage_digest(self.modules.get(stage, stage)), versions])[:20]
             # Named by content: a file is never rewritten, so only a real change looks new.
             paths[stage, batch] = path = SLICES / f"{stage}-{name}.json"
             if not (self._directory / path).exists():

@@ -1,19 +1,27 @@
-"""What a valid study would still lack on this machine, if it had calls to make."""
+"""What could still stop a valid study: its materials, its models, or this machine."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 from retold.calls.backend import backend_of, problems_at
 from retold.errors import Problem, RetoldError
-from retold.kinds.chain.coding.coder import coder_of
 from retold.reading.yaml_file import KeyPath
+from retold.study.experiment import by_stage
 from retold.study.load import LoadedStudy
+from retold.tables.kind_jobs import job_stages
 from retold.workflow.admission import CheckedStudy
 from retold.workflow.forecast import forecast
-from retold.workflow.slicing import automatically_coded, called_models
+from retold.workflow.slicing import called_models
+
+
+def refuse_unfit_materials(loaded: LoadedStudy, directory: Path) -> list[Problem]:
+    """Asks each kind's `readiness` module, which raises what must stop a run. Returns warnings."""
+    stages = by_stage(loaded.study.experiments, "readiness").items()
+    return [it for stage, own in stages for it in stage.refuse_unfit(own, loaded, directory)]
 
 
 def refuse_unfit_models(checked: CheckedStudy) -> None:
@@ -74,8 +82,7 @@ def missing_on_this_machine(checked: CheckedStudy) -> list[Problem]:
         )
         for name in called_models(study)
     ]
-    if automatically_coded(study):
-        checks.append(coder_of(study.coder).require_ready)
+    checks += [it.require_ready for stage in job_stages(study) for it in stage.needs(study).tools]
     problems = model_warnings(checked.loaded)
     for check in checks:
         try:

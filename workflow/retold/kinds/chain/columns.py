@@ -1,6 +1,11 @@
 """The columns of a chain's own tables. This is their data dictionary too."""
 
+from collections.abc import Collection
+
+from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.measure_columns import CONCLUDED, MEASURES_ESTIMATED, MEASURES_OBSERVED
+from retold.kinds.chain.measures.measurer import measurer_of
+from retold.study.records import Study
 from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
 from retold.tables.decisions import DECISIONS
 from retold.tables.effect_columns import CODER, CONTRAST, ESTIMATE, EXPERIMENT, OUTCOME, QUALIFIED
@@ -69,14 +74,6 @@ OBSERVED: Tables = {
         **SIMULATED,
     },
     **MEASURES_OBSERVED,
-    "drift": {
-        **OUTPUT,
-        "words": Column("Int64", "Length of the output"),
-        "length_ratio": Column("float64", "Its length over the story's"),
-        "similarity": Column("float64", "Cosine of word-stem counts with the story"),
-        "convergence": Column("float64", "Mean of that cosine with the other chains at this step"),
-        **SIMULATED,
-    },
 }
 
 ESTIMATED: Tables = {
@@ -175,3 +172,23 @@ ESTIMATED: Tables = {
         **SIMULATED,
     },
 }
+
+
+def lacking(designs: Collection[ChainExperiment], study: Study, has_sheets: bool) -> set[str]:
+    """The tables of the features that a study does not use."""
+    listed = any(story.propositions for story in study.stories.values())
+    contrasted = [it for it in designs if it.contrasts]
+    several_coders = listed and (has_sheets or bool(study.recorded_coders))
+    additions = any(measurer_of(it).finds_additions for it in study.measures.values())
+    used = {
+        ("propositions", "covariates", "coders", "codes", "retention"): listed,
+        ("proportions", "panels"): bool(contrasted),
+        ("levels", "moderation"): any(len(it.conditions) > 1 for it in contrasted),
+        ("decisions",): listed and has_sheets,
+        ("reliability", "accuracy", "coder_bias"): several_coders,
+        ("measures", "attractors"): bool(study.measures),
+        ("sentences", "additions", "addition_accuracy"): additions,
+        ("addition_checks",): additions and has_sheets,
+        ("people",): any(it.people for it in designs),
+    }
+    return {name for names, is_used in used.items() if not is_used for name in names}

@@ -1,6 +1,6 @@
 # `codes` gains each proposition's text, its episode, and its tags joined by |.
 # `codes_by_tag` has a row for each code and `tag`, so a proposition with two tags has two.
-tables <- local({
+if ("codes" %in% names(tables)) tables <- local({
   key <- function(table) paste(table$experiment, table$story, table$proposition, sep = "\r")
   at <- match(key(tables$codes), key(tables$propositions))
   joined <- c("text", "tags", "episode")

@@ -2,14 +2,30 @@
 
 from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
 from retold.tables.effect_columns import ESTIMATE, OUTCOME, QUALIFIED
-from retold.tables.measure_columns import MEASURE
 
+MEASURE = {"measure": Column("category", "The measure's name in the config")}
 CONCLUDED = {
     "conclusion": Column("category", "As in `effects`, for a difference in either direction"),
     "scope": Column("str", "How far the claim reaches, as `in this story`"),
 }
 
 MEASURES_OBSERVED: Tables = {
+    "measures": {
+        **OUTPUT,
+        "step": Column("Int64", "The step; 0 is the source"),
+        **MEASURE,
+        "value": Column("float64", "The measure of this text"),
+        "note": Column("category", "Why there is no value"),
+        **SIMULATED,
+    },
+    "sentences": {
+        **OUTPUT,
+        "sentence": Column("Int64", "Its place in the output, from 1"),
+        "text": Column("str", "The sentence"),
+        "score": Column("float64", "The finder's chance that the source does not support it"),
+        "addition": Column("Int64", "Its number in `additions`; missing if it is supported"),
+        **SIMULATED,
+    },
     "addition_checks": {
         **OUTPUT,
         "sentence": Column("Int64", "Its place in the output, as in `sentences`"),

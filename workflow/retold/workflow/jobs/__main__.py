@@ -1,4 +1,7 @@
-"""`python -m retold.workflow.jobs JOB LOG PATH...`, as the rules call it."""
+"""`python -m retold.workflow.jobs JOB LOG --NAME VALUE...`, as the rules call it.
+
+Each name is a parameter of the job's `run`.
+"""
 
 import gc
 import os
@@ -7,6 +10,7 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from io import StringIO
@@ -19,7 +23,7 @@ from retold.paths import DIRECTORY_VARIABLE, FAILURES, STOP, SUPERVISOR_VARIABLE
 BRIEF_SPINNING = {"KMP_BLOCKTIME": "200us", "GOMP_SPINCOUNT": "10000"}
 
 
-def main(job: str, log: Path, paths: list[Path]) -> int:
+def main(job: str, log: Path, words: list[str]) -> int:
     # Jobs make many small objects and few cycles, so frequent collection only costs time.
     gc.set_threshold(50_000)
     # Threads that spin while they wait would take the core from the one that they wait for.
@@ -28,13 +32,21 @@ def main(job: str, log: Path, paths: list[Path]) -> int:
     # Only a job that makes calls has anything to finish, and that sets its own handler.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_stop_with_snakemake, args=[STOP.resolve()], daemon=True).start()
-    if directory := os.environ.get(DIRECTORY_VARIABLE):
-        log, *paths = (path.relative_to(directory) for path in (log, *paths))
-        os.chdir(directory)
+    # The rules' paths start with this folder, and a job's own do not.
+    directory = Path(os.environ.get(DIRECTORY_VARIABLE, ""))
+    log = log.relative_to(directory)
+    os.chdir(directory)
     said, failure = StringIO(), ""
     try:
         with redirect_stdout(said):
-            import_module(job if "." in job else f"retold.workflow.jobs.{job}").run(*paths)
+            run = import_module(job if "." in job else f"retold.workflow.jobs.{job}").run
+            named = _arguments(run, words, directory)
+            if job == "prompts" and not isinstance(named["slices"], list):
+                run(*(Path(it).relative_to(directory) for it in words if it[:2] != "--"))
+            else:
+                if job == "estimate" and "tables" not in run.__annotations__:
+                    del named["tables"]
+                run(**named)
     except RetoldError as error:
         failure = f"{error}\n"
     except OSError as error:
@@ -52,6 +64,24 @@ def main(job: str, log: Path, paths: list[Path]) -> int:
     return 1 if failure else 0
 
 
+def _arguments(run: Callable[..., None], words: list[str], directory: Path) -> dict[str, object]:
+    """The words after each `--name`, as one path, a list of paths or a list of names."""
+    given: dict[str, list[str]] = {}
+    for word in words:
+        if word.startswith("--"):
+            values = given[word[2:]] = []
+        else:
+            values.append(word)
+
+    def converted(values: list[str], wanted: object) -> object:
+        if wanted == list[str]:
+            return values
+        paths = [Path(value).relative_to(directory) for value in values]
+        return paths if wanted == list[Path] else next(iter(paths), None)
+
+    return {n: converted(it, run.__annotations__.get(n, list[Path])) for n, it in given.items()}
+
+
 def _stop_with_snakemake(stop: Path) -> None:
     """If Snakemake is stopped or killed, its jobs must not go on spending."""
     supervisor = os.environ.get(SUPERVISOR_VARIABLE, "")
@@ -65,7 +95,7 @@ def _stop_with_snakemake(stop: Path) -> None:
 
 
 if __name__ == "__main__":
-    status = main(sys.argv[1], Path(sys.argv[2]), [Path(path) for path in sys.argv[3:]])
+    status = main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
     # Spares the exit a last search for cycles.
     gc.freeze()
     sys.exit(status)

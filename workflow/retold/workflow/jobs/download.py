@@ -4,21 +4,17 @@ from pathlib import Path
 
 from retold.calls.backend import backend_of
 from retold.core.files import read_json
-from retold.kinds.chain.coding.coder import coder_of
-from retold.kinds.chain.measures.measurer import measurer_of
-from retold.study.measure import Measure
-from retold.study.records import Coder, Model
+from retold.tables.kind_jobs import job_stages
+from retold.workflow.slicing import TablesSlice, called_models
 
 
 def run(study_slice: Path) -> None:
-    models, coders, measures = read_json(
-        study_slice, tuple[list[Model], list[Coder], list[Measure]]
-    )
-    for model in models:
-        backend_of(model).download(model)
-        print(f"{model.model} is ready.")
-    for coder in coders:
-        coder_of(coder).download()
-        print(f"The {coder.kind} coder is ready.")
-    for measure in measures:
-        measurer_of(measure).download()
+    study = read_json(study_slice, TablesSlice).study
+    for model in (study.models[name] for name in called_models(study)):
+        if backend_of(model).in_process:
+            backend_of(model).download(model)
+            print(f"{model.model} is ready.")
+    for stage in job_stages(study):
+        for tool in stage.needs(study).tools:
+            tool.download()
+    print("All that the study runs on this machine is ready.")

@@ -1,8 +1,7 @@
-"""Gathers all batches, and all coders' codes, into the observed tables."""
+"""Gathers all batches, and what the kinds' own jobs found, into the observed tables."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -11,52 +10,46 @@ import pandas as pd
 from retold.calls.records import StoredCall
 from retold.calls.store import Store
 from retold.core.files import read_json, readable_json, write_atomically
-from retold.kinds.chain.measures.records import Measured
-from retold.paths import COLLECTION_DATES, EXCLUSIONS, RESPONSES, TABLES
+from retold.paths import CALLS_MADE, EXCLUSIONS, RESPONSES
 from retold.study.experiment import by_stage
 from retold.study.records import Study
 from retold.tables.calls_made import CallsMade, Unusable, coder_behind, sent_to_models
 from retold.tables.catalogue import OBSERVED
 from retold.tables.conditions import conditions_table
 from retold.tables.exclusions import exclusions_table
-from retold.tables.files import typed
 from retold.tables.gathered import Gathered, StoredBatches, TablePart, TablesStage
-from retold.tables.measures import measure_tables
+from retold.tables.kind_jobs import Result
 from retold.tables.replies import reply_warnings, responses_table, said_and_sent
 from retold.tables.spend import spend_table
-from retold.tables.writing import table_writer
-from retold.workflow.jobs.slices import TablesSlice
+from retold.tables.writing import write_tables
+from retold.workflow.slicing import TablesSlice
 
 
-def run(study_slice: Path, *inputs: Path) -> None:
-    """`inputs` are the outputs of the earlier jobs, in folders named for them."""
+def run(study_slice: Path, tables: list[str], collected: list[Path], **results: list[Path]) -> None:
+    """Writes the `tables` named. `results` are the files of each rule that a kind adds."""
     given = read_json(study_slice, TablesSlice)
-    collected, coding, measuring = (
-        [path for path in inputs if path.parent.name == folder]
-        for folder in ("collected", "coded", "measured")
-    )
-    numbers = {path.stem: number for number, path in enumerate(collected)}
-    coded = {numbers[path.stem]: path for path in coding if path.suffix == ".parquet"}
     batches, conditions = StoredBatches(collected), conditions_table(given.study)
     responses = responses_table(given.study, batches, conditions)
-    gathered = Gathered(given.study, batches, responses, conditions, coded)
-    measured = [read_json(path, Measured) for path in measuring]
-    coding_keys = {key for p in coding if p.suffix == ".json" for key in read_json(p, list[str])}
-    coding_keys |= {key for measure in measured for key in measure.call_keys}
+    names = [path.stem for path in collected]
+    gathered = Gathered(given.study, batches, responses, conditions, results, names)
+    coding_keys = {
+        key for it in chain(*results.values()) for key in read_json(it, Result).call_keys
+    }
     tabulated = set(responses["key"].dropna())
     other_calls = _other_calls(tabulated, coding_keys, given.draw_label)
     coding_calls = filter(None, map(Store(RESPONSES).get, sorted(coding_keys - tabulated)))
-    _write(
+    write_tables(
         chain(
             _of_kinds(gathered),
             said_and_sent(gathered, coding_calls),
-            measure_tables(measured, conditions).items(),
             [("conditions", conditions)],
             [("spend", spend_table(given.study, responses, other_calls, given.prices))],
-        )
+        ),
+        OBSERVED,
+        tables,
     )
     made = _calls_made(given.study, responses, coding_keys - tabulated)
-    write_atomically(COLLECTION_DATES, readable_json(made))
+    write_atomically(CALLS_MADE, readable_json(made))
     for warning in reply_warnings(responses):
         print(f"warning: {warning}")
     for key in sorted(given.study.exclusions.keys() - tabulated):
@@ -90,18 +83,6 @@ def _of_kinds(gathered: Gathered) -> Iterator[TablePart]:
             else:
                 yield name, rows
     yield "exclusions", exclusions_table(gathered.responses, missing)
-
-
-def _write(parts: Iterable[TablePart]) -> None:
-    """A table that gets no rows is written too."""
-    with ExitStack() as closing:
-        writers = {name: closing.enter_context(table_writer(TABLES, name)) for name in OBSERVED}
-        given = set()
-        for name, rows in parts:
-            writers[name](typed(rows, OBSERVED[name]))
-            given.add(name)
-        for name in OBSERVED.keys() - given:
-            writers[name](typed(pd.DataFrame(), OBSERVED[name]))
 
 
 def _other_calls(

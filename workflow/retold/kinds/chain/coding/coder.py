@@ -1,4 +1,4 @@
-"""What the shared stages ask of an automatic coder."""
+"""What every automatic coder provides."""
 
 from pathlib import Path
 from typing import Any, cast

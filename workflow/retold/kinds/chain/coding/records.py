@@ -1,7 +1,7 @@
 """What a coder sees, and what it returns. A coder never sees tags."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -42,6 +42,16 @@ class Code(Struct, frozen=True, array_like=True):
     evidence: str = ""
     # The chance that a person would code it as present.
     probability: float | None = None
+
+
+class CodedBatch(Struct, frozen=True):
+    """What a coding job writes. It is held by columns, which are the quickest to tabulate."""
+
+    outputs: dict[str, list[Any]]
+    # How many of the codes belong to each output.
+    counts: list[int]
+    codes: dict[str, list[Any]]
+    call_keys: list[str]
 
 
 class TextCoder(Protocol):

@@ -1,4 +1,4 @@
-"""What the shared stages ask of a measure. Its libraries are imported only when it measures."""
+"""What every measure provides. Its libraries are imported only when it measures."""
 
 from collections.abc import Sequence
 from math import inf
@@ -48,6 +48,9 @@ class Measurer:
     def describe(self, measure: Measure) -> str:
         """For the methods text, after "was"."""
         raise NotImplementedError
+
+    def require_ready(self) -> None:
+        """Raises if this machine lacks something that it needs."""
 
     def download(self) -> None:
         """Fetches what a node with no network would need."""

@@ -1,4 +1,4 @@
-"""What chains observed: every coder's codes, their counts by tag, and drift."""
+"""What chains observed: every coder's codes, their counts by tag, and the measures."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -9,23 +9,28 @@ from retold.checking.additions import read_checks
 from retold.checking.decisions import read_decisions
 from retold.checking.lapsed import lapsed_codes, lapsed_warnings
 from retold.checking.stored import read_sheet_codes, sheet_files
+from retold.core.files import read_json
 from retold.errors import Problem, RetoldError
+from retold.kinds.chain.coding.records import CodedBatch
+from retold.kinds.chain.columns import OBSERVED
 from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.measures.records import Measured
 from retold.kinds.chain.people import with_counted_outputs
 from retold.kinds.chain.tables.codes import (
     as_retention,
-    automatic_codes,
     codes_table,
     recorded_rows,
     retention_table,
     selection_codes,
 )
 from retold.kinds.chain.tables.design import MATCHING, coders_table, propositions_table
-from retold.kinds.chain.tables.drift import drift_table
 from retold.kinds.chain.tables.exclusions import missing_rows, uncoded_rows
+from retold.kinds.chain.tables.measures import measure_tables
 from retold.kinds.chain.traits import covariate_rows
 from retold.statistics.frames import split
-from retold.tables.gathered import Gathered, TablePart
+from retold.tables.columns import OUTPUT
+from retold.tables.files import joined, typed
+from retold.tables.gathered import Gathered, TablePart, few_at_a_time
 
 
 def observe(experiments: Mapping[str, ChainExperiment], gathered: Gathered) -> Iterator[TablePart]:
@@ -59,12 +64,32 @@ def observe(experiments: Mapping[str, ChainExperiment], gathered: Gathered) -> I
     lapsed = lapsed_codes(Path(), read, propositions)
     for warning in lapsed_warnings(lapsed):
         print(f"warning: {warning}")
+    measured = [read_json(path, Measured) for path in gathered.results.get("measure", ())]
     yield from {
         "propositions": propositions,
         "covariates": pd.DataFrame(covariate_rows(study, experiments)),
         "coders": coders_table(study, coders),
         "decisions": read_decisions(Path(), read, propositions),
         "addition_checks": read_checks(Path()),
-        "drift": drift_table(gathered, responses),
+        **measure_tables(measured, conditions),
         "exclusions": pd.concat([missing_rows(experiments, responses), lapsed]),
     }.items()
+
+
+def automatic_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """What the coding jobs wrote, for a few of these replies at a time."""
+    paths = {
+        gathered.batch_names.index(it.stem): it for it in gathered.results.get("code_batch", ())
+    }
+    for rows in few_at_a_time(responses[responses["batch"].isin(paths)]):
+        codes = joined(_read_codes(paths[number], rows) for number in rows["batch"].unique())
+        yield codes.assign(coder=gathered.study.coder.kind)
+
+
+def _read_codes(path: Path, wanted: pd.DataFrame) -> pd.DataFrame:
+    coded = read_json(path, CodedBatch)
+    outputs = typed(pd.DataFrame(coded.outputs), OUTPUT)
+    kept = pd.MultiIndex.from_frame(outputs).isin(pd.MultiIndex.from_frame(wanted[list(OUTPUT)]))
+    places = outputs.loc[outputs.index.repeat(coded.counts)].reset_index(drop=True)
+    codes = places.join(pd.DataFrame(coded.codes))
+    return typed(codes[kept.repeat(coded.counts)], OBSERVED["codes"])

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 from msgspec.structs import astuple
 
+from retold.kinds.chain.measure_columns import MEASURES_OBSERVED
 from retold.kinds.chain.measures.records import Measured
 from retold.tables.columns import CELL, OUTPUT
 from retold.tables.files import typed
-from retold.tables.measure_columns import MEASURED
 
 
 def measure_tables(
@@ -26,7 +26,8 @@ def measure_tables(
             ]
     tables = {}
     for name, rows, key in (("measures", values, "measure"), ("sentences", sentences, "sentence")):
-        table = typed(pd.DataFrame(rows, columns=list(MEASURED[name])), MEASURED[name])
+        columns = MEASURES_OBSERVED[name]
+        table = typed(pd.DataFrame(rows, columns=list(columns)), columns)
         table = table.drop_duplicates([*OUTPUT, key])
         tables[name] = table.sort_values([*OUTPUT, key], ignore_index=True)
     return tables
