@@ -27,7 +27,7 @@ rule tabulate:
         "Writing the tables"
     shell:
         (
-            "{params.job} tabulate {log:q} --study_slice {input.slice:q} --tables {params.tables}"
+            "{params.job} tabulate {log:q} --study_slice {input.slice:q} --table_names {params.tables}"
             " --collected {input.collected:q}"
             + "".join(" --%s {input.%s:q}" % (name, name) for name in pipeline.jobs)
         )

@@ -25,8 +25,10 @@ from retold.tables.writing import write_tables
 from retold.workflow.slicing import TablesSlice
 
 
-def run(study_slice: Path, tables: list[str], collected: list[Path], **results: list[Path]) -> None:
-    """Writes the `tables` named. `results` are the files of each rule that a kind adds."""
+def run(
+    study_slice: Path, table_names: list[str], collected: list[Path], **results: list[Path]
+) -> None:
+    """`results` are the files of each rule that a kind adds."""
     given = read_json(study_slice, TablesSlice)
     batches, conditions = StoredBatches(collected), conditions_table(given.study)
     responses = responses_table(given.study, batches, conditions)
@@ -46,7 +48,7 @@ def run(study_slice: Path, tables: list[str], collected: list[Path], **results: 
             [("spend", spend_table(given.study, responses, other_calls, given.prices))],
         ),
         OBSERVED,
-        tables,
+        table_names,
     )
     made = _calls_made(given.study, responses, coding_keys - tabulated)
     write_atomically(CALLS_MADE, readable_json(made))
