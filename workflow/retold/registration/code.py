@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from fnmatch import filter as matching
 from functools import cache
 
+from retold.core import registry
 from retold.core.files import digest
 from retold.paths import PACKAGE
 
@@ -87,15 +88,21 @@ def _used_by(module: str) -> set[str]:
         for name in re.findall(r"\w+", names):
             used |= _module(f"{place}/{name}".lstrip("/"))
     folders = []
-    if READS_BESIDE.search(source):
+    # The paths at the top of the package lead out of it, to folders with the names of its own.
+    if folder and READS_BESIDE.search(source):
         folders.append(folder)
         used.update(matching(_files(), f"{module.removesuffix('py')}*"))
     if ASKS_KINDS.search(source):
-        folders += [own for own in _folders() if re.fullmatch(r"kinds/\w+(/selection)?", own)]
+        folders += _kind_folders()
     for name in set(QUOTED.findall(source)) if folders else ():
         for place in (f"{own}/{name}".lstrip("/") for own in folders):
             used |= _under(place) | ({place, f"{place}.py"} & _files())
     return used
+
+
+@cache
+def _kind_folders() -> list[str]:
+    return ["/".join(line.split(".")[1:-1]) for line in registry.KINDS.values()]
 
 
 def _module(place: str) -> set[str]:
