@@ -33,7 +33,11 @@ def test_sorted_rows_come_back_to_their_outputs(tmp_path, file_format):
     assert (set(table.coder), set(table.inclusion_probability)) == ({"ann"}, {1})
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+# Writer alone brings `soffice` too, which then cannot open a workbook.
+CALC = Path(shutil.which("soffice") or "soffice").resolve().with_name("scalc")
+
+
+@pytest.mark.skipif(not CALC.exists(), reason="LibreOffice Calc is not installed")
 def test_a_round_trip_through_libreoffice(tmp_path):
     def convert(target, folder, *paths, options=()):
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"

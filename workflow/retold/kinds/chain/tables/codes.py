@@ -17,13 +17,6 @@ from retold.tables.gathered import Gathered, few_at_a_time
 PLACE = ["story", "chain", "step"]
 
 
-def automatic_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    for rows in few_at_a_time(responses[responses["batch"].isin(gathered.coded)]):
-        paths = (gathered.coded[number] for number in rows["batch"].unique())
-        codes = joined(typed(pd.read_parquet(path), OBSERVED["codes"]) for path in paths)
-        yield codes[_matches(codes, rows, list(OUTPUT))].assign(coder=gathered.study.coder.kind)
-
-
 def selection_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.DataFrame]:
     for chosen in few_at_a_time(responses[responses["role"] == "selection"]):
         rows = [
