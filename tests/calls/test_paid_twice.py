@@ -14,7 +14,7 @@ from retold.kinds.chain import tasks as chain_tasks
 from retold.kinds.chain.coding import automatic
 from retold.kinds.chain.measures import measuring
 from retold.kinds.chain.selection import tasks as selection_tasks
-from retold.paths import MEASURED, RESPONSES, RUN_STATE
+from retold.paths import RESPONSES, RUN_STATE, WORK
 from retold.workflow.earlier_work import EarlierWork
 from support.calling import call, model_at
 from support.paying import chatty, run
@@ -342,8 +342,8 @@ def test_a_lost_rating_stops_the_run(edited):
     study = edited("rated", lambda _: None)
     store = Store(study / RESPONSES)
     keys = [it.key for it in store if "coding" in it.identity]
-    (study / MEASURED).mkdir(parents=True)
-    (study / MEASURED / "rating.json").write_text(json.dumps({"call_keys": keys}))
+    (study / WORK / "measure").mkdir(parents=True)
+    (study / WORK / "measure" / "rating.json").write_text(json.dumps({"call_keys": keys}))
     store.path(keys[0]).unlink()
     assert keys[0] in study.here("check", fails=True)
 

@@ -45,7 +45,7 @@ class Listener:
         raise NotAskedError
 
 
-def run(out: Path, *slices: Path) -> None:
+def run(out: Path, slices: list[Path]) -> None:
     listener, text = Listener(Path()), StringIO()
     for path in slices:
         asyncio.run(listener.walk(read_json(path, Batch)))
