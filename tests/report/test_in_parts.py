@@ -7,14 +7,16 @@ import pyarrow.parquet
 import pytest
 
 from retold.api import load_results
-from retold.paths import CODED, COLLECTED, REPORT, RUN_STATE, TABLES
+from retold.paths import COLLECTED, REPORT, RUN_STATE, TABLES, WORK
 from retold.replication.comparison import table_problems
+from retold.tables.catalogue import ESTIMATED, OBSERVED
+from retold.tables.files import stored_names
 from retold.workflow.jobs import estimate, report, tabulate
 
 
-def rerun(job, *inputs):
+def rerun(job, **inputs):
     name = job.__name__.rpartition(".")[2]
-    job.run(*(RUN_STATE / "slices").glob(f"{name}-*"), *inputs)
+    job.run(*(RUN_STATE / "slices").glob(f"{name}-*"), **inputs)
 
 
 @pytest.fixture
@@ -25,9 +27,15 @@ def copy(finished, tmp_path, monkeypatch):
 
 
 def test_small_parts_give_the_same_tables_and_the_same_page(finished, copy):
+    own = stored_names(TABLES)
     shutil.rmtree(TABLES)
-    rerun(tabulate, *sorted(COLLECTED.iterdir()), *CODED.iterdir())
-    rerun(estimate)
+    rerun(
+        tabulate,
+        table_names=[name for name in own if name in OBSERVED],
+        collected=sorted(COLLECTED.iterdir()),
+        **{rule: sorted((WORK / rule).glob("*")) for rule in ("code_batch", "measure")},
+    )
+    rerun(estimate, table_names=[name for name in own if name in ESTIMATED])
     rerun(report)
     for name in ("responses", "prompts", "codes", "retention"):
         assert pyarrow.parquet.ParquetFile(TABLES / f"{name}.parquet").num_row_groups > 2

@@ -6,7 +6,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from retold.core.files import file_digest, read_json, readable_json, write_atomically
-from retold.paths import COLLECTION_DATES, FIRST_RUN_EFFECTS, PAINTED, PROVENANCE, RESULTS, TABLES
+from retold.paths import CALLS_MADE, FIRST_RUN_EFFECTS, PAINTED, PROVENANCE, RESULTS, TABLES
 from retold.registration.registered_results import as_found
 from retold.report.build import build_report
 from retold.report.context import ReportContext
@@ -17,7 +17,7 @@ from retold.tables.files import StoredTables
 
 
 def run(study_slice: Path) -> None:
-    made, context = read_json(COLLECTION_DATES, CallsMade), read_json(study_slice, ReportContext)
+    made, context = read_json(CALLS_MADE, CallsMade), read_json(study_slice, ReportContext)
     context = replace(context, first_reply=made.first, last_reply=made.last, sent=made.sent)
     tables = StoredTables(TABLES, OBSERVED | ESTIMATED)
     if context.registration:
