@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.mismatches import mismatches_of
 from retold.kinds.chain.osf.archive import read_archive
+from retold.kinds.chain.stories import read_story
 from retold.paths import BUNDLE
 from retold.study.records import Hypothesis, Proposition, Story, Study
-from retold.study.stories import read_story
 from retold.text.words import sentences, stems
 from sheets import CodedStory, data_folder, realsumm_sheets, recall_sheets, story_sheets
 

@@ -18,11 +18,11 @@ from retold.kinds.chain.coding.records import Code
 from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.stories import read_story
 from retold.paths import RESPONSES, SCORES
 from retold.study.load import load_study
 from retold.study.measure import Measure
 from retold.study.records import Coder
-from retold.study.stories import read_story
 from support.study import Study, chain, shipped
 
 GERMAN = blind_story(read_story(Path(__file__).parents[1] / "cases/48-story-in-german/de-a"))

@@ -9,8 +9,8 @@ from retold.errors import RetoldError
 from retold.kinds.chain.drafting.clauses import clauses
 from retold.kinds.chain.drafting.passages import by_clauses, outline
 from retold.kinds.chain.drafting.wording import ADDED, INCOMPLETE, NOT_BY_MODEL, rows_from_reply
+from retold.kinds.chain.stories import read_propositions
 from retold.study.load import load_study
-from retold.study.stories import read_propositions
 from retold.text.words import words
 from support.office import refusal, write, write_document
 from support.provider import Provider, completion

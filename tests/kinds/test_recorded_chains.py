@@ -5,9 +5,9 @@ from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.recorded import recorded_outputs
 from retold.kinds.chain.recorded_reading import read_chain
 from retold.kinds.chain.steps import ChainWork
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.study.recorded import read_transcripts
 from retold.study.records import Condition, Model, Story
-from retold.study.stories import MISSING_TEXT
 
 CASE = Path(__file__).parents[1] / "cases/08-recorded-placeholders"
 STORY = Story("mill", "The wheel broke in a storm. A guest paid for the repair.", ())

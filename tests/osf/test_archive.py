@@ -5,9 +5,9 @@ import pytest
 from retold.kinds.chain.osf.archive import read_archive
 from retold.kinds.chain.osf.counts import Disagreement
 from retold.kinds.chain.osf.importer import import_osf
+from retold.kinds.chain.stories import MISSING_TEXT, read_story
 from retold.study.recorded import read_codes, read_counts, read_transcripts
 from retold.study.records import Proposition, RecordedCode, RecordedCount
-from retold.study.stories import MISSING_TEXT, read_story
 from support import tiny_archive
 from support.office import refusal, write, write_document
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from retold.kinds.chain.stories import read_propositions
 from retold.study.load import load_study
-from retold.study.stories import read_propositions
 from support.office import refusal, write
 from support.study import Study
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from retold.kinds.chain.stories import read_story, story_files
 from retold.reading.notation import parse_notation
 from retold.study.records import Proposition, Story
-from retold.study.stories import read_story, story_files
 from support.office import lines_of, refusal, write, write_document, write_workbook
 
 TABLE = "id,text,tags\n1,The ferry left.,negative\n"

@@ -11,11 +11,11 @@ from retold.errors import RetoldError
 from retold.kinds.chain.design import ChainExperiment, Contrast
 from retold.kinds.chain.mismatches import mismatches_of
 from retold.kinds.chain.osf.archive import read_archive
+from retold.kinds.chain.stories import read_story
 from retold.paths import BUNDLE
 from retold.study import records
 from retold.study.load import load_study
 from retold.study.records import Hypothesis, Proposition, Story
-from retold.study.stories import read_story
 from retold.workflow.unfit_stories import refuse_unfit_stories
 from support.study import Study, chain
 

@@ -6,27 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from retold.core import registry
 from retold.errors import Problem, RetoldError
-from retold.reading.values import as_name
-from retold.study.analysis import Analysis
-from retold.study.analysis_config import check_covariates, resolve_analysis
+from retold.study.analysis_config import resolve_analysis
 from retold.study.config import Config, read_config
 from retold.study.exclusions import resolve_exclusions
 from retold.study.experiment import stage_of
 from retold.study.materials import Materials
 from retold.study.models import resolve_model
 from retold.study.reach import hopeless_tests
-from retold.study.recorded import read_codes, read_counts
 from retold.study.records import (
-    RESERVED_CODERS,
-    Coder,
     Experiment,
-    RecordedCoder,
     RunSettings,
-    Story,
     Study,
 )
 from retold.study.sources import Sources
@@ -57,26 +49,21 @@ def load_study(
         name: resolve_model(name, entry, materials)
         for name, entry in data.get("models", {}).items()
     }
-    analysis = resolve_analysis(config)
-    check_covariates(config, analysis, materials.stories.values())
     study = Study(
         name=data.get("name", "study"),
         seed=int(data.get("seed", 1)),
         models={name: model for name, (model, _) in models.items()},
-        stories={name: _with_covariates(it, analysis) for name, it in materials.stories.items()},
+        stories={},
         experiments=experiments,
-        coder=registry.coder(data["coder"]["kind"]).resolve(data["coder"], materials)
-        if "coder" in data
-        else Coder(),
-        recorded_coders={
-            name: _recorded_coder(name, entry, materials)
-            for name, entry in data.get("recorded_coders", {}).items()
-        },
-        analysis=analysis,
+        analysis=resolve_analysis(config),
         description=data.get("description", ""),
         third_party=data.get("third_party", ""),
         exclusions=resolve_exclusions(materials),
     )
+    # A kind with keys of its own at the top of a config reads them, whether or not it is in use.
+    for stage in dict.fromkeys(stage_of(registry.kind(name), "config") for name in registry.KINDS):
+        if hasattr(stage, "complete"):
+            study = stage.complete(study, materials)
     _check_distinct_models(study, config)
     if config.problems:
         unique = dict.fromkeys(config.problems)
@@ -108,35 +95,6 @@ def weaknesses(loaded: LoadedStudy) -> list[Problem]:
             for at, cause, fix in (*hopeless_tests(name, loaded.study), *own)
         ]
     return of_models + of_experiments
-
-
-def _with_covariates(story: Story, analysis: Analysis) -> Story:
-    """A column of notes is no part of the study, and editing it must not break a lock."""
-    named = {as_name(name) for name in analysis.covariates}
-    kept = [
-        replace(it, covariates={name: v for name, v in it.covariates.items() if name in named})
-        for it in story.propositions
-    ]
-    return replace(story, propositions=tuple(kept))
-
-
-def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> RecordedCoder:
-    at = ("recorded_coders", name)
-    if name in RESERVED_CODERS:
-        materials.config.complain(at, f"'{name}' is one of retold's own coders.", "Rename it.")
-    if ("codes" in entry) == ("counts" in entry):
-        cause = f"The coder '{name}' needs either `codes` or `counts`."
-        materials.config.complain(at, cause, "Give the path of one table.")
-    model = entry["model"]
-    # Codes given by chain and step would silently outlive a reply that is drawn again.
-    if materials.knows_model(model, at) and not materials.is_recorded(model):
-        cause = (
-            f"Recorded codes need recorded transcripts, and '{model}' is a model that is called."
-        )
-        materials.config.complain(at, cause, "Code its outputs with `retold sheets export`.")
-    codes = materials.recorded(entry["codes"], at, read_codes) if "codes" in entry else ()
-    counts = materials.recorded(entry["counts"], at, read_counts) if "counts" in entry else ()
-    return RecordedCoder(model, entry.get("human", True), codes, counts)
 
 
 def _check_distinct_models(study: Study, config: Config) -> None:

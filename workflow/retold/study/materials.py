@@ -1,22 +1,18 @@
-"""Reads what a config refers to: stories, prompts and models. Problems are collected."""
+"""Reads what a config refers to: files, prompts and models. Problems are collected."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from retold.core import registry
-from retold.errors import Problem, RetoldError, suggest
+from retold.errors import RetoldError, suggest
 from retold.paths import BUNDLE, PROMPTS
 from retold.reading.text import read_text
 from retold.reading.yaml_file import KeyPath
 from retold.study.config import Config
 from retold.study.records import Story
-from retold.study.schema import violations
 from retold.study.sources import Sources
-from retold.study.stories import read_story, story_files
 from retold.study.templates import template_faults
 
 T = TypeVar("T")
@@ -45,23 +41,6 @@ class Materials:
             self.config.complain(at, f"There is no file '{given}'.", fix)
             return None
         return self.attempt(lambda: read(path))
-
-    def story(self, given: str, at: KeyPath, may_be_bare: bool = False) -> Story | None:
-        folder = self.sources.locate(given)
-        if not folder.is_dir():
-            siblings = [path.name for path in folder.parent.glob("*") if path.is_dir()]
-            fix = suggest(folder.name, siblings) if siblings else ""
-            self.config.complain(at, f"There is no story folder '{given}'.", fix)
-            return None
-        if folder.name not in self.folders:
-            self.folders[folder.name] = folder
-            if story := self.attempt(lambda: _checked_story(folder, may_be_bare)):
-                self.stories[story.name] = story
-                self.sources.read[given] = story_files(folder)
-        if self.folders[folder.name].resolve() != folder.resolve():
-            cause = f"Two story folders are called '{folder.name}'."
-            self.config.complain(at, cause, "Rename one: the name identifies the story.")
-        return self.stories.get(folder.name)
 
     def recorded(
         self,
@@ -136,14 +115,3 @@ class Materials:
 def _read_prompt(path: Path) -> str:
     """Spaces at the ends of lines cannot be seen, so they must not make a new prompt."""
     return "\n".join(line.rstrip() for line in read_text(path).strip().split("\n"))
-
-
-def _checked_story(folder: Path, may_be_bare: bool) -> Story:
-    story = read_story(folder, may_be_bare)
-    problems = []
-    for path, cause, fix in violations(msgspec.json.decode(msgspec.json.encode(story)), "story"):
-        place = f"Proposition '{story.propositions[int(path[1])].id}': " if len(path) > 1 else ""
-        problems.append(Problem(place + cause, fix, folder))
-    if problems:
-        raise RetoldError(*problems)
-    return story

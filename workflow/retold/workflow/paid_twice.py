@@ -26,6 +26,7 @@ from retold.errors import Problem, RetoldError
 from retold.migrations.defaults import EARLIER_DEFAULTS, with_earlier_defaults
 from retold.paths import RESPONSES, RUN_STATE
 from retold.study.load import load_study
+from retold.tables.kind_jobs import job_stages
 from retold.workflow.admission import CheckedStudy
 from retold.workflow.rehearsal import Rehearsal, Replacement, is_paid
 from retold.workflow.slicing import called_models
@@ -112,9 +113,8 @@ def _calls_digest(checked: CheckedStudy) -> str:
     study = checked.study
     batches = plan_batches(study, checked.draw_label, checked.run_settings.shard_size)
     models = [study.models[name] for name in called_models(study)]
-    coded = study.stories if study.coder.models else {}
-    measured = {name: it.measured() for name, it in study.experiments.items()}
-    return digest([batches, models, study.coder, coded, measured])
+    later = (it.jobs(study, batches, checked.draw_label, {}) for it in job_stages(study))
+    return digest([batches, models, [job.slice for jobs in later for job in jobs if job.models]])
 
 
 def _unused(store: Store, known: set[str], draw_label: str) -> dict[str, StoredCall]:

@@ -6,8 +6,11 @@ from typing import Any
 from retold.core import registry
 from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, Contrast
+from retold.kinds.chain.materials import complete as complete
+from retold.kinds.chain.materials import load_story
 from retold.kinds.chain.measure_config import is_on_tags, with_measures
 from retold.kinds.chain.overlap import on_both_sides, settled
+from retold.kinds.chain.stories import MISSING_TEXT, no_propositions, untagged
 from retold.migrations.stored import stored_by_release
 from retold.paths import LOCK
 from retold.reading.values import as_name
@@ -20,7 +23,6 @@ from retold.study.records import (
     Story,
 )
 from retold.study.sources import Sources
-from retold.study.stories import MISSING_TEXT, no_propositions, untagged
 
 
 def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExperiment:
@@ -44,9 +46,9 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
     if not may_be_bare:
         materials.config.problems += [no_propositions(materials.folders[s.name]) for s in bare]
     listed = sum(len(as_list(item)) for item in entry["stories"])
-    complete = len(stories) == listed and not bare
+    all_read = len(stories) == listed and not bare
     contrasts = {
-        contrast: _contrast(given, (*at, "contrasts", contrast), stories, complete, materials)
+        contrast: _contrast(given, (*at, "contrasts", contrast), stories, all_read, materials)
         for contrast, given in on_tags.items()
     }
     # A selection passes on statements, and recorded chains were passed on elsewhere.
@@ -70,7 +72,7 @@ def _stories(
     stories: list[Story] = []
     families: dict[str, str] = {}
     for index, item in enumerate(items):
-        read = [materials.story(given, (*at, index), may_be_bare) for given in as_list(item)]
+        read = [load_story(materials, given, (*at, index), may_be_bare) for given in as_list(item)]
         versions = [story for story in read if story]
         stories += versions
         if len(versions) > 1:
@@ -87,7 +89,7 @@ def _contrast(
     entry: dict[str, Any],
     at: KeyPath,
     stories: Sequence[Story],
-    complete: bool,
+    all_read: bool,
     materials: Materials,
 ) -> Contrast:
     given = [entry["focal"], entry["reference"], *map(as_list, entry.get("alongside", []))]
@@ -96,11 +98,11 @@ def _contrast(
     known = {tag for story in stories for p in story.propositions for tag in p.tags}
     if AMBIGUOUS in known:
         known |= set(RESOLUTION_TAGS)
-    if complete and not known:
+    if all_read and not known:
         materials.config.complain(at, *untagged([materials.folders[s.name] for s in stories]))
-        complete = False
+        all_read = False
     for tag in dict.fromkeys(named):
-        if complete and tag not in known:
+        if all_read and tag not in known:
             cause = f"No proposition of this experiment has the tag '{tag}'."
             materials.config.complain(at, cause, suggest(tag, known))
         if named.count(tag) > 1:
@@ -112,7 +114,7 @@ def _contrast(
     contrast = Contrast(
         sides[0], sides[1], tuple(sides[2:]), resolve_hypothesis(entry), entry.get("overlap")
     )
-    if complete and len(set(named)) == len(named):
+    if all_read and len(set(named)) == len(named):
         _check_overlap(contrast, at, stories, materials)
     return contrast
 

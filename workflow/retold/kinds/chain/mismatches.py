@@ -8,8 +8,8 @@ from typing import NamedTuple
 from retold.kinds.chain.coding.notation import is_notation, spell_out
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.overlap import counted_tags
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.study.records import Proposition, Story, Study
-from retold.study.stories import MISSING_TEXT
 from retold.text.language import differs_in_language
 from retold.text.wording import Wording, says_the_opposite
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.drafting.passages import DraftRow, by_clauses, outline
 from retold.kinds.chain.drafting.workbook import workbook_bytes
+from retold.kinds.chain.stories import read_story_text
 from retold.reading.notation import is_notation
-from retold.study.stories import read_story_text
 
 # The limits of a story's schema.
 MAX_PROPOSITIONS = MAX_CHARACTERS = 5000

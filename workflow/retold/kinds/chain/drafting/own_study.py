@@ -9,13 +9,13 @@ from string import Template
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.drafting.draft import draft_story
+from retold.kinds.chain.stories import read_story_files, read_story_text
 from retold.paths import BUNDLE, CONFIG, PROMPTS
 from retold.reading.notation import is_notation
 from retold.reading.tables import TABLE_SUFFIXES
 from retold.reading.yaml_file import read_yaml
 from retold.study.presets import PRESETS, write_study
 from retold.study.records import Proposition
-from retold.study.stories import read_story_files, read_story_text
 
 EXAMPLE_TAGS = ("negative", "positive")
 MODEL_KEYS = ("backend", "model", "revision", "temperature", "max_tokens", "dtype")

@@ -16,8 +16,8 @@ from retold.kinds.chain.coding.records import BlindStory
 from retold.kinds.chain.measures.measurer import libraries_of, measurer_of
 from retold.kinds.chain.measures.measuring import asking_units, texts_of
 from retold.kinds.chain.measures.records import MeasuringSlice
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.study.records import Study
-from retold.study.stories import MISSING_TEXT
 from retold.tables.kind_jobs import Job, Needs
 
 RULES = ("code_batch", "measure")

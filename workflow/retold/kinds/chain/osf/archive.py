@@ -19,6 +19,7 @@ from retold.kinds.chain.osf.outputs import (
     selection_codes,
     statements_chosen,
 )
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.reading.limits import MEGABYTE
 from retold.reading.problems import noting, raise_any
 from retold.reading.text import read_document
@@ -32,7 +33,6 @@ from retold.study.records import (
     RecordedOutput,
     Story,
 )
-from retold.study.stories import MISSING_TEXT
 
 MAX_ARCHIVE_BYTES = 500 * MEGABYTE
 
