@@ -6,47 +6,51 @@ from pathlib import Path
 import pytest
 
 from retold.errors import RetoldError
-from retold.kinds.chain.coder_commands.choice import choose_coder
 from retold.kinds.chain.coders.lexical import LexicalCoder
 from retold.kinds.chain.coders.offline import Offline
+from retold.kinds.chain.coders.offline.identity import identity as today
 from retold.kinds.chain.coding.automatic import blind_story
+from retold.migrations.locks import FIRST_CODER, locked_coder
 from retold.paths import SCORES
 from retold.study.load import load_study
-from retold.study.records import Coder
 from support.study import Study
 
 SAMPLE = Path(__file__).parents[1] / "samples/scores-1"
 CODED = "A wasp stung Ada.\nThieves took her camera.\nHail broke the greenhouse."
 
 
-def code(folder, text, **version):
-    Study(folder, {"lab": {"backend": "simulated"}}, coder={"kind": "offline", **version})
+def code(folder, text, identity=None):
+    Study(folder, {"lab": {"backend": "simulated"}}, coder={"kind": "offline"})
     shutil.copytree(SAMPLE, folder / SCORES)
     story = blind_story(load_study(folder).study.stories["day"])
-    return choose_coder(folder, None).code({story: [text]})[story, text]
+    coder = Offline().open(identity or today(), folder)
+    return coder.code(story.story, story.claims, [text])[0]
 
 
 def test_its_scores_can_be_kept(tmp_path):
-    codes = code(tmp_path, CODED, version=1)
+    codes = code(tmp_path, CODED, FIRST_CODER)
     assert [at for at, it in enumerate(codes) if it.present] == [0, 4, 8]
     assert {it.probability for it in codes} == {None}
 
 
 def test_a_new_text_is_never_coded_by_another_version_in_its_name(tmp_path):
-    with pytest.raises(RetoldError, match=r"coder\.version"):
-        code(tmp_path, "A wasp stung Ada.", version=1)
+    with pytest.raises(RetoldError, match="no stored score"):
+        code(tmp_path, "A wasp stung Ada.", FIRST_CODER)
 
 
 def test_coding_it_again_is_announced(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("retold.kinds.chain.coders.offline.coder.OfflineCoder", LexicalCoder)
     assert None not in [it.probability for it in code(tmp_path, CODED)]
-    assert "coder: {kind: offline, version: 1}" in capsys.readouterr().err
+    assert "Version 2 now codes it again" in capsys.readouterr().err
 
 
-def test_a_lock_keeps_the_coder_that_coded_it_unless_another_is_named(tmp_path):
-    def version(release, named=None):
-        return Offline().as_locked(Coder(version=named), release, tmp_path).version
+def test_a_lock_keeps_the_coder_that_coded_it_unless_it_named_another(tmp_path):
+    def version(release, *coders):
+        plans = [{"software": {"retold": release}, "study": {"coder": it}} for it in coders]
+        return int(locked_coder(today(), plans, tmp_path)["version"])
 
-    assert version("0.1.0") is None
+    assert version("0.1.0", {}) == 2
     shutil.copytree(SAMPLE, tmp_path / SCORES)
-    assert [version("0.1.0"), version("0.1.0", 2), version("0.2.0")] == [1, 2, None]
+    assert version("0.1.0", {}) == version("0.1.0", {}, {"version": None}, {}) == 1
+    assert version("0.2.0", {"version": 1}, {}) == 1
+    assert version("0.1.0", {}, {"version": 2}, {}) == version("0.2.0", {"version": None}) == 2

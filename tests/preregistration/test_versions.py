@@ -16,12 +16,12 @@ from click.testing import CliRunner
 
 from retold.cli.main import main
 from retold.errors import RetoldError
-from retold.registration.earlier_releases import earlier_release
+from retold.migrations.conclusions import earlier_release
+from retold.migrations.verifying import compare_versions, contradictions
 from retold.registration.ledger import read_ledger
 from retold.registration.records import Departure, EarlierResult, RegisteredPlan
 from retold.registration.registered_results import with_registered
 from retold.replication.verification import check_digests, verify
-from retold.replication.version_changes import compare_versions, contradictions
 from retold.workflow.admission import admit
 from support.archives import repacked
 from support.study import Study
@@ -59,7 +59,7 @@ def test_it_draws_nothing_until_the_upgrade_is_accepted(rebuilt, tmp_path):
     assert "Upgraded to retold" in study.here("check", fails=True)
     assert "exploratory" not in study.here("amend", "--reason", "Upgraded.")
     checked = admit(study.folder)
-    assert not checked.study.analysis.people_decide
+    assert checked.study.analysis.primary_coder == "offline"
     assert not checked.registration.journal_complete
     (noted,) = checked.plan.before_other_software
     assert noted.conclusion == rebuilt.before[0].query("primary")["conclusion"].item()

@@ -23,7 +23,6 @@ from retold.statistics.frames import Cell, records
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import with_pooled
 from retold.study.analysis import Analysis
-from retold.study.analysis_config import DEFAULTS
 from retold.study.records import Condition
 
 CONTRAST = Contrast(("focal",), ("reference",))
@@ -82,7 +81,7 @@ def _cell(codes, prompt="retell"):
 
 
 def _plan(rng, **settings):
-    analysis = Analysis(**DEFAULTS | {"resamples": 399} | settings)
+    analysis = Analysis(**{"resamples": 399} | settings)
     return AnalysisPlan(int(rng.integers(2**31)), analysis, automatic_coder=MACHINE)
 
 

@@ -1,1 +1,4 @@
-"""Reads what earlier releases stored. Nothing here is needed by a study begun with this one."""
+"""Reads what earlier releases stored, and turns it into today's form. No file is rewritten.
+
+A study that was begun with this release needs nothing here.
+"""

@@ -1,18 +1,17 @@
 """Holds a study to its lock. The Snakefile calls this, so plain `snakemake` obeys it too."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from retold import __version__
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
+from retold.migrations.conclusions import earlier_release
 from retold.paths import JOURNAL, LOCK, RESPONSES
 from retold.registration import post_hoc
 from retold.registration.differences import differences
-from retold.registration.earlier_releases import earlier_release
 from retold.registration.history import RECORDS, History
 from retold.registration.ledger import Frozen, Ledger
 from retold.registration.records import (
@@ -23,7 +22,6 @@ from retold.registration.records import (
     Registration,
 )
 from retold.registration.software import software
-from retold.study.analysis import Analysis
 from retold.study.records import Study
 
 SHOWN = 40
@@ -37,15 +35,6 @@ class Enforced(NamedTuple):
     registration: Registration | None = None
     plan: RegisteredPlan | None = None
     recomputation: Recomputation | None = None
-
-
-def with_rule_of(earlier: Analysis, study: Study, given: Collection[str]) -> Study:
-    """What the config leaves unset stays as it was registered, whatever today's default is."""
-    # Experiments give `pool` themselves.
-    unset = {k: v for k, v in asdict(earlier).items() if k not in (*given, "engine", "pool")}
-    analysis = replace(study.analysis, **unset)
-    methods = tuple(dict.fromkeys((*analysis.methods, analysis.primary_method)))
-    return replace(study, analysis=replace(analysis, methods=methods))
 
 
 def drift(frozen: Frozen, study: Study) -> tuple[list[str], list[str]]:

@@ -10,14 +10,15 @@ import msgspec
 
 from retold.core.files import decode_subclass, digest, write_atomically
 from retold.errors import Problem, RetoldError
+from retold.migrations.locks import upgraded_study
 from retold.paths import AMENDMENTS, JOURNAL, LOCK, PREREGISTRATION
 from retold.reading.problems import raise_any
 from retold.study.records import Study
 
 T = TypeVar("T")
 
-FORMAT = 2
-FORMATS = (1, FORMAT)
+FORMAT = 3
+FORMATS = (1, 2, FORMAT)
 RESTORE = "Restore it from version control or from your deposit."
 
 
@@ -60,8 +61,12 @@ class Amendment(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Ledger:
+    """A study's lock, with the amendments that have followed it."""
+
     lock: Lock
     amendments: tuple[Amendment, ...] = ()
+    # The `frozen` of each as it was written, with any fields that only an earlier release had.
+    as_written: tuple[dict[str, Any], ...] = ()
 
     @property
     def latest(self) -> Lock | Amendment:
@@ -101,7 +106,9 @@ def read_ledger(directory: Path) -> Ledger | None:
     lock = _convert(written, Lock, path)
     if (lock.frozen.journal and lock.seal != seal_of(lock)) or not _is_time(lock.locked_at):
         raise RetoldError(Problem("The lock's date was edited.", RESTORE, path))
-    return Ledger(lock, _read_amendments(directory / AMENDMENTS, lock.digest))
+    later = _read_amendments(directory / AMENDMENTS, lock.digest)
+    amendments = tuple(_convert(it, Amendment, directory / AMENDMENTS) for it in later)
+    return Ledger(lock, amendments, tuple(it["frozen"] for it in (written, *later)))
 
 
 def new_lock(frozen: Frozen) -> Lock:
@@ -153,7 +160,7 @@ def _line(entry: dict[str, Any]) -> bytes:
     return json.dumps(entry).encode()
 
 
-def _read_amendments(path: Path, previous: str) -> tuple[Amendment, ...]:
+def _read_amendments(path: Path, previous: str) -> list[dict[str, Any]]:
     amendments = []
     for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
         written = _parse(line, path, number)
@@ -162,9 +169,9 @@ def _read_amendments(path: Path, previous: str) -> tuple[Amendment, ...]:
         if written.get("previous") != previous:
             cause = "The chain is broken: this amendment does not follow what stands before it."
             raise RetoldError(Problem(cause, RESTORE, path, number))
-        amendments.append(_convert(written, Amendment, path))
+        amendments.append(written)
         previous = written["digest"]
-    return tuple(amendments)
+    return amendments
 
 
 def _parse(content: bytes, path: Path, line: int | None = None) -> dict[str, Any]:
@@ -182,6 +189,7 @@ def _parse(content: bytes, path: Path, line: int | None = None) -> dict[str, Any
 
 def _convert(written: dict[str, Any], shape: type[T], path: Path) -> T:
     try:
-        return msgspec.convert(written, shape, dec_hook=decode_subclass)
-    except msgspec.ValidationError as error:
+        frozen = written["frozen"] | {"study": upgraded_study(written["frozen"]["study"])}
+        return msgspec.convert(written | {"frozen": frozen}, shape, dec_hook=decode_subclass)
+    except (msgspec.ValidationError, LookupError, TypeError, AttributeError) as error:
         raise RetoldError(Problem(f"This is damaged: {error}.", RESTORE, path)) from None

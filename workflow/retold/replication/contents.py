@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from retold.checking.stored import sheet_files
 from retold.core.files import readable_json
+from retold.migrations.conclusions import EARLIER_RELEASES
 from retold.paths import (
     AMENDMENTS,
     BUNDLE,
@@ -18,7 +19,6 @@ from retold.paths import (
     PROMPTS,
     SCORES,
 )
-from retold.registration.earlier_releases import EARLIER_RELEASES
 from retold.study.exclusions import EXCLUSION_FILES
 from retold.study.sources import RELOCATIONS, Sources
 

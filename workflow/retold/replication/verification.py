@@ -5,13 +5,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import msgspec
 
 from retold import __version__
 from retold.calls.store import Store
-from retold.core.files import file_digest, read_json
+from retold.core.files import (
+    decode_subclass,
+    file_digest,
+    read_json,
+    readable_json,
+    write_atomically,
+)
 from retold.errors import Problem, RetoldError
+from retold.migrations.config import without_removed_keys
+from retold.migrations.locks import release_number, upgraded_study
+from retold.migrations.verifying import SHOWN, compare_versions, contradictions
 from retold.paths import (
     AMENDMENTS,
     CONFIG,
@@ -26,7 +36,6 @@ from retold.reading.zips import safe_extract
 from retold.registration.departures import departure_lines
 from retold.registration.differences import differences
 from retold.registration.document import is_text_of
-from retold.registration.earlier_releases import release_number
 from retold.registration.enforcement import described_losses
 from retold.registration.evidence import foreign_scores
 from retold.registration.history import History
@@ -37,9 +46,8 @@ from retold.registration.registered_results import as_found
 from retold.replication import archive
 from retold.replication.comparison import Findings, read_table, table_problems
 from retold.replication.contents import evidence_files, input_files, write_contents
-from retold.replication.version_changes import SHOWN, compare_versions, contradictions
 from retold.report.context import ReportContext
-from retold.study.load import load_study
+from retold.study.load import LoadedStudy, load_study
 from retold.workflow.admission import CheckedStudy, admit, as_it_stands, is_of_an_earlier_release
 from retold.workflow.launch import rebuild_tables
 from retold.workflow.slicing import without_recordings
@@ -109,13 +117,10 @@ def _check_format(folder: Path) -> None:
 
 def require_own_config(folder: Path, confined: bool = False) -> None:
     """An archive holds config/config.yaml alone, so the results must be that file's."""
-    try:
-        recorded = read_json(folder / PROVENANCE, ReportContext)
-    except (OSError, msgspec.DecodeError):
-        return
+    recorded = _finished_run(folder)
     # Under a lock, no override can have changed the study.
-    if recorded.overrides and not recorded.registration:
-        study = as_it_stands(load_study(folder, confined=confined), None, recorded)
+    if recorded and recorded.overrides and not recorded.registration:
+        study = as_it_stands(_load(folder, confined), None, recorded)
         if without_recordings(study) != recorded.study:
             cause = f"The last run was given other settings: {', '.join(recorded.overrides)}."
             fix = "Put them in this file, and run the study again. No reply is drawn twice."
@@ -145,13 +150,11 @@ def check_digests(folder: Path) -> tuple[ReportContext, int]:
             store.get(key)
         except RetoldError as error:
             problems += error.problems
-    try:
-        recorded = read_json(folder / PROVENANCE, ReportContext)
-    except (OSError, msgspec.DecodeError):
+    if (recorded := _finished_run(folder)) is None:
         missing = Problem(
             "There is no finished run to verify.", "Run `retold run` first.", PROVENANCE
         )
-        raise RetoldError(*problems, missing) from None
+        raise RetoldError(*problems, missing)
     problems += _ledger_problems(ledger, recorded.registration)
     found = {path.name: file_digest(path) for path in (folder / TABLES).glob("[!.]*")}
     problems += [
@@ -163,6 +166,20 @@ def check_digests(folder: Path) -> tuple[ReportContext, int]:
         problems.append(Problem("There are no tables to verify.", file=TABLES))
     _fail_on(problems)
     return recorded, len(keys)
+
+
+def _finished_run(folder: Path) -> ReportContext | None:
+    try:
+        run = read_json(folder / PROVENANCE, dict[str, Any])
+        run["study"] = upgraded_study(run["study"])
+        return msgspec.convert(run, ReportContext, dec_hook=decode_subclass)
+    except (OSError, msgspec.DecodeError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def _load(folder: Path, confined: bool) -> LoadedStudy:
+    with TemporaryDirectory() as scratch:
+        return load_study(folder, without_removed_keys(folder, Path(scratch)), confined=confined)
 
 
 def _ledger_problems(ledger: Ledger | None, reported: Registration | None) -> list[Problem]:
@@ -223,12 +240,15 @@ def _of_another_release(
 
 def _rebuild(folder: Path, copy: Path, recorded: ReportContext, confined: bool) -> CheckedStudy:
     # Only data is copied, and none of it to where Python, R or Snakemake would look for code.
-    sources = load_study(folder, confined=confined).sources
+    sources = _load(folder, confined).sources
     write_contents(input_files(sources, stories_only=True) | evidence_files(folder), copy)
+    # The copy's own config is rewritten, if it must be.
+    without_removed_keys(copy, copy / CONFIG.parent)
+    write_atomically(run := copy.resolve().with_suffix(".json"), readable_json(recorded))
     if (folder / RESPONSES).is_dir():
         (copy / RESPONSES).symlink_to((folder / RESPONSES).resolve())
     checked = admit(copy, replaying=recorded)
-    rebuild_tables(copy, {VERIFYING_VARIABLE: str((folder / PROVENANCE).resolve())})
+    rebuild_tables(copy, {VERIFYING_VARIABLE: str(run)})
     return checked
 
 

@@ -1,28 +1,19 @@
 """Resolves the config's `analysis`."""
 
 from collections.abc import Collection
-from typing import get_args
 
 import msgspec
 
 from retold.errors import suggest
 from retold.reading.numbers import doubtful_numbers
 from retold.reading.values import as_name
-from retold.study.analysis import BUILT_IN_COVARIATES, Analysis, Method
+from retold.study.analysis import BUILT_IN_COVARIATES, Analysis
 from retold.study.config import Config
 from retold.study.records import Story
 
-# Those of the Struct itself are what an earlier lock registered.
-DEFAULTS = {
-    "methods": get_args(Method),
-    "people_decide": True,
-    "ranks_by_default": True,
-    "pools_by_default": True,
-}
-
 
 def resolve_analysis(config: Config) -> Analysis:
-    analysis = msgspec.convert(DEFAULTS | config.data.get("analysis", {}), Analysis, strict=False)
+    analysis = msgspec.convert(config.data.get("analysis", {}), Analysis, strict=False)
     if analysis.primary_method not in analysis.methods:
         cause = f"The primary method, {analysis.primary_method}, is not among analysis.methods."
         config.complain(("analysis", "methods"), cause, "Add it, or set primary_method.")

@@ -1,6 +1,5 @@
 """Every check that stands between a config and its first call. `retold check` runs the same."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as changed
@@ -9,14 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from retold import __version__
 from retold.calls.budget import budget_problems
 from retold.errors import RetoldError
 from retold.kinds.chain.coding.automatic import CoderSetup, coder_setup
-from retold.kinds.chain.coding.coder import coder_of
 from retold.migrations.defaults import with_earlier_defaults
-from retold.migrations.sheets import without_participants
-from retold.registration.enforcement import enforce, is_of_another_release, with_rule_of
+from retold.migrations.locks import all_earlier, locked_coder, with_rules_of
+from retold.registration.enforcement import enforce, is_of_another_release
 from retold.registration.ledger import Ledger, read_ledger
 from retold.registration.records import Recomputation, RegisteredPlan, Registration
 from retold.registration.software import library_versions
@@ -119,17 +116,15 @@ def as_it_stands(
     loaded: LoadedStudy, ledger: Ledger | None, replaying: ReportContext | None = None
 ) -> Study:
     """With its engine resolved, and with the defaults of the release that locked or ran it."""
-    study, given = loaded.study, loaded.config.data.get("analysis", {})
+    study, config = loaded.study, loaded.config.data
     if ledger and is_of_another_release(ledger.lock.frozen):
-        study = with_rule_of(ledger.latest.frozen.study.analysis, study, given)
-        study = without_participants(study, ledger.latest.frozen.study)
+        study = with_rules_of(ledger.latest.frozen.study, study, config)
     registered = ledger.latest.frozen.study if ledger else replaying.study if replaying else None
-    study = with_earlier_defaults(study, loaded.config.data, loaded.sources.directory, registered)
+    study = with_earlier_defaults(study, config, loaded.sources.directory, registered)
     if not replaying:
         return with_engine(study)
     if is_of_an_earlier_release(replaying, ledger):
-        study = with_rule_of(replaying.study.analysis, study, given)
-        study = without_participants(study, replaying.study)
+        study = with_rules_of(replaying.study, study, config)
         # It may have read the same files otherwise, and its replies are to what it read.
         study = replace(study, stories=study.stories | replaying.study.stories)
     return _with_engine_like(replaying.study, study)
@@ -137,12 +132,7 @@ def as_it_stands(
 
 def is_of_an_earlier_release(run: ReportContext, ledger: Ledger | None) -> bool:
     """A run's own word is not enough where its lock, which is deposited, names a later one."""
-    named = [run.versions, *([ledger.lock.frozen.software] if ledger else [])]
-    now, *releases = (
-        [int(part) for part in re.findall(r"\d+", version)]
-        for version in (__version__, *(it.get("retold", __version__) for it in named))
-    )
-    return all(release < now for release in releases)
+    return all_earlier([run.versions, *([ledger.lock.frozen.software] if ledger else [])])
 
 
 def with_engine(study: Study, requested: str = "") -> Study:
@@ -155,8 +145,7 @@ def _with_engine_like(earlier: Study, study: Study) -> Study:
 
 
 def _coder(study: Study, draw_label: str, ledger: Ledger | None, directory: Path) -> CoderSetup:
-    coder = study.coder
-    if ledger:
-        release = ledger.lock.frozen.software.get("retold", "")
-        coder = coder_of(coder).as_locked(coder, release, directory)
-    return coder_setup(replace(study, coder=coder), draw_label)
+    setup = coder_setup(study, draw_label)
+    if not ledger:
+        return setup
+    return replace(setup, identity=locked_coder(setup.identity, ledger.as_written, directory))

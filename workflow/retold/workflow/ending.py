@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from retold.core.files import read_json
-from retold.paths import COLLECTION_DATES, REPORT
+from retold.paths import CALLS_MADE, REPORT
 from retold.tables.calls_made import CallsMade
 
 REASONS_SHOWN = 3
@@ -15,7 +15,7 @@ REASONS_SHOWN = 3
 
 def name_report_at_exit(workflow: Any, directory: Path) -> None:
     """Snakemake's `onsuccess` is not called when all is up to date, nor ever for a module."""
-    page, calls_made = (directory / REPORT).resolve(), (directory / COLLECTION_DATES).resolve()
+    page, calls_made = (directory / REPORT).resolve(), (directory / CALLS_MADE).resolve()
 
     def is_ready(output: Path) -> bool:
         dag, wanted = workflow.dag, str(directory / output)
@@ -23,7 +23,7 @@ def name_report_at_exit(workflow: Any, directory: Path) -> None:
         return any(dag.finished(job) or not dag.needrun(job) for job in jobs)
 
     def say() -> None:
-        if is_ready(COLLECTION_DATES) and calls_made.exists():
+        if is_ready(CALLS_MADE) and calls_made.exists():
             for line in unusable_shares(read_json(calls_made, CallsMade)):
                 print(f"\n{line}", end="", file=sys.stderr)
             print(file=sys.stderr)

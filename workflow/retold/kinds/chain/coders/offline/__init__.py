@@ -4,15 +4,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from retold.core.machine import require_local_libraries
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.coders.offline.cache import CachedCoder, stored_versions
-from retold.kinds.chain.coders.offline.identity import EARLIER, RELEASED, VERSION
+from retold.kinds.chain.coders.offline.identity import VERSION
 from retold.kinds.chain.coders.offline.identity import identity as current_identity
 from retold.kinds.chain.coding.coder import AutomaticCoder
 from retold.kinds.chain.coding.records import TextCoder
+from retold.migrations.config import REMOVED_KEYS
 from retold.paths import SCORES
 from retold.study.materials import Materials
 from retold.study.records import Coder
@@ -28,22 +27,14 @@ class Offline(AutomaticCoder):
     english_only = True
     libraries = ("torch", "transformers")
 
-    def schema(self) -> dict[str, Any]:
-        return {"properties": {"version": {"enum": [*EARLIER, int(VERSION)]}}}
-
     def resolve(self, entry: dict[str, Any], materials: Materials) -> Coder:
-        others = {key: value for key, value in entry.items() if key != "version"}
-        version = int(entry["version"]) if "version" in entry else None
-        return replace(super().resolve(others, materials), version=version)
+        if "version" in entry:
+            at = ("coder", "version")
+            materials.config.complain(at, "Unknown key 'version' in coder.", REMOVED_KEYS[at])
+        return super().resolve({k: v for k, v in entry.items() if k != "version"}, materials)
 
     def identity(self, coder: Coder) -> dict[str, str]:
-        return EARLIER[coder.version] if coder.version in EARLIER else current_identity()
-
-    def as_locked(self, coder: Coder, release: str, directory: Path) -> Coder:
-        then = RELEASED.get(release)
-        if coder.version is None and then and str(then) in stored_versions(directory / SCORES):
-            return replace(coder, version=then)
-        return coder
+        return current_identity()
 
     def can_run(self, identity: dict[str, str]) -> bool:
         return identity == current_identity()
@@ -66,7 +57,7 @@ class Offline(AutomaticCoder):
                 )
                 fix = (
                     "Restore the scores, or install the retold that made them. To code everything "
-                    f"again with today's coder, set coder.version to {VERSION}."
+                    "again with today's coder, move this folder out of the study."
                 )
                 raise RetoldError(Problem(cause, fix, SCORES))
             _warn_of_recoding(directory)
@@ -80,10 +71,8 @@ class Offline(AutomaticCoder):
 def _warn_of_recoding(directory: Path) -> None:
     stored = stored_versions(directory / SCORES)
     if stored and VERSION not in stored:
-        last = max(stored)
         print(
-            f"warning: This study was coded by version {last} of the offline coder. Version "
-            f"{VERSION} now codes it again, so its results may change. The earlier scores are "
-            f"kept: to use them, set `coder: {{kind: offline, version: {last}}}`.",
+            f"warning: This study was coded by version {max(stored)} of the offline coder. "
+            f"Version {VERSION} now codes it again, so its results may change.",
             file=sys.stderr,
         )
