@@ -27,12 +27,11 @@ def lock(directory: Path, adopt_existing: bool) -> None:
     from retold.registration.locking import lock_study
     from retold.study.load import load_study
     from retold.workflow.admission import as_it_stands, with_engine
-    from retold.workflow.readiness import review_before_lock
-    from retold.workflow.unfit_stories import refuse_unfit_stories
+    from retold.workflow.readiness import refuse_unfit_materials, review_before_lock
 
     loaded = load_study(directory)
     warnings = review_before_lock(loaded, adopt_existing)
-    for problem in (*warnings, *refuse_unfit_stories(loaded, directory)):
+    for problem in (*warnings, *refuse_unfit_materials(loaded, directory)):
         click.echo(f"warning: {problem}", err=True)
     # Adopted replies keep the defaults that they were drawn under. New ones get today's.
     study = as_it_stands(loaded, None) if adopt_existing else with_engine(loaded.study)

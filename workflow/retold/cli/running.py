@@ -18,12 +18,15 @@ def check(directory: Path, config_files: tuple[Path, ...]) -> None:
     from retold.workflow.admission import admit
     from retold.workflow.earlier_work import EarlierWork
     from retold.workflow.paid_twice import paid_twice
-    from retold.workflow.readiness import missing_on_this_machine, refuse_unfit_models
-    from retold.workflow.unfit_stories import refuse_unfit_stories
+    from retold.workflow.readiness import (
+        missing_on_this_machine,
+        refuse_unfit_materials,
+        refuse_unfit_models,
+    )
 
     checked = admit(directory, config_files)
     refuse_unfit_models(checked)
-    for problem in refuse_unfit_stories(checked.loaded, directory):
+    for problem in refuse_unfit_materials(checked.loaded, directory):
         click.echo(f"warning: {problem}", err=True)
     EarlierWork(directory).require_replies()
     twice = paid_twice(checked, directory)

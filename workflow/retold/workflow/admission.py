@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from msgspec.structs import replace
 
 from retold.calls.budget import budget_problems
 from retold.errors import RetoldError
-from retold.kinds.chain.coding.automatic import CoderSetup, coder_setup
 from retold.migrations.defaults import with_earlier_defaults
 from retold.migrations.locks import all_earlier, locked_coder, with_rules_of
 from retold.registration.enforcement import enforce, is_of_another_release
@@ -23,6 +23,7 @@ from retold.study.config import Config
 from retold.study.load import LoadedStudy, load_study
 from retold.study.records import Access, RunSettings, Study
 from retold.study.sources import Sources
+from retold.tables.kind_jobs import identity_of
 from retold.workflow.slicing import called_models
 
 
@@ -34,13 +35,18 @@ class CheckedStudy:
     run_settings: RunSettings
     draw_label: str
     registration: Registration | None
-    coder: CoderSetup
+    # What decides the automatic coder's scores, if they are stored.
+    coder_identity: dict[str, str]
     versions: dict[str, str]
     # The config files and keys given on the command line, but for operational ones.
     overrides: tuple[str, ...]
     # These two are there only if something changed after data existed.
     plan: RegisteredPlan | None = None
     recomputation: Recomputation | None = None
+
+    @property
+    def coder(self) -> Any:
+        return SimpleNamespace(identity=self.coder_identity)
 
     def with_study(self, study: Study) -> "CheckedStudy":
         return changed(self, study=study)
@@ -77,15 +83,15 @@ def admit(
         bool(tolerate_software or replaying or rebuilding),
         replaying.registration if replaying else None,
     )
-    coder = _coder(study, draw_label, ledger, directory)
-    if replaying and coder.identity:
-        coder = replace(coder, identity=replaying.coder_identity)
+    coder = _coder_identity(study, ledger, directory)
+    if replaying and coder:
+        coder = replaying.coder_identity
     if again:
-        same = again.study.coder == study.coder
+        same = again.study.coder == study.coder and coder
         again = replace(
             again,
             study=_with_engine_like(again.study, again.study),
-            coder_identity=(coder if same else _coder(again.study, "", ledger, directory)).identity,
+            coder_identity=coder if same else _coder_identity(again.study, ledger, directory),
         )
     keys = [key for key in overrides or () if key not in RunSettings.__struct_fields__]
     given = (*(path.name for path in config_files), *keys)
@@ -106,7 +112,7 @@ def admit_registered(given: Recomputation, directory: Path) -> CheckedStudy:
         run_settings,
         given.draw_label,
         Registration("", "", not given.draw_label, tests_lost=given.tests_lost),
-        replace(coder_setup(study, given.draw_label), identity=given.coder_identity),
+        given.coder_identity,
         library_versions(study),
         overrides=(),
     )
@@ -144,8 +150,6 @@ def _with_engine_like(earlier: Study, study: Study) -> Study:
     return with_engine(study, "auto" if earlier.analysis.engine == "lme4" else "statsmodels")
 
 
-def _coder(study: Study, draw_label: str, ledger: Ledger | None, directory: Path) -> CoderSetup:
-    setup = coder_setup(study, draw_label)
-    if not ledger:
-        return setup
-    return replace(setup, identity=locked_coder(setup.identity, ledger.as_written, directory))
+def _coder_identity(study: Study, ledger: Ledger | None, directory: Path) -> dict[str, str]:
+    today = identity_of(study)
+    return locked_coder(today, ledger.as_written, directory) if ledger else today
