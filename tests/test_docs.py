@@ -49,6 +49,11 @@ def test_every_table_is_described():
     assert [name for name in TABLE_NAMES if f"`{name}`" not in page] == []
 
 
+def test_the_front_page_leads_to_every_other():
+    linked = set(re.findall(r"\]\(([\w-]+\.md)", (BUNDLE / "docs/README.md").read_text()))
+    assert linked | {"README.md"} == {page.name for page in BUNDLE.glob("docs/*.md")}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
