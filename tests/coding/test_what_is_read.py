@@ -11,7 +11,7 @@ import pytest
 from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.store import Store
 from retold.kinds.chain.coders.offline.cache import CachedCoder
-from retold.kinds.chain.coders.offline.identity import EARLIER, identity
+from retold.kinds.chain.coders.offline.identity import identity
 from retold.kinds.chain.coding.automatic import CoderSetup, blind_story, code_all, coder_setup
 from retold.kinds.chain.coding.coder import coder_of
 from retold.kinds.chain.coding.records import Code
@@ -19,6 +19,7 @@ from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.kinds.chain.stories import read_story
+from retold.migrations.locks import FIRST_CODER
 from retold.paths import RESPONSES, SCORES
 from retold.study.load import load_study
 from retold.study.measure import Measure
@@ -58,7 +59,7 @@ class Seeing:
         return [[Code(True, evidence=text)] * len(claims) for text in texts]
 
 
-@pytest.mark.parametrize(("version", "read"), [(identity(), BARE), (EARLIER[1], WRAPPED)])
+@pytest.mark.parametrize(("version", "read"), [(identity(), BARE), (FIRST_CODER, WRAPPED)])
 def test_stored_scores_are_those_of_the_bare_text_unless_they_cannot_be_made(
     tmp_path, version, read
 ):

@@ -53,7 +53,6 @@ properties:
       primary_method: {$ref: "#/$defs/method"}
       primary_coder: {$ref: "#/$defs/text"}
       decisions: {anyOf: [{type: integer, minimum: 20}, {const: as_advised}]}
-      people_decide: {type: boolean}
       covariates: {type: array, uniqueItems: true, items: {$ref: "#/$defs/text"}}
       alpha: {type: number, exclusiveMinimum: 0, maximum: 0.5}
       resamples: {type: integer, minimum: 199, maximum: 1000000}

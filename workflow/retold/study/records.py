@@ -214,8 +214,6 @@ class Coder(Struct, frozen=True):
     always: bool = False
     asks: Literal["quotes", "yes_no"] = "quotes"
     json_schema: bool = False
-    # Of a coder whose scores are stored. None is today's.
-    version: int | None = None
 
 
 class RecordedCode(Struct, frozen=True):

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from retold.core import registry
 from retold.errors import suggest
+from retold.migrations.config import REMOVED_KEYS
 from retold.paths import BUNDLE
 from retold.reading.yaml_file import KeyPath
 from retold.study.experiment import kind_files
@@ -108,7 +109,7 @@ def _explain(error: "ValidationError") -> Iterator[Violation]:
     elif error.validator == "additionalProperties":
         for key in value:
             if key not in schema["properties"]:
-                fix = suggest(key, schema["properties"])
+                fix = REMOVED_KEYS.get((*path, key)) or suggest(key, schema["properties"])
                 yield Violation((*path, key), f"Unknown key '{key}' in {where}.", fix)
     elif error.validator == "required":
         for key in wanted:

@@ -16,6 +16,7 @@ from retold.checking.stored import sheet_files
 from retold.collecting.batches import plan_batches
 from retold.core.files import digest, write_atomically
 from retold.core.machine import usable_cores
+from retold.migrations.conclusions import keep_earlier_release
 from retold.paths import (
     CALL_SETTINGS,
     DIRECTORY_VARIABLE,
@@ -25,7 +26,6 @@ from retold.paths import (
     RUN_STATE,
 )
 from retold.registration.code import code_digest, stage_digest
-from retold.registration.earlier_releases import keep_earlier_release
 from retold.report.context import ReportContext
 from retold.study.load import weaknesses
 from retold.tables.catalogue import own_tables
@@ -50,7 +50,7 @@ class Pipeline:
         self.modules = {rule: f"{it.__name__}.{rule}" for it in stages for rule in it.RULES}
         self.jobs: dict[str, dict[str, Job]] = {rule: {} for rule in self.modules}
         for stage in stages:
-            for job in stage.jobs(study, self.batches, checked.draw_label, checked.coder.identity):
+            for job in stage.jobs(study, self.batches, checked.draw_label, checked.coder_identity):
                 self.jobs[job.rule][job.name] = job
         self.sheets = [str(path.relative_to(directory)) for path in sheet_files(directory)]
         self._tables = own_tables(study, bool(self.sheets), bool(checked.registration))
@@ -161,7 +161,7 @@ class Pipeline:
             versions=checked.versions,
             registration=checked.registration,
             design_warnings=tuple(self._warnings),
-            coder_identity=checked.coder.identity,
+            coder_identity=checked.coder_identity,
             overrides=checked.overrides,
             labels=checked.run_settings.labels,
             code_digest=code_digest(),

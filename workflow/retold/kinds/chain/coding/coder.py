@@ -36,10 +36,6 @@ class AutomaticCoder:
         """What decides its scores, beside retold's code. It keys any that are stored."""
         return {}
 
-    def as_locked(self, coder: Coder, release: str, directory: Path) -> Coder:
-        """The coder of a study that this release of retold locked."""
-        return coder
-
     def can_run(self, identity: dict[str, str]) -> bool:
         """False for an earlier version, of which only the stored scores are left."""
         return True
