@@ -150,7 +150,8 @@ def test_a_file_of_another_kind_is_named_as_such(tmp_path):
 
 def test_what_the_snakefile_imports_is_light():
     code = (
-        "import sys, retold.kinds.chain.stories, retold.kinds.judge.questions, retold.study.recorded,"
+        "import sys, retold.kinds.chain.stories, retold.kinds.judge.questions,"
+        "retold.study.recorded,"
         "retold.checking.stored; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

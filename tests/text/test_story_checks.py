@@ -16,7 +16,7 @@ from retold.paths import BUNDLE
 from retold.study import records
 from retold.study.load import load_study
 from retold.study.records import Hypothesis, Proposition, Story
-from retold.workflow.unfit_stories import refuse_unfit_stories
+from retold.workflow.readiness import refuse_unfit_materials
 from support.study import Study, chain
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -87,10 +87,10 @@ def test_a_story_that_an_earlier_release_ran_is_only_warned_of(tmp_path):
     shutil.copytree(DISAGREE / "wrong-story/move-b", study / "stories/new")
     (study / "stories/day/story.txt").write_text(A.text)
     loaded = load_study(tmp_path)
-    assert "do not belong together" in str(refuse_unfit_stories(loaded, tmp_path)[0])
+    assert "do not belong together" in str(refuse_unfit_materials(loaded, tmp_path)[0])
     study.edit("config/config.yaml", '"stories/day"', '"stories/day", "stories/new"')
     with pytest.raises(RetoldError, match="'new' and its list"):
-        refuse_unfit_stories(load_study(tmp_path), tmp_path)
+        refuse_unfit_materials(load_study(tmp_path), tmp_path)
 
 
 def test_every_untold_proposition_is_named_and_no_other():
