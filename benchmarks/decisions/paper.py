@@ -22,18 +22,18 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "coder"))
 
 from left_out import coded_stories
 
-from retold.checking.decisions import read_decisions
 from retold.checking.export import Handout
 from retold.checking.folder import open_folder
-from retold.checking.pair_export import export_decisions
 from retold.checking.returned import import_sheets
-from retold.checking.stored import read_sheet_codes
 from retold.cli.main import main as retold
 from retold.kinds.chain.analysis.corrected import correction
 from retold.kinds.chain.analysis.correction import code_weights
 from retold.kinds.chain.analysis.grids import grids_by_coder
 from retold.kinds.chain.analysis.sides import members_of
 from retold.kinds.chain.osf.archive import read_archive
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.decisions import read_decisions
+from retold.kinds.chain.sheets.pair_export import export_decisions
 from retold.kinds.chain.tables.design import propositions_table
 from retold.study.load import load_study
 
@@ -80,9 +80,9 @@ def code_a_sample(study, tables, count, folder):
     truth = dict(zip(first.index, first[["present", "resolution"]].fillna("").values, strict=True))
     with (folder / "coded.csv").open("w", newline="") as stream:
         csv.writer(stream).writerow(["id", "present", "resolution"])
-        for name, pair in key.pairs.items():
+        for name, pair in key.items.items():
             output = key.outputs[pair.output]
-            code = truth[output.story, output.chain, output.step, pair.statement.id]
+            code = truth[output.source, *output.place, pair.statement.id]
             csv.writer(stream).writerow([name, *code])
     import_sheets(folder, [folder / "coded.csv"], "ann")
     given = folder, tables["responses"], tables["propositions"]

@@ -8,7 +8,7 @@ from retold.tables.catalogue import OBSERVED
 from retold.tables.files import typed
 from retold.tables.writing import write_table
 from support.coding_sheets import STORY, assert_honest, codes, fill, responses, rows_of
-from support.office import write
+from support.office import refusal, write
 
 CONFIG = """
 models: {alpha: {backend: simulated}}
@@ -34,6 +34,7 @@ def run(tmp_path):
 def test_from_export_to_adjudication(run, tmp_path):
     run("export", "--coder", "ann", "--coder", "bo")
     ann, bo = sorted((tmp_path / "sheets").iterdir())
+    assert "two people" in str(refusal(run, "disagreements"))
     assert "24 new codes by bo" in run("import", fill(ann), fill(bo, lambda _: {"present": 0}))
     listed = run("disagreements")
     assert "alpha, default, harbour, chain 1, step 1, proposition bad_1: ann: present; bo" in listed

@@ -5,12 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from retold.checking.disagreements import export_disagreements
-from retold.checking.export import Handout, export_sheets
-from retold.checking.lapsed import lapsed_codes, lapsed_warnings
+from retold.checking.export import Handout
+from retold.checking.lapsed import lapsed_warnings
 from retold.checking.returned import import_sheets
-from retold.checking.stored import read_sheet_codes
 from retold.kinds.chain.analysis.corrected import effect_of
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.output_export import export_disagreements, export_sheets
+from retold.kinds.chain.sheets.outputs import lapsed_codes
 from retold.study.analysis import Analysis
 from support.coding_sheets import rows_of
 from support.office import refusal

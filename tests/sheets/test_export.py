@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from retold.checking.folder import sheet_files
 from retold.checking.records import Output
 from retold.checking.returned import import_sheets
-from retold.checking.sampling import allocate, draw_sample, inclusion_probabilities
-from retold.checking.stored import sheet_files
+from retold.kinds.chain.sheets.output_sampling import allocate, draw_sample, inclusion_probabilities
+from retold.kinds.chain.sheets.outputs import fingerprint
 from support.coding_sheets import TEXTS, export, fill, responses, rows_of
 from support.office import refusal, write
 
@@ -100,12 +101,12 @@ def test_a_fraction_is_proportional():
 
 def test_probabilities_stay_true_over_exports_of_a_growing_study():
     def outputs(chains):
-        return [Output("e", "m", "c", "s", chain, 1, "words") for chain in range(chains)]
+        return [Output("e", "m", "c", "s", (chain, 1), "words") for chain in range(chains)]
 
     runs, drawn = 1500, Counter()
     for seed in range(runs):
         samples = [draw_sample(outputs(n), size, seed) for n, size in ((4, 1), (4, 2), (8, 2))]
-        drawn.update({output.fingerprint for chosen, _ in samples for output in chosen})
+        drawn.update({fingerprint(output) for chosen, _ in samples for output in chosen})
     stated = inclusion_probabilities(draw for _, draws in samples for draw in draws)
     assert sorted(stated.values()) == [0.25] * 4 + [0.625] * 4
     assert {name: count / runs for name, count in drawn.items()} == pytest.approx(stated, abs=0.04)

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from retold.checking.disagreements import export_disagreements, find_disagreements
+from retold.checking.folder import sheet_files
 from retold.checking.returned import import_sheets
-from retold.checking.stored import read_sheet_codes, sheet_files
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.output_export import export_disagreements, find_disagreements
 from support.coding_sheets import (
     STUDY,
     TEXTS,
@@ -87,7 +88,7 @@ def test_a_blank_is_uncoded_and_a_sheet_without_zeros_is_queried(tmp_path):
 
     summary = import_sheets(tmp_path, [fill(*export(tmp_path, "ann"), only_ticks)])
     assert list(codes(tmp_path).present) == [True] * 12
-    assert "write 0 for absent" in str(summary)
+    assert "write 0 for no" in str(summary)
 
 
 def test_importing_again_loses_nothing(tmp_path):
@@ -171,11 +172,11 @@ def test_disagreements_are_decided_in_a_sheet(tmp_path):
 
     ann, bo = export(tmp_path, "ann", "bo")
     import_sheets(tmp_path, [fill(ann)])
-    assert "two people" in str(refusal(find_disagreements, STUDY, responses(), tmp_path))
+    assert find_disagreements(STUDY, responses(), tmp_path) == []
     import_sheets(tmp_path, [fill(bo, hasty)])
     found = find_disagreements(STUDY, responses(), tmp_path)
     # A resolution counts only where the proposition is tagged ambiguous.
-    assert sorted(each.cell.proposition for each in found) == ["good_1"] * 2 + ["odd_1"] * 2
+    assert sorted(each.cell.statement_id for each in found) == ["good_1"] * 2 + ["odd_1"] * 2
     assert set(codes(tmp_path).coder) == {"ann", "bo"}
 
     out = tmp_path / "decide.xlsx"
@@ -206,7 +207,7 @@ def test_version_1_still_opens(tmp_path):
         (lambda key: key.unlink(), "missing"),
         (lambda key: write(key, key.read_bytes()[:40]), "damaged"),
         (
-            lambda key: write(key, key.read_bytes().replace(b'"version": 1', b'"version": 3')),
+            lambda key: write(key, key.read_bytes().replace(b'"version": 1', b'"version": 4')),
             "newer",
         ),
     ],

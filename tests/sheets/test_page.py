@@ -4,15 +4,16 @@ import shutil
 
 import pytest
 
-from retold.checking.blinding import pairs_for
-from retold.checking.export import Handout
+from retold.checking.blinding import Drawn, items_for
+from retold.checking.export import Handout, export_items
 from retold.checking.folder import open_folder
 from retold.checking.locating import Locator
-from retold.checking.other_questions import export_question, read_answers
-from retold.checking.questions import CodingQuestion
-from retold.checking.records import Output, Statement
+from retold.checking.records import Statement
 from retold.checking.returned import import_sheets
-from retold.checking.stored import read_sheet_codes
+from retold.kinds.chain.sheets.additions import read_checks
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.outputs import as_output
+from retold.kinds.chain.sheets.questions import SUPPORTED, stories_shown
 from support.browsing import code_by_keyboard, one_computer, press, read, save
 from support.office import refusal, write
 from support.pair_samples import CELL
@@ -69,9 +70,9 @@ def imported(desk, folder, *commands):
     for files in commands:
         import_sheets(folder, files)
     stored = open_folder(folder)
-    marks = stored.marks()["ann"]
-    cells = (stored.cell(1, row) for row in pairs_for(stored.key(1), "ann"))
-    return [(marks[it].present, marks[it].resolution, marks[it].note) for it in cells]
+    marks = stored.marks("conveyed")["ann"]
+    cells = (stored.cell(1, row) for row in items_for(stored.key(1), "ann"))
+    return [(marks[it].present, marks[it].choice, marks[it].note) for it in cells]
 
 
 def test_the_import_has_exactly_the_coders_last_answers(desk, tabs, tmp_path_factory):
@@ -147,7 +148,7 @@ def test_work_is_found_under_another_name_and_goes_on_in_another_browser(desk, t
 def test_a_small_screen_shows_the_whole_retelling(desk, tabs, width, height):
     desk.tables["responses"]["text"] = "word " * 300
     page = started(tabs(*desk.export(3, file_format="html"), width=width, height=height))
-    pane = page.locator("#retelling-pane")
+    pane = page.locator("#reply-pane")
     assert pane.evaluate("(it) => it.scrollHeight == it.clientHeight")
     assert page.evaluate("document.documentElement.scrollWidth") == width
     footer = page.locator("footer").bounding_box()
@@ -163,7 +164,7 @@ def test_texts_stay_text_and_a_held_key_answers_once(desk, tabs):
     for _ in range(3):
         page.keyboard.down("n")
     assert page.inner_text("#count") == "1 of 10 done"
-    assert page.inner_text("#retelling").startswith(MARKUP)
+    assert page.inner_text("#reply").startswith(MARKUP)
     assert page.inner_text("mark") + "." == page.inner_text("#statement")
     assert page.evaluate("document.documentElement.scrollHeight") == 560
     press(page, "PageDown").wait_for_function("() => document.activeElement.scrollTop > 0")
@@ -178,15 +179,14 @@ def test_a_browser_that_stores_nothing_says_so_and_still_saves(desk, tabs):
 
 
 def test_another_question_uses_the_same_page_and_never_mixes_with_codes(desk, tabs):
-    question = CodingQuestion("support", "Does the story support it?", "Yes", "No", (), "story")
-    output = Output(**CELL, chain=1, step=1, text=desk.tables["responses"]["text"][0])
-    drawn = [(output, Statement(f"p0{place}", f"Ida saw thing{place}."), 0.5) for place in range(4)]
-    handout = Handout(["ann"], "html", desk.directory)
-    (path,) = export_question(desk.study, desk.directory, question, drawn, handout).decisions
-    page = press(read(press(tabs(path), "Enter", "y")), "n")
+    output = as_output(*CELL.values(), 1, 1, desk.tables["responses"]["text"][0])
+    drawn = [Drawn(output, Statement(str(it), f"Ida saw thing{it}."), 0.5) for it in range(4)]
+    handout, stories = Handout(["ann"], "html", desk.directory), stories_shown(desk.study, False)
+    (path,) = export_items(desk.study, desk.directory, SUPPORTED, stories, drawn, handout).decisions
+    page = press(read(press(tabs(path), "Enter", *["ArrowRight"] * 3, "y")), "n")
     import_sheets(desk.directory, [save(page, desk.directory)])
-    answers = read_answers(desk.directory, question)
-    assert (sorted(answers["answer"]), set(answers["inclusion_probability"])) == ([0, 1], {0.25})
+    answers = read_checks(desk.directory)
+    assert (sorted(answers["added"]), set(answers["inclusion_probability"])) == ([0, 1], {0.25})
     assert desk.read(read_sheet_codes).empty
     assert desk.read().empty
 

@@ -3,15 +3,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.checking.pair_sampling import (
-    Wave,
+from retold.kinds.chain.sheets.output_sampling import allocate, enough_outputs
+from retold.kinds.chain.sheets.pair_sampling import (
+    PairSample,
     chances_in_proportion,
     combine,
     draw_along,
     importance,
     sampling_variance,
 )
-from retold.checking.sampling import allocate, enough_outputs
 
 SIZES = st.lists(st.sampled_from([0, 1e-6, 0.01, 0.3, 1, 1, 50]), min_size=1, max_size=40)
 
@@ -36,15 +36,15 @@ def test_every_pair_weighs_one_on_average_through_top_ups_and_half_done_sheets()
     rng, groups, weights = np.random.default_rng(1), np.arange(30) // 5, []
     sizes = np.tile([1.0, 2, 3, 4, 30], 6)
     for _ in range(3000):
-        known, waves = np.zeros(30, dtype=bool), []
+        known, samples = np.zeros(30, dtype=bool), []
         for reach, count, back in ((20, 10, 5), (30, 12, 12), (30, 4, 3)):
             covered = np.arange(30) < reach
             chances = chances_in_proportion(sizes * covered * ~known, count)
             answered = rng.permutation(draw_along(chances, groups, rng))[:back]
             both = np.where(np.isin(np.arange(30), answered), chances * back / count, np.nan)
-            waves.append(Wave(importance(reach, known.sum(), back), covered, known, both))
+            samples.append(PairSample(importance(reach, known.sum(), back), covered, known, both))
             known = known | ~np.isnan(both)
-        weights.append(combine(waves)[0])
+        weights.append(combine(samples)[0])
     assert np.mean(weights, axis=0) == pytest.approx(np.ones(30), abs=0.08)
     assert np.mean(weights) == pytest.approx(1, abs=0.01)
 

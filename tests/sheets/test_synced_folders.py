@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from retold.checking.returned import import_sheets
-from retold.checking.stored import read_sheet_codes
+from retold.kinds.chain.sheets.codes import read_sheet_codes
 from retold.registration.ledger import read_ledger
 from support.coding_sheets import assert_honest, codes, export, fill
 from support.office import refusal, write

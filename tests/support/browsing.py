@@ -59,7 +59,7 @@ def read(page):
 
 
 def code_by_keyboard(page, count, person=careful):
-    shown = "() => ['retelling', 'statement'].map((id) => document.getElementById(id).textContent)"
+    shown = "() => ['reply', 'statement'].map((id) => document.getElementById(id).textContent)"
     for _ in range(count):
         present, resolution = person(*page.evaluate(shown))
         # The page ignores an answer that comes too soon, and reading would take minutes.

@@ -5,8 +5,9 @@ import csv
 import openpyxl
 import pandas as pd
 
-from retold.checking.export import Handout, export_sheets
-from retold.checking.stored import read_sheet_codes
+from retold.checking.export import Handout
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.output_export import export_sheets
 from retold.study.records import Proposition, Story, Study
 
 PROPOSITIONS = (

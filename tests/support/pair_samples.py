@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from retold.checking.decisions import read_decisions
 from retold.checking.export import Handout
-from retold.checking.pair_export import export_decisions
 from retold.checking.returned import import_sheets
-from retold.checking.stored import read_sheet_codes
 from retold.kinds.chain.analysis.corrected import correction
 from retold.kinds.chain.analysis.grids import grids_by_coder
 from retold.kinds.chain.analysis.sides import members_of
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.decisions import read_decisions
+from retold.kinds.chain.sheets.pair_export import export_decisions
 from retold.kinds.chain.tables.design import propositions_table
 from retold.study.load import load_study
 from support.coding_sheets import rows_of

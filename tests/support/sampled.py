@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from retold.checking.pair_sampling import (
-    Wave,
+from retold.kinds.chain.analysis.grids import CodeGrid, PairSample
+from retold.kinds.chain.analysis.sides import PRESENT, Members, members_of
+from retold.kinds.chain.analysis.states import expected_outcomes
+from retold.kinds.chain.design import Contrast
+from retold.kinds.chain.sheets.allocation import pair_sizes
+from retold.kinds.chain.sheets.pair_sampling import (
+    PairSample,
     chances_in_proportion,
     combine,
     draw_along,
     importance,
 )
-from retold.kinds.chain.analysis.grids import CodeGrid, PairSample
-from retold.kinds.chain.analysis.sides import PRESENT, Members, members_of
-from retold.kinds.chain.analysis.states import expected_outcomes
-from retold.kinds.chain.decisions import pair_sizes
-from retold.kinds.chain.design import Contrast
 
 CHAINS, STEPS = 5, 3
 
@@ -63,7 +63,7 @@ class PairCoding:
         self.rows = np.indices(self.truth.shape)[0].ravel()
         pairs = pd.DataFrame({"probability": self.probability.ravel(), "guess": None})
         self.sizes = pair_sizes(self.members, self.rows, expected_outcomes(pairs))
-        self.waves: list[Wave] = []
+        self.samples: list[PairSample] = []
         self.known = np.zeros(len(self.rows), dtype=bool)
         names = ("wave", "position", "inclusion_probability", "owed")
         self.design = {name: np.full(len(self.rows), np.nan) for name in names}
@@ -73,12 +73,12 @@ class PairCoding:
         drawn = draw_along(chances, self.rows, rng)
         answered = np.full(len(chances), np.nan)
         answered[drawn] = self.design["inclusion_probability"][drawn] = chances[drawn]
-        self.design["wave"][drawn] = len(self.waves)
+        self.design["wave"][drawn] = len(self.samples)
         self.design["position"][drawn] = range(len(drawn))
         size = importance(len(chances), self.known.sum(), len(drawn))
-        self.waves.append(Wave(size, self.sizes > 0, self.known.copy(), answered))
+        self.samples.append(PairSample(size, self.sizes > 0, self.known.copy(), answered))
         self.known[drawn] = True
-        weight, by_luck = combine(self.waves)
+        weight, by_luck = combine(self.samples)
         columns = self.design | {
             "since": np.ones(len(weight)),
             "weight": weight,

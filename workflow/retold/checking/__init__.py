@@ -1,1 +1,1 @@
-"""Blind coding sheets for people: written out, taken back, and read as codes."""
+"""People's blind checks on any reply: the sheets and pages, their storage and their import."""

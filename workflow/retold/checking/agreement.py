@@ -1,29 +1,175 @@
-"""Where people agree, and the codes that stand once the rest is decided."""
+"""How often people read replies as retold did, and what the disagreements could explain."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from retold.checking.records import ADJUDICATED, Cell, Mark, Marks
+import pandas as pd
+
+from retold.checking.folder import open_folder
+from retold.checking.lapsed import LAPSED
+from retold.checking.records import ADJUDICATED, Mark
+from retold.checking.replies import ANSWERED, USABLE, Reply, checked_replies, is_set_aside
+from retold.checking.samples import standing_marks
+from retold.collecting.exclusions import SET_ASIDE
+from retold.tables.columns import CELL, TableRow
+
+CLOSED = "answer"
+WOULD_SETTLE = (
+    "Read those replies in the table `reply_checks`. If the disagreements are rare, check more "
+    "with `retold sheets export --replies 100`; if not, ask for answers in a plainer form."
+)
 
 
-def coded_twice(coders: Mapping[str, Marks]) -> dict[Cell, dict[str, Mark]]:
-    """The cells that two or more people coded, with each one's mark."""
-    cells: dict[Cell, dict[str, Mark]] = {}
+def check_tables(
+    directory: Path, responses: pd.DataFrame, with_texts: Callable[[pd.DataFrame], pd.DataFrame]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """`reply_checks` and `reply_agreement`, and `exclusions` for checks whose reply has changed.
+
+    A study in which nobody checked a reply gets nothing.
+    """
+    folder = open_folder(directory)
+    if not (coders := folder.marks(ANSWERED.name)):
+        return
+    replies = checked_replies(folder, responses, with_texts)
+    standing = standing_marks(folder, ANSWERED.name, coders)
+    rows, lapsed = [], Counter[tuple[str, ...]]()
     for coder, marks in sorted(coders.items()):
-        for cell, mark in marks.items() if coder != ADJUDICATED else ():
-            cells.setdefault(cell, {})[coder] = mark
-    return {cell: marks for cell, marks in cells.items() if len(marks) > 1}
+        for cell, mark in sorted(marks.items()):
+            if mark.present is None:
+                continue
+            if cell in replies:
+                who = {"coder": coder, "stands": standing[cell][0] == coder}
+                rows.append(replies[cell].row | _compared(replies[cell], mark) | who)
+            else:
+                reason = f"the reply {LAPSED} {coder} checked it"
+                lapsed[*cell.output.stratum[: len(CELL)], "code", reason] += 1
+    if rows:
+        checks = pd.DataFrame(rows)
+        yield "reply_checks", checks
+        yield "reply_agreement", pd.DataFrame(_agreement(checks, responses))
+    if lapsed:
+        counts = [(*place, count) for place, count in lapsed.items()]
+        yield "exclusions", pd.DataFrame(counts, columns=[*CELL, "unit", "reason", "count"])
 
 
-def consensus(marks: Mapping[str, Mark]) -> Mark | None:
-    """The mark that all share. A resolution that someone left blank contradicts nobody."""
-    present = {mark.present for mark in marks.values()}
-    resolutions = {mark.resolution for mark in marks.values() if mark.resolution}
-    if len(present) > 1 or len(resolutions) > 1:
-        return None
-    return Mark(present.pop(), resolutions.pop() if resolutions else None)
+def _compared(reply: Reply, mark: Mark) -> TableRow:
+    row, closed = reply.row, reply.options
+    read = (row["answer"] if closed else USABLE) if row["valid"] else None
+    person = (mark.choice if closed else USABLE) if mark.present else None
+    same = read == person
+    if closed and not closed.labels and read and person:
+        same = float(read) == float(person)
+    # It was in use when it was drawn. To set aside what a check found mends no other reply.
+    set_aside = (row["problem"] or "").startswith(SET_ASIDE)
+    return {
+        "asked": CLOSED if closed else USABLE,
+        "retold": "(set aside)" if set_aside else read,
+        "person": person,
+        "agrees": same and not set_aside,
+        "note": mark.note or None,
+    }
 
 
-def adjudicated(coders: Mapping[str, Marks]) -> Marks:
-    """The agreed cells and the decided ones. An undecided cell stays uncoded."""
-    agreed = {cell: consensus(marks) for cell, marks in coded_twice(coders).items()}
-    return {cell: mark for cell, mark in agreed.items() if mark} | coders.get(ADJUDICATED, {})
+def _agreement(checks: pd.DataFrame, responses: pd.DataFrame) -> Iterator[TableRow]:
+    """For each experiment's closed answers and free texts: all models, and then each of several."""
+    frame = responses[~is_set_aside(responses)]
+    for (experiment, asked), own in checks.groupby(["experiment", "asked"], observed=True):
+        alike = (frame["experiment"] == experiment) & (
+            frame["options"].notna() == (asked == CLOSED)
+        )
+        models = frame.loc[alike, "model"].astype("str").value_counts()
+        about = {"experiment": experiment, "asked": asked}
+        if len(models) > 1:
+            yield about | {"replies": models.sum()} | _counts(own)
+        for model, rows in own.groupby("model", observed=True):
+            yield about | {"model": model, "replies": models.get(model, 0)} | _counts(rows)
+
+
+def _counts(checks: pd.DataFrame) -> TableRow:
+    counted = checks[checks["stands"]]
+    wrong = counted[~counted["agrees"]]
+    people = checks[checks["coder"] != ADJUDICATED]
+    by_reply = people.groupby([*CELL, "unit", "turn"], observed=True)["person"]
+    twice = by_reply.size() > 1
+    return {
+        "checked": len(counted),
+        "agreement": 1 - len(wrong) / len(counted),
+        "ci_low": 1 - greatest_share(len(wrong), len(counted), 0.975),
+        "ci_high": greatest_share(len(counted) - len(wrong), len(counted), 0.975),
+        "different": (wrong["retold"].notna() & wrong["person"].notna()).sum(),
+        "only_person": wrong["retold"].isna().sum(),
+        "only_retold": wrong["person"].isna().sum(),
+        "checked_twice": twice.sum(),
+        "people_agreed": (twice & (by_reply.nunique(dropna=False) == 1)).sum(),
+        "simulated": counted["simulated"].any(),
+    }
+
+
+def greatest_share(seen: int, among: int, confidence: float) -> float:
+    """Clopper and Pearson's upper limit. For 1 among 100, at 95% confidence, it is 4.7%."""
+    # Only a study with checks should wait for SciPy to load.
+    from scipy.special import betaincinv
+
+    return float(betaincinv(seen + 1, among - seen, confidence)) if seen < among else 1.0
+
+
+def with_doubts(effects: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+    """Adds a caution to each effect that the misreadings which people found could explain.
+
+    If a share d of the replies is misread, all in the effect's favour, a difference between two
+    sides can be off by 2d. An effect is doubted if its interval comes that near to zero.
+    """
+    if checks.empty or effects.empty:
+        return effects
+    counted = checks[checks["stands"]]
+    rows = [{str(name): it for name, it in row.items()} for row in effects.to_dict("records")]
+    tests = [tuple(row[name] for name in (*CELL, "contrast")) for row in rows]
+    causes = ["" if row["scale"] == "logit" else _doubt(row, counted) for row in rows]
+    # Log odds have no such bound, so they follow the same test's proportions.
+    of_test = dict(reversed([it for it in zip(tests, causes, strict=True) if it[1]]))
+    causes = [
+        of_test.get(test, "") if row["scale"] == "logit" else cause
+        for row, test, cause in zip(rows, tests, causes, strict=True)
+    ]
+    steps = [WOULD_SETTLE if cause else "" for cause in causes]
+    return effects.assign(
+        caution=(effects["caution"].fillna("") + " " + causes).str.strip(),
+        would_settle=(effects["would_settle"].fillna("") + " " + steps).str.strip(),
+    )
+
+
+def _doubt(effect: TableRow, checks: pd.DataFrame) -> str:
+    """Blank unless the disagreements on the effect's own model, or else experiment, explain it."""
+    own = checks[checks["experiment"] == effect["experiment"]]
+    for column, value in (("model", effect["model"]), ("asked", CLOSED)):
+        own = narrower if len(narrower := own[own[column] == value]) else own
+    wrong = own[~own["agrees"]]
+    if wrong.empty or pd.isna(effect["p"]):
+        return ""
+    share = greatest_share(len(wrong), len(own), 0.95)
+    # One condition may have most of them.
+    if len(in_cell := own[own["condition"] == effect["condition"]]):
+        share = max(share, 1 - float(in_cell["agrees"].mean()))
+    shift = 2 * share * _size(effect, wrong, own)
+    clear_of_zero = max(effect["ci_low"], -effect["ci_high"])
+    if clear_of_zero > shift or (pd.isna(clear_of_zero) and abs(effect["estimate"]) > shift):
+        return ""
+    return (
+        f"People read {len(wrong)} of {len(own)} sampled replies otherwise than retold did. "
+        f"Such misreadings could move this effect by up to {shift:.2f}."
+    )
+
+
+def _size(effect: TableRow, wrong: pd.DataFrame, checks: pd.DataFrame) -> float:
+    """How far one misreading moves a reply's value, on the effect's scale."""
+    if effect["scale"] == "proportion":
+        return 1.0
+    numbers = checks[["retold", "person"]].apply(pd.to_numeric, errors="coerce").astype(float)
+    if not (spread := numbers.max().max() - numbers.min().min()) > 0:
+        # A reply that should not have counted may have none of what is measured.
+        levels = [effect["estimate"], effect["focal_mean"], effect["reference_mean"]]
+        return float(pd.Series(levels, dtype=float).abs().max())
+    # Where only one of them read a number, the other's could have been any that was seen.
+    gaps = (numbers["retold"] - numbers["person"]).abs()
+    return float(gaps[wrong.index].fillna(spread).mean())

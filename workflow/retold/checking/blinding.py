@@ -1,13 +1,15 @@
 """Opaque ids, a shuffled order, and the coders' names."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
-from typing import Literal
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from retold.checking.records import Draw, Key, Output, Pair, Statement
+from retold.checking.folder import next_number
+from retold.checking.questions import Question
+from retold.checking.records import Item, Key, Options, Output, Statement
 from retold.core.files import digest
 from retold.errors import Problem, RetoldError
 from retold.study.records import RESERVED_CODERS, Study
@@ -19,32 +21,40 @@ DOUBLE_CODED_ONE_IN = 5
 CODER_NAME = re.compile(r"[^\W\d_][\w.-]{0,63}")
 
 
+class Drawn(NamedTuple):
+    """A decision to ask for, and the chance that it had of being drawn."""
+
+    output: Output
+    statement: Statement
+    chance: float
+    options: Options | None = None
+
+
 def make_key(
     study: Study,
-    number: int,
-    purpose: Literal["coding", "adjudication"],
-    outputs: Sequence[Output],
-    draws: Sequence[Draw] = (),
-    stories: Iterable[str] = (),
+    directory: Path,
+    question: Question,
+    drawn: Sequence[Drawn] = (),
+    whole: Iterable[Output] = (),
+    statements: Mapping[str, tuple[Statement, ...]] = MappingProxyType({}),
 ) -> Key:
-    """It lists the statements of the outputs' stories, and of any further `stories`."""
-    statements = {
-        name: tuple(Statement(p.id, p.text, p.gloss) for p in study.stories[name].propositions)
-        for name in sorted({*stories, *(output.story for output in outputs)})
-    }
-    salt = digest([study.name, study.seed, number, purpose, statements])
-    named = {_opaque([salt, output]): output for output in outputs}
-    return Key(2, number, purpose, study.seed, tuple(draws), named, statements)
+    """The next export's key: of `drawn` items, or of `whole` outputs with all their `statements`.
 
-
-def with_pairs(key: Key, drawn: Iterable[tuple[Output, Statement, float]]) -> Key:
-    """A pair's id shows neither its statement's place, nor that it shares an output."""
-    names = {output: name for name, output in key.outputs.items()}
-    pairs = {
-        _opaque([names[output], statement]): Pair(names[output], statement, chance, position)
-        for position, (output, statement, chance) in enumerate(drawn, start=1)
+    An item's id does not show that it shares its output with another.
+    """
+    number = next_number(directory, "key")
+    salt = digest([study.name, study.seed, number, question.name, dict(statements)])
+    outputs = [*whole, *(it.output for it in drawn)]
+    names = {output: _opaque([salt, output]) for output in outputs}
+    items = {
+        _opaque([names[it.output], it.statement]): Item(
+            names[it.output], it.statement, it.chance, position, it.options
+        )
+        for position, it in enumerate(drawn, start=1)
     }
-    return replace(key, pairs=pairs)
+    named = {name: output for output, name in names.items()}
+    asked = question.name, question.form, named, items, dict(statements)
+    return Key(3, number, "coding", study.seed, *asked)
 
 
 def shuffled(names: Iterable[str], coder: str) -> list[str]:
@@ -52,11 +62,11 @@ def shuffled(names: Iterable[str], coder: str) -> list[str]:
     return sorted(names, key=lambda name: digest([coder, name]))
 
 
-def pairs_for(key: Key, coder: str) -> list[str]:
+def items_for(key: Key, coder: str) -> list[str]:
     """The ids that a coder gets, in their order."""
     if coder not in key.coders[1:]:
-        return shuffled(key.pairs, coder)
-    checked = sorted(key.pairs, key=lambda name: digest([key.order, key.pairs[name].position]))
+        return shuffled(key.items, coder)
+    checked = sorted(key.items, key=lambda name: digest([key.order, key.items[name].position]))
     return shuffled(checked[: ceil(len(checked) / DOUBLE_CODED_ONE_IN)], coder)
 
 

@@ -1,76 +1,74 @@
-"""The cells on which people disagree, as a list and as a sheet to decide them in."""
+"""Where two people agree, where they do not, and a sheet in which a third decides."""
 
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
 from msgspec.structs import replace
 
-from retold.checking.agreement import coded_twice, consensus
-from retold.checking.blinding import make_key
-from retold.checking.current import codable_outputs, current_marks
 from retold.checking.export import hand_out, latest_codebook
-from retold.checking.folder import next_number, open_folder
-from retold.checking.layout import lay_out
-from retold.checking.records import ADJUDICATED, Cell, Mark
+from retold.checking.folder import open_folder
+from retold.checking.layout import Sources, lay_out
+from retold.checking.questions import Question
+from retold.checking.records import ADJUDICATED, Cell, Key, Mark, Marks
 from retold.checking.writing import render
-from retold.errors import Problem, RetoldError
-from retold.study.records import AMBIGUOUS, Study
 
 
 class Disagreement(NamedTuple):
     cell: Cell
-    marks: dict[str, Mark]
+    # Each person's name, code and note, in words.
+    marks: list[str]
     decided: bool
 
-    @property
-    def described(self) -> list[str]:
-        return [f"{coder}: {_in_words(mark)}" for coder, mark in self.marks.items()]
 
-    def __str__(self) -> str:
-        output = self.cell.output
-        place = f"{', '.join(output.stratum)}, chain {output.chain}, step {output.step}"
-        marks = "; ".join(self.described) + (" (decided)" if self.decided else "")
-        return f"{place}, proposition {self.cell.proposition}: {marks}"
+def coded_twice(coders: Mapping[str, Marks]) -> dict[Cell, dict[str, Mark]]:
+    """The cells that two or more people coded, with each one's mark."""
+    cells: dict[Cell, dict[str, Mark]] = {}
+    for coder, marks in sorted(coders.items()):
+        for cell, mark in marks.items() if coder != ADJUDICATED else ():
+            if mark.present is not None:
+                cells.setdefault(cell, {})[coder] = mark
+    return {cell: marks for cell, marks in cells.items() if len(marks) > 1}
 
 
-def find_disagreements(
-    study: Study, responses: pd.DataFrame, directory: Path, blind: bool = False
+def consensus(marks: Mapping[str, Mark]) -> Mark | None:
+    """The mark that all share. A follow-up that someone left blank contradicts nobody."""
+    present = {mark.present for mark in marks.values()}
+    choices = {mark.choice for mark in marks.values() if mark.choice}
+    if len(present) > 1 or len(choices) > 1:
+        return None
+    return Mark(present.pop(), choices.pop() if choices else None)
+
+
+def adjudicated(coders: Mapping[str, Marks]) -> Marks:
+    """The agreed cells and the decided ones. An undecided cell stays uncoded."""
+    agreed = {cell: consensus(marks) for cell, marks in coded_twice(coders).items()}
+    return {cell: mark for cell, mark in agreed.items() if mark} | coders.get(ADJUDICATED, {})
+
+
+def disagreements_among(
+    coders: Mapping[str, Marks], in_words: Callable[[Cell, Mark], str]
 ) -> list[Disagreement]:
-    """Only an ambiguous detail's resolution counts. With `blind` all do, to hide which they are."""
-    tags = {
-        (name, each.id, each.text): (AMBIGUOUS,) if blind else each.tags
-        for name, story in study.stories.items()
-        for each in story.propositions
-    }
-    coders = current_marks(open_folder(directory).marks(), set(codable_outputs(responses)), tags)
-    if not (cells := coded_twice(coders)):
-        cause = "No row has been coded by two people."
-        raise RetoldError(Problem(cause, "Import both of their sheets: `retold sheets import`."))
+    def described(cell: Cell, coder: str, mark: Mark) -> str:
+        return f"{coder}: {in_words(cell, mark)}" + (f" (“{mark.note}”)" if mark.note else "")
+
+    decided = {cell for cell, it in coders.get(ADJUDICATED, {}).items() if it.present is not None}
     return [
-        Disagreement(cell, cells[cell], cell in coders.get(ADJUDICATED, {}))
-        for cell in sorted(cells)
-        if consensus(cells[cell]) is None
+        Disagreement(cell, [described(cell, *it) for it in marks.items()], cell in decided)
+        for cell, marks in sorted(coded_twice(coders).items())
+        if consensus(marks) is None
     ]
 
 
-def export_disagreements(study: Study, responses: pd.DataFrame, directory: Path, out: Path) -> int:
-    """Writes the undecided ones, if there are any, as a blind sheet. Returns its rows' number."""
-    if all(each.decided for each in find_disagreements(study, responses, directory)):
-        return 0
-    rows = {
-        each.cell: {"marks": "\n".join(each.described)}
-        for each in find_disagreements(study, responses, directory, blind=True)
-        if not each.decided
-    }
-    outputs = sorted({cell.output for cell in rows})
-    key = make_key(study, next_number(directory, "key"), "adjudication", outputs)
-    key = replace(key, codebook=latest_codebook(open_folder(directory)))
-    hand_out(directory, key, render(lay_out(study, key, ADJUDICATED, rows.get), out))
-    return len(rows)
-
-
-def _in_words(mark: Mark) -> str:
-    resolution = "neither" if mark.resolution == "ambiguous" else mark.resolution
-    code = ("present" if mark.present else "absent") + (f", {resolution}" if resolution else "")
-    return f"{code} (“{mark.note}”)" if mark.note else code
+def write_for_adjudicator(
+    directory: Path,
+    question: Question,
+    sources: Sources,
+    key: Key,
+    undecided: Sequence[Disagreement],
+    out: Path,
+) -> None:
+    codebook = latest_codebook(open_folder(directory), question.name)
+    key = replace(key, purpose="adjudication", codebook=codebook)
+    marks = {each.cell: "\n".join(each.marks) for each in undecided}
+    hand_out(directory, key, render(lay_out(question, sources, key, ADJUDICATED, marks.get), out))

@@ -1,23 +1,20 @@
 """Writes blind sheets for people to code."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import pandas as pd
 from msgspec.structs import replace
 
-from retold.checking.blinding import check_coder_name, make_key
-from retold.checking.current import codable_outputs
-from retold.checking.folder import Folder, next_number, open_folder, store
-from retold.checking.layout import CodingSheet, asks_resolution, lay_out
-from retold.checking.records import CONVEYED, Cell, Key, Mark, Marks, Output
-from retold.checking.sampling import FEWEST_OUTPUTS, draw_sample, enough_outputs
+from retold.checking.blinding import Drawn, check_coder_name, make_key
+from retold.checking.folder import Folder, open_folder, store
+from retold.checking.layout import CodingSheet, Sources, lay_out
+from retold.checking.questions import Question
+from retold.checking.records import Key
 from retold.checking.writing import render
-from retold.core.files import write_atomically
+from retold.core.files import digest, write_atomically
 from retold.errors import Problem, RetoldError
 from retold.reading.problems import noting, raise_any
 from retold.reading.text import read_document
@@ -25,10 +22,6 @@ from retold.study.records import Study
 
 DEFAULT_CODER = "person"
 MAX_CODEBOOK_CHARACTERS = 100_000
-UNPLANNED = (
-    "Where the earlier sample was enough for a check, its result stands and the new one is "
-    "exploratory, unless `analysis.decisions` planned for more."
-)
 FileFormat = Literal["xlsx", "csv", "html"]
 
 
@@ -58,46 +51,20 @@ class Exported:
         return "\n".join([*files, *self.remarks])
 
 
-def export_sheets(
+def export_items(
     study: Study,
-    responses: pd.DataFrame,
     directory: Path,
-    sample: int | float | None,
+    question: Question,
+    sources: Sources,
+    drawn: Sequence[Drawn],
     handout: Handout,
 ) -> Exported:
-    """A sheet for each coder, of the same outputs, less the rows that they have coded before."""
-    outputs = outputs_to_code(study, responses)
-    chosen, draws = draw_sample(outputs, sample, study.seed)
-    key = make_key(study, next_number(directory, "key"), "coding", chosen, draws)
-    coded = open_folder(directory).marks()
-    resolving = {name for name in key.statements if asks_resolution(study, name)}
-
-    def sheet_for(key: Key, coder: str) -> CodingSheet:
-        return lay_out(study, key, coder, partial(_if_uncoded, coded.get(coder, {}), resolving))
-
-    written = write_sheets(study, directory, key, handout, sheet_for)
-    earlier = {cell.output for marks in coded.values() for cell in marks}
-    remarks = (UNPLANNED,) if earlier & {*outputs} and not earlier >= {*chosen} else ()
-    if all(draw.size >= min(FEWEST_OUTPUTS, len(draw.population)) for draw in draws):
-        return Exported(written, remarks)
-    needed = enough_outputs(list(Counter(output.stratum for output in outputs).values()))
-    warning = (
-        f"warning: This sample is too small to check a result. That takes {FEWEST_OUTPUTS} outputs "
-        f"of each story, model and condition: --sample {needed}. --decisions 150 is far less work."
+    """Puts a question about each item of a sample. Coders after the first get a fifth of it."""
+    key = make_key(study, directory, question, drawn)
+    key = replace(key, order=digest([question.name, drawn])[:16])
+    return Exported(
+        write_sheets(study, directory, key, handout, partial(lay_out, question, sources))
     )
-    return Exported(written, (*remarks, warning))
-
-
-def outputs_to_code(study: Study, responses: pd.DataFrame) -> list[Output]:
-    outputs = [
-        output
-        for output in codable_outputs(responses)
-        if output.story in study.stories and study.stories[output.story].propositions
-    ]
-    if not outputs:
-        cause = "There is no valid retelling to code."
-        raise RetoldError(Problem(cause, "Run a chain experiment first, with `retold run tables`."))
-    return outputs
 
 
 def write_sheets(
@@ -134,7 +101,7 @@ def write_sheets(
     return written
 
 
-def latest_codebook(folder: Folder, question: str = CONVEYED) -> str:
+def latest_codebook(folder: Folder, question: str) -> str:
     """Later sheets are coded by the same rules, unless new ones are given."""
     keys = reversed(folder.keys.values())
     return next((key.codebook for key in keys if key.question == question), "")
@@ -158,9 +125,3 @@ def _read_codebook(path: Path) -> str:
         cause = f"The codebook is longer than {MAX_CODEBOOK_CHARACTERS:,} characters."
         raise RetoldError(Problem(cause, "Shorten it.", path))
     return text
-
-
-def _if_uncoded(marks: Marks, resolving: set[str], cell: Cell) -> dict[str, str] | None:
-    mark = marks.get(cell, Mark())
-    unresolved = cell.output.story in resolving and mark.present and mark.resolution is None
-    return {} if mark.present is None or unresolved else None

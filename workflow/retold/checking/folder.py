@@ -10,9 +10,10 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from retold.checking.records import CONVEYED, Cell, Key, Mark, Marks, Returned
+from retold.checking.records import Cell, Key, Mark, Marks, Returned
 from retold.core.files import readable_json, write_once
 from retold.errors import Problem, RetoldError
+from retold.migrations.sheet_formats import upgraded
 from retold.reading.limits import MAX_DATA_BYTES, read_bytes
 from retold.reading.problems import raise_any
 
@@ -30,8 +31,8 @@ class Folder:
     # In the order of their import.
     returned: list[Returned]
 
-    def marks(self, question: str = CONVEYED) -> dict[str, Marks]:
-        """Each coder's latest marks."""
+    def marks(self, question: str = "conveyed") -> dict[str, Marks]:
+        """Each coder's latest marks on one question."""
         coders: dict[str, Marks] = {}
         for sheet in self.sheets(question):
             marks = coders.setdefault(sheet.coder, {})
@@ -40,7 +41,7 @@ class Folder:
                 marks[cell] = mark.after(marks.get(cell, Mark()))
         return coders
 
-    def sheets(self, question: str = CONVEYED) -> list[Returned]:
+    def sheets(self, question: str) -> list[Returned]:
         return [each for each in self.returned if self.key(each.export).question == question]
 
     def key(self, export: int) -> Key:
@@ -59,10 +60,6 @@ class Folder:
         known += [name for key in self.keys.values() for name in key.coders]
         return next((name for name in known if name.lower() == coder.lower()), coder)
 
-    def keys_returned_by(self, coder: str) -> list[Key]:
-        numbers = {sheet.export for sheet in self.sheets() if sheet.coder == coder}
-        return [self.keys[number] for number in sorted(numbers)]
-
 
 def _lost_key(export: int) -> RetoldError:
     cause = "This key is missing or was changed, and imported codes depend on it."
@@ -73,6 +70,12 @@ def numbered_files(directory: Path, kind: str) -> dict[int, Path]:
     _refuse_stray_files(directory)
     names = ((NAME.fullmatch(path.name), path) for path in (directory / SHEETS).glob("*.json"))
     return dict(sorted((int(name[2]), path) for name, path in names if name and name[1] == kind))
+
+
+def sheet_files(directory: Path) -> list[Path]:
+    """Every key and returned sheet."""
+    kinds = ("key", "returned")
+    return [path for kind in kinds for path in numbered_files(directory, kind).values()]
 
 
 def next_number(directory: Path, kind: str) -> int:
@@ -141,8 +144,9 @@ def store(directory: Path, record: Key | Returned) -> Path:
 
 def _load(path: Path, kind: type[Stored]) -> Stored:
     try:
-        return msgspec.json.decode(read_bytes(path, 5 * MAX_DATA_BYTES), type=kind)
-    except msgspec.DecodeError as error:
+        stored = msgspec.json.decode(read_bytes(path, 5 * MAX_DATA_BYTES))
+        return msgspec.convert(upgraded(stored), kind)
+    except (msgspec.DecodeError, AttributeError, KeyError, TypeError) as error:
         if "$.version" in str(error):
             cause = "A newer version of retold wrote this file."
             raise RetoldError(Problem(cause, "Upgrade retold.", path)) from None

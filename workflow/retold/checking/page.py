@@ -5,12 +5,12 @@ from base64 import b64encode
 from functools import cache
 from pathlib import Path
 
-import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from msgspec import to_builtins
 
 from retold.checking.layout import CodingSheet
 from retold.checking.locating import Locator
-from retold.checking.questions import RESOLUTION_RULE
+from retold.checking.records import NO_ANSWER, Options
 from retold.core.files import digest
 from retold.errors import Problem, RetoldError
 
@@ -24,7 +24,7 @@ def render_page(sheet: CodingSheet, saved_as: str) -> str:
     """The coder's browser saves the codes as `saved_as`, then their name and the time."""
     if len(sheet.rows) > MAX_DECISIONS:
         cause = f"A page holds {MAX_DECISIONS:,} decisions, and this has {len(sheet.rows):,}."
-        raise RetoldError(Problem(cause, "Export a random sample, with --decisions."))
+        raise RetoldError(Problem(cause, "Export a smaller sample."))
     style = (TEMPLATES / "page.css").read_text("utf-8")
     script = "".join((TEMPLATES / name).read_text("utf-8") for name in SCRIPTS)
     policy = (
@@ -37,7 +37,6 @@ def render_page(sheet: CodingSheet, saved_as: str) -> str:
     return jinja.get_template("page.html").render(
         sheet=sheet,
         question=sheet.question,
-        resolution_rule=RESOLUTION_RULE,
         policy=policy,
         style=style,
         script=script,
@@ -46,40 +45,52 @@ def render_page(sheet: CodingSheet, saved_as: str) -> str:
 
 
 def _content(sheet: CodingSheet) -> dict[str, object]:
-    question = sheet.question
-    locators = {label: cache(Locator(text)) for label, text in sheet.stories.items()}
-    in_practice = Locator(question.practice_story)
-    retellings = dict.fromkeys(row["retelling"] for row in sheet.rows)
-    numbers = {text: number for number, text in enumerate(retellings)}
+    """What the page's script works from. A text that many rows show is given once."""
+    question, form = sheet.question, sheet.question.form
+    sources = {number: it.text for number, it in sheet.sources.items()}
+    sources["practice"] = question.practice_source
     # A mark in the text that is being searched would be a guess at the answer.
-    marking = question.searched == "retelling"
+    marking = question.searched == "reply"
+    locators = {
+        number: cache(Locator(text)) for number, text in sources.items() if text and marking
+    }
+    replies: dict[str, int] = {}
+
+    def shown(
+        source: str, reply: str, statement: str, options: Options | None
+    ) -> dict[str, object]:
+        return {
+            "source": source,
+            "reply": replies.setdefault(reply, len(replies)),
+            "statement": statement,
+            "span": locators[source](statement) if source in locators else None,
+            "options": options
+            and {"shown": options.shown, "labels": list(options.labels), "ends": options.ends},
+        }
+
+    following = {number for number, source in sheet.sources.items() if source.asks_follow_up}
+    items = [
+        shown(row.source, row.reply, row.statement, row.options)
+        | {"id": row.id, "marks": row.marks, "followUp": row.source in following}
+        for row in sheet.rows
+    ]
+    practice = [
+        shown("practice", it.reply, it.statement, it.options)
+        | {"present": it.present, "choice": it.choice, "why": it.why}
+        | {"followUp": bool(it.choice and not it.options)}
+        for it in question.practice
+        if following or it.options or not it.choice
+    ]
     return {
-        "sheet": digest([row["id"] for row in sheet.rows])[:12],
+        "sheet": digest([row.id for row in sheet.rows])[:12],
         "coder": sheet.coder,
-        "stories": sheet.stories | {"practice": question.practice_story},
-        "retellings": list(retellings),
-        "items": [
-            {
-                "id": row["id"],
-                "story": row["story"],
-                "retelling": numbers[row["retelling"]],
-                "statement": row["statement"],
-                "span": locators[row["story"]](row["statement"]) if marking else None,
-                "resolving": row["story"] in sheet.resolving,
-                "marks": row.get("marks", ""),
-            }
-            for row in sheet.rows
-        ],
-        "practice": [
-            {
-                "story": "practice",
-                "span": in_practice(item.statement) if marking else None,
-                "resolving": bool(item.resolution),
-            }
-            | msgspec.to_builtins(item)
-            for item in question.practice
-            if sheet.resolving or not item.resolution
-        ],
+        "words": {"yes": question.yes, "no": question.no, "noAnswer": NO_ANSWER},
+        "columns": {"answer": form.answer, "followUp": form.follow_up},
+        "followUp": to_builtins(question.follow_up),
+        "sources": sources,
+        "replies": list(replies),
+        "items": items,
+        "practice": practice,
     }
 
 

@@ -1,39 +1,33 @@
 """What is kept in resources/sheets/: a key for each export, and each sheet that came back."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from retold.core.files import digest
-from retold.reading.values import Resolution
-
 ADJUDICATED = "adjudicated"
-# The usual question: does this retelling convey this proposition?
-CONVEYED = "conveyed"
+# What a person writes, or the page saves, where a reply gives none of its options.
+NO_ANSWER = "(no answer)"
 
 
 class Output(Struct, frozen=True, order=True):
-    """An output with its words, so that other words in the same place are another output."""
+    """A reply with its words, so that other words in the same place are another output."""
 
     experiment: str
     model: str
     condition: str
-    story: str
-    chain: int
-    step: int
+    # The name of the text that is shown beside it; blank if there is none.
+    source: str
+    # What tells it from the other replies of that experiment, model, condition and source.
+    place: tuple[str | int, ...]
     text: str
 
     @property
     def stratum(self) -> tuple[str, str, str, str]:
-        return self.experiment, self.model, self.condition, self.story
-
-    @property
-    def fingerprint(self) -> str:
-        return digest(self)[:16]
+        return self.experiment, self.model, self.condition, self.source
 
 
 class Statement(Struct, frozen=True):
-    """A proposition as a coder sees it, with no tag."""
+    """What a person is to decide about an output. They see its text and gloss, and not its id."""
 
     id: str
     text: str
@@ -45,25 +39,29 @@ class Statement(Struct, frozen=True):
 
 
 class Cell(NamedTuple):
-    """One judgement: whether this output conveys this proposition."""
+    """What one decision is about, on whichever sheets it is asked for."""
 
     output: Output
-    proposition: str
-    proposition_text: str
+    statement_id: str
+    statement: str
 
 
-class Draw(Struct, frozen=True):
-    """A simple random sample from one experiment, model, condition and story."""
+class Options(Struct, frozen=True, omit_defaults=True):
+    """What a closed answer can be: one of the labels or, if there are none, a number."""
 
-    # Names the random order. Draws that share it are nested; others are independent.
-    order: str
-    # The fingerprints of every output that could have been drawn.
-    population: tuple[str, ...]
-    size: int
-    inclusion_probability: float
+    # Each label, with its option's text if it has one.
+    labels: dict[str, str] = {}
+    # A rating's lowest and highest.
+    ends: tuple[float, float] | None = None
+
+    @property
+    def shown(self) -> str:
+        if self.labels:
+            return "\n".join(f"{k}: {text}" if text else k for k, text in self.labels.items())
+        return "A rating from {:g} to {:g}".format(*self.ends) if self.ends else "Any number"
 
 
-class Pair(Struct, frozen=True):
+class Item(Struct, frozen=True, omit_defaults=True):
     """One decision that was drawn."""
 
     # The output's name in the key.
@@ -72,49 +70,54 @@ class Pair(Struct, frozen=True):
     inclusion_probability: float
     # Its place in the list along which the sample was drawn, from 1.
     position: int
+    # Without options, the decision is a yes or a no.
+    options: Options | None = None
 
 
-class Guesses(Struct, frozen=True, omit_defaults=True):
-    """What the automatic coder made of one output, by the place of each statement, from 0."""
+class Form(Struct, frozen=True):
+    """The names of a sheet's columns. They are in its key, so the import needs nothing else."""
 
-    story: str
-    # None where the pair could not be drawn, because no contrast used it.
-    probabilities: tuple[float | None, ...]
-    resolutions: dict[int, Resolution] = {}
-    # Left out of the draw, because people had coded them.
-    known: tuple[int, ...] = ()
+    reply: str
+    statement: str
+    answer: str
+    source: str = ""
+    # A further choice after a yes, and what each word that may be typed for it means.
+    follow_up: str = ""
+    spellings: dict[str, str | None] = {}
+    # The one such choice that may stand beside a no.
+    neutral: str = ""
 
 
 class Key(Struct, frozen=True):
     """What the opaque ids of one export stand for. Coders must not see it."""
 
-    version: Literal[1, 2]
+    version: Literal[3]
     number: int
     purpose: Literal["coding", "adjudication"]
     seed: int
-    draws: tuple[Draw, ...]
+    # The question's name, so that answers to different questions never mix.
+    question: str
+    form: Form
     outputs: dict[str, Output]
-    statements: dict[str, tuple[Statement, ...]]
-    # The rest came with version 2.
-    question: str = CONVEYED
+    # By row id. If there are none, each output is asked about with all its source's statements.
+    items: dict[str, Item] = {}
+    statements: dict[str, tuple[Statement, ...]] = {}
     codebook: str = ""
-    # Of a sample of pairs, the first coder gets all and the others a fifth.
+    # Of a sample of items, the first coder gets all and the others a fifth.
     coders: tuple[str, ...] = ()
-    # By row id. If there are none, each output is paired with all its story's statements.
-    pairs: dict[str, Pair] = {}
-    # Names the random draw of the pairs. Keys that share it hold the same sample.
+    # Names the random draw of the items. Keys that share it hold the same sample.
     order: str = ""
-    # Every output that pairs could have been drawn from, by fingerprint.
-    frame: dict[str, Guesses] = {}
+    # Whatever else the kind that drew the sample needs, to weigh the answers.
+    sampling: dict[str, Any] = {}
 
     def find(self, row_id: str) -> tuple[Output, Statement] | None:
-        """A row's id is its pair's; or its output's, then its statement's place in the story."""
-        if self.pairs:
-            pair = self.pairs.get(row_id)
-            return (self.outputs[pair.output], pair.statement) if pair else None
+        """A row's id is its item's; or its output's, then its statement's place in the list."""
+        if self.items:
+            item = self.items.get(row_id)
+            return (self.outputs[item.output], item.statement) if item else None
         name, _, place = row_id.partition("-")
         output = self.outputs.get(name)
-        statements = self.statements[output.story] if output else ()
+        statements = self.statements[output.source] if output else ()
         if output and place.isdecimal() and len(place) < 9 and 0 < int(place) <= len(statements):
             return output, statements[int(place) - 1]
         return None
@@ -123,13 +126,28 @@ class Key(Struct, frozen=True):
         found = self.find(row_id)
         return Cell(found[0], found[1].id, found[1].text) if found else None
 
+    def options(self, row_id: str) -> Options | None:
+        return self.items[row_id].options if self.items else None
+
 
 class Mark(Struct, frozen=True, omit_defaults=True):
+    """One person's decision."""
+
+    # Whether the reply has what was asked about, such as a statement or an answer.
     present: bool | None = None
-    resolution: Resolution | None = None
+    # After a yes: which answer it gives, or the choice in the follow-up.
+    choice: str | None = None
     note: str = ""
     # When the coder last changed it, in UTC. Only the page tells.
     changed: str = ""
+
+    @property
+    def code(self) -> tuple[bool | None, str | None]:
+        return self.present, self.choice
+
+    @property
+    def resolution(self) -> str | None:
+        return self.choice
 
     def is_older_than(self, other: "Mark") -> bool:
         return "" < self.changed < other.changed
@@ -138,28 +156,19 @@ class Mark(Struct, frozen=True, omit_defaults=True):
         """This mark with one that was imported earlier. The newer wins, but for a blank code."""
         new, old = (earlier, self) if self.is_older_than(earlier) else (self, earlier)
         present = old.present if new.present is None else new.present
-        resolution = (new.resolution or old.resolution) if present else None
-        return Mark(present, resolution, new.note, max(new.changed, old.changed))
+        choice = (new.choice or old.choice) if present else None
+        return Mark(present, choice, new.note, max(new.changed, old.changed))
 
 
 class Returned(Struct, frozen=True):
     """One coder's marks on the rows of one export, by row id."""
 
-    # From version 2 on, a mark can say when it was changed.
-    version: Literal[1, 2]
+    version: Literal[3]
     coder: str
     export: int
     source: str
     imported: str
     marks: dict[str, Mark]
-
-
-class Chance(NamedTuple):
-    """How a code came to be asked for."""
-
-    inclusion: float
-    # How many pairs it stands for; None unless it was drawn as a single pair.
-    weight: float | None = None
 
 
 Marks = dict[Cell, Mark]

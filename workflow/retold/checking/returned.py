@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
+from math import inf, isfinite
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +16,26 @@ from rapidfuzz.fuzz import ratio
 from retold.answers.wrappers import unwrapped
 from retold.checking.blinding import check_coder_name
 from retold.checking.folder import Folder, best_key, open_folder, store
-from retold.checking.records import ADJUDICATED, Cell, Key, Mark, Marks, Returned
+from retold.checking.records import (
+    ADJUDICATED,
+    NO_ANSWER,
+    Cell,
+    Form,
+    Key,
+    Mark,
+    Marks,
+    Options,
+    Returned,
+)
 from retold.errors import Problem
 from retold.reading.limits import MAX_DATA_BYTES
 from retold.reading.problems import noting, raise_any, refuse
 from retold.reading.tables import InputRow, read_table
-from retold.reading.values import parse_mark, parse_resolution
+from retold.reading.values import as_name, is_missing, parse_mark
 
-OPTIONAL_COLUMNS = ("retelling", "statement", "resolution", "note", "coder", "changed")
+NO_ANSWER_WORDS = {NO_ANSWER, "no answer", "none", "no", "invalid"}
+# Three digits after a comma could be thousands or decimals, so they do not match.
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[+-]?\d\d?)?")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 # The page puts an apostrophe before a note that a spreadsheet would run as a formula.
 FORMULA_GUARD = re.compile(r"^'(?='*\s*[=+\-@])")
@@ -49,7 +62,8 @@ class SheetSummary:
     changed: int
     unchanged: int
     blank: int
-    absent: int
+    # True if it has only yes-or-no rows, and none is marked no.
+    only_yes: bool
     # Answers that a later save has replaced.
     older: int
     notes: int
@@ -61,14 +75,14 @@ class SheetSummary:
             f"{self.file}: {self.new:,} new codes by {self.coder}, {self.changed:,} changed, "
             f"{self.unchanged:,} as before; {self.blank:,} rows are blank."
         )
-        if self.blank and not self.absent:
-            text += " No row is marked absent, and a blank is uncoded: write 0 for absent."
+        if self.blank and self.only_yes:
+            text += " No row is marked no, and a blank is uncoded: write 0 for no."
         if self.changed:
             text += " The earlier codes stay on record. For a second person, use --coder."
         if self.older:
             text += f" A later save has replaced {self.older:,} of its answers, and stands."
         if self.notes:
-            text += f" Notes, for the table `codes`: {self.notes:,}."
+            text += f" Notes: {self.notes:,}."
         lines = (
             f"\n  Line {line} has no code, but a note: {it}" for line, it in self.uncoded_notes
         )
@@ -99,7 +113,7 @@ def import_sheets(
     sheets: dict[tuple[Path, str, str], list[Entry]] = {}
     for entry in entries:
         sheets.setdefault((entry.path, entry.coder, entry.key.question), []).append(entry)
-    marks = {question: folder.marks(question=question) for _, _, question in sheets}
+    marks = {question: folder.marks(question) for _, _, question in sheets}
     answered = {
         (sheet.coder, row_id)
         for sheet in folder.returned
@@ -120,14 +134,20 @@ def _read_sheet(
     if path.suffix.lower() in (".html", ".htm"):
         cause = "This is the page itself, which holds no codes: they are in the coder's browser."
         raise refuse(cause, "Ask the coder to press Save in the page, and import that CSV file.")
-    rows = read_table(path, ("id", "present"), OPTIONAL_COLUMNS, max_bytes=MAX_DATA_BYTES)
-    keys = {name: key for key in folder.keys.values() for name in key.pairs or key.outputs}
+    rows = read_table(path, ("id",), max_bytes=MAX_DATA_BYTES)
+    keys = {name: key for key in folder.keys.values() for name in key.items or key.outputs}
     if not any(row["id"].lower().partition("-")[0] in keys for row in rows):
         cause = "No row of this sheet was exported from this study."
         raise refuse(cause, "Import it into the study whose resources/sheets/ holds its key.")
+    # The ids tell which question was asked, and so which columns to look for.
+    form = best_key(folder.keys.values(), [row["id"].lower() for row in rows], "").form
+    optional = filter(
+        None, (form.reply, form.statement, form.follow_up, "note", "coder", "changed")
+    )
+    rows = read_table(path, ("id", form.answer), tuple(optional), max_bytes=MAX_DATA_BYTES)
     name = _coder_of(rows, coder, folder)
     own = best_key(folder.keys.values(), [row["id"].lower() for row in rows], name)
-    keys |= dict.fromkeys(own.pairs or own.outputs, own)
+    keys |= dict.fromkeys(own.items or own.outputs, own)
     entries = []
     for row in rows:
         with noting(problems, path, row.line):
@@ -160,27 +180,63 @@ def _entry(path: Path, row: InputRow, keys: Mapping[str, Key], coder: str) -> En
     if key is None or (found := key.find(row_id)) is None:
         raise refuse(f"The id {row['id'][:40]!r} was never exported.", "Restore the row's id.")
     output, statement = found
-    if not (_shows(row["retelling"], output.text) and _alike(row["statement"], statement.shown)):
+    form = key.form
+    if not (_shows(row[form.reply], output.text) and _alike(row[form.statement], statement.shown)):
         cause = "The row's text is not what was exported with its id."
         raise refuse(cause, "If some columns were sorted without the others, undo that.")
-    present, resolution = parse_mark(row["present"]), parse_resolution(row["resolution"])
-    if resolution and (present is None or (not present and resolution != "ambiguous")):
-        cause = "The row has a resolution, but is not marked present."
-        raise refuse(cause, "Mark it present, or clear the resolution.")
+    options = key.options(row_id)
+    present, choice = _one_of(row[form.answer], options) if options else _yes_or_no(row, form)
     coder = ADJUDICATED if key.purpose == "adjudication" else coder
     if (changed := row["changed"]) and not TIME.fullmatch(changed):
         cause = f"{changed[:40]!r} under 'changed' is not a time as the page writes it."
         raise refuse(cause, "Import the file as the page saved it, or clear that column.")
     note = FORMULA_GUARD.sub("", row["note"])
-    mark = Mark(present, resolution if present else None, note, changed)
+    mark = Mark(present, choice, note, changed)
     tells_note = bool(note or changed or (present is not None and "note" in row.cells))
     cell = Cell(output, statement.id, statement.text)
     return Entry(path, row.line, coder, key, row_id, cell, mark, tells_note)
 
 
+def _yes_or_no(row: InputRow, form: Form) -> tuple[bool | None, str | None]:
+    """With the choice in the follow-up, if the form has one."""
+    present, typed = parse_mark(row[form.answer], form.answer), row[form.follow_up]
+    if is_missing(typed):
+        return present, None
+    if as_name(typed) not in form.spellings:
+        known = ", ".join(dict.fromkeys(filter(None, form.spellings.values())))
+        cause = f"The {form.follow_up} {typed[:40]!r} is not known."
+        raise refuse(cause, f"Write one of {known}, or leave it blank.")
+    choice = form.spellings[as_name(typed)]
+    if choice and (present is None or (not present and choice != form.neutral)):
+        cause = f"The row has a {form.follow_up}, but is not marked {form.answer}."
+        raise refuse(cause, f"Mark it {form.answer}, or clear the {form.follow_up}.")
+    return present, choice if present else None
+
+
+def _one_of(typed: str, options: Options) -> tuple[bool | None, str | None]:
+    """Whether the reply gives an answer, and which. An option may itself be "No" or "N/A"."""
+    typed = FORMULA_GUARD.sub("", typed)
+    plain = typed.casefold()
+    by_label = [label for label in options.labels if label.casefold() == plain]
+    by_text = [label for label, text in options.labels.items() if text and text.casefold() == plain]
+    if len(named := [typed] if typed in options.labels else by_label or by_text) == 1:
+        return True, named[0]
+    if plain in NO_ANSWER_WORDS:
+        return False, None
+    if is_missing(typed):
+        return None, None
+    if not options.labels and NUMBER.fullmatch(plain := plain.replace("−", "-")):
+        number, (low, high) = float(plain.replace(",", ".")), options.ends or (-inf, inf)
+        if low <= number <= high and isfinite(number):
+            return True, f"{number + 0:.15g}"
+    allowed = ", ".join(options.labels) or f"{options.shown.lower()} in plain digits"
+    cause = f"The answer {typed[:40]!r} is not one that this row can have."
+    raise refuse(cause, f"Write {allowed}; or 'no answer'; or leave it blank.")
+
+
 @lru_cache(maxsize=4096)
 def _shows(returned: str, reply: str) -> bool:
-    """A sheet shows a reply without the chat around it, unless an earlier release made it."""
+    """A sheet shows a reply whole, or without the chat around it."""
     return _alike(returned, reply) or _alike(returned, unwrapped(reply, ""))
 
 
@@ -199,7 +255,7 @@ def _conflicts(entries: Sequence[Entry]) -> Iterator[Problem]:
             continue
         first = seen.setdefault((entry.coder, entry.key.question, entry.cell), entry)
         in_order = first.mark.is_older_than(entry.mark) or entry.mark.is_older_than(first.mark)
-        if _code(first.mark) != _code(entry.mark) and not in_order:
+        if first.mark.code != entry.mark.code and not in_order:
             cause = f"{first.path}:{first.line} has another code for this row by {entry.coder}."
             fix = "Keep one. If two people coded, import each file with its own --coder."
             yield Problem(cause, fix, entry.path, entry.line)
@@ -215,13 +271,12 @@ def _keep(
         before = marks.get(entry.cell, Mark())
         mark = entry.mark if entry.tells_note else replace(entry.mark, note=before.note)
         after = marks[entry.cell] = mark.after(before)
-        # A pair that two samples drew must be on record as answered in each.
-        drawn = entry.key.pairs and entry.mark.present is not None
+        # An item that two samples drew must be on record as answered in each.
+        drawn = entry.key.items and entry.mark.present is not None
         if after != before or (drawn and (entry.coder, entry.row_id) not in answered):
             news.setdefault(entry.key.number, {})[entry.row_id] = after
         if drawn:
             answered.add((entry.coder, entry.row_id))
-        tally["absent"] += entry.mark.present is False
         tally["notes"] += bool(entry.mark.note and after.note and after.present is not None)
         if entry.mark.present is None:
             tally["blank"] += 1
@@ -230,17 +285,14 @@ def _keep(
         elif mark.is_older_than(before):
             tally["older"] += 1
         else:
-            tally["unchanged" if _code(after) == _code(before) else "changed"] += 1
+            tally["unchanged" if after.code == before.code else "changed"] += 1
     path, coder = entries[0].path, entries[0].coder
     now = datetime.now(UTC).isoformat(timespec="seconds")
     for export, rows in news.items():
-        store(directory, Returned(2, coder, export, path.name, now, dict(sorted(rows.items()))))
-    kinds = ("new", "changed", "unchanged", "blank", "absent", "older", "notes")
+        store(directory, Returned(3, coder, export, path.name, now, dict(sorted(rows.items()))))
+    kinds = ("new", "changed", "unchanged", "blank", "older", "notes")
     counts = {kind: tally[kind] for kind in kinds}
     uncoded = (it for it in entries if it.mark.note and marks[it.cell].present is None)
     notes = tuple((it.line, it.mark.note) for it in uncoded)
-    return SheetSummary(path, coder, **counts, uncoded_notes=notes)
-
-
-def _code(mark: Mark) -> tuple[bool | None, str | None]:
-    return mark.present, mark.resolution
+    only_yes = not any(it.mark.present is False or it.key.options(it.row_id) for it in entries)
+    return SheetSummary(path, coder, **counts, only_yes=only_yes, uncoded_notes=notes)

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Si
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from retold.checking.layout import ANSWER_COLUMNS, CodingSheet
+from retold.checking.layout import CodingSheet
 from retold.checking.page import render_page
+from retold.checking.records import NO_ANSWER
 from retold.errors import Problem, RetoldError
 from retold.reading.limits import MAX_DATA_BYTES
 
@@ -23,11 +25,22 @@ MAX_ROWS = 200_000
 MAX_CELL_CHARACTERS = 32_767
 MAX_ROW_POINTS = 409
 LINE_POINTS = 13.5
-WIDTHS = {"id": 17, "story": 7, "retelling": 80, "statement": 36, "marks": 22, "note": 18}
+WIDTHS = {
+    "id": 17,
+    "source": 7,
+    "reply": 80,
+    "statement": 36,
+    "options": 30,
+    "marks": 22,
+    "note": 18,
+}
+USUAL_WIDTH = 12
+ANSWER_COLUMNS = ("answer", "follow_up", "note")
 PROSE_WIDTH = 90
 # A long paragraph takes several rows, since a row's height is limited.
 PROSE_ROW = re.compile(r"(?s).{1,2000}(?:$|[.!?]\s)|.{1,2000}\s|.{2000}")
-CHOICES = {"present": '"1,0"', "resolution": '"negative,positive,neither"'}
+# Excel keeps a drop-down list as one short text, with commas between the choices.
+MAX_LIST_CHARACTERS = 255
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -38,24 +51,29 @@ def render(sheet: CodingSheet, path: Path) -> dict[Path, bytes]:
         raise RetoldError(Problem("A sheet is a web page, xlsx or CSV.", fix, path))
     if path.suffix.lower() == ".html":
         return {path: render_page(sheet, path.stem.removesuffix(f"-{sheet.coder}")).encode()}
-    size = sum(len(text.encode()) + 4 for row in sheet.rows for text in row.values())
+    size = sum(len(text.encode()) + 4 for row in sheet.cells() for text in row.values())
     # The margin leaves room for the marks, and for an editor that saves in UTF-16.
     if len(sheet.rows) > MAX_ROWS or size > MAX_DATA_BYTES * 0.45:
         cause = f"The sheet would have {len(sheet.rows):,} rows, too many to code and take back."
-        raise RetoldError(Problem(cause, "Export a random sample, with --decisions."))
+        raise RetoldError(Problem(cause, "Export a smaller sample."))
     if path.suffix.lower() == ".xlsx":
         return {path: _workbook(sheet)}
-    stories = [f"Story {label}\n\n{text}" for label, text in sheet.stories.items()]
+    sources = [f"{title}\n\n{text}" for title, text in _sources(sheet).items()]
     codebook = [f"Codebook\n\n{sheet.codebook}"] if sheet.codebook else []
-    guide = "\n\n".join([*sheet.instructions, *codebook, *stories]) + "\n"
+    guide = "\n\n".join([*sheet.instructions, *codebook, *sources]) + "\n"
     return {path: _csv(sheet), path.with_name(f"{path.stem}-instructions.txt"): guide.encode()}
+
+
+def _sources(sheet: CodingSheet) -> dict[str, str]:
+    name = sheet.question.form.source.capitalize()
+    return {f"{name} {number}": source.text for number, source in sheet.sources.items()}
 
 
 def _csv(sheet: CodingSheet) -> bytes:
     stream = io.StringIO()
     writer = csv.writer(stream)
-    writer.writerow(sheet.columns)
-    writer.writerows([_inert(row.get(name, "")) for name in sheet.columns] for row in sheet.rows)
+    writer.writerow(sheet.columns.values())
+    writer.writerows(map(_inert, row.values()) for row in sheet.cells())
     # Without the byte-order mark, Excel does not read UTF-8.
     return stream.getvalue().encode("utf-8-sig")
 
@@ -67,7 +85,7 @@ def _inert(text: str) -> str:
 
 
 def _workbook(sheet: CodingSheet) -> bytes:
-    if max(len(text) for row in sheet.rows for text in row.values()) > MAX_CELL_CHARACTERS:
+    if max(len(text) for row in sheet.cells() for text in row.values()) > MAX_CELL_CHARACTERS:
         cause = f"An output is longer than the {MAX_CELL_CHARACTERS:,} characters of an xlsx cell."
         raise RetoldError(Problem(cause, "Export with --format csv."))
     book = Workbook(write_only=True)
@@ -76,8 +94,8 @@ def _workbook(sheet: CodingSheet) -> bytes:
     codebook = {"Codebook": sheet.codebook.split("\n\n")} if sheet.codebook else {}
     _add_prose(book.create_sheet("Instructions"), {"How to code": sheet.instructions} | codebook)
     _add_rows(book.create_sheet("Coding"), sheet)
-    stories = {f"Story {label}": text.split("\n\n") for label, text in sheet.stories.items()}
-    _add_prose(book.create_sheet("Stories"), stories)
+    if sources := {title: text.split("\n\n") for title, text in _sources(sheet).items()}:
+        _add_prose(book.create_sheet(sheet.question.sources_title), sources)
     stream = io.BytesIO()
     book.save(stream)
     return stream.getvalue()
@@ -125,23 +143,40 @@ def _add_rows(page: Any, sheet: CodingSheet) -> None:
     page.freeze_panes = "A2"
     page.auto_filter.ref = f"A1:{get_column_letter(len(sheet.columns))}{last}"
     _fit_to_paper(page)
-    for place, name in enumerate(sheet.columns, start=1):
-        letter = get_column_letter(place)
-        page.column_dimensions[letter].width = WIDTHS.get(name, 12)
-        if name in CHOICES:
-            choices = DataValidation(type="list", formula1=CHOICES[name], allow_blank=True)
-            choices.add(f"{letter}2:{letter}{last}")
-            page.data_validations.append(choices)
-    page.append([_cell(page, name, "sheet heading") for name in sheet.columns])
+    letters = {part: get_column_letter(place) for place, part in enumerate(sheet.columns, start=1)}
+    for part, letter in letters.items():
+        page.column_dimensions[letter].width = WIDTHS.get(part, USUAL_WIDTH)
+    for (part, choices), spans in _drop_downs(sheet).items():
+        cells = " ".join(f"{letters[part]}{first}:{letters[part]}{last}" for first, last in spans)
+        page.data_validations.append(
+            DataValidation(type="list", formula1=f'"{choices}"', allow_blank=True, sqref=cells)
+        )
+    page.append([_cell(page, header, "sheet heading") for header in sheet.columns.values()])
     height = cache(_height)
     band, previous = 1, ""
-    for number, row in enumerate(sheet.rows, start=2):
+    for number, row in enumerate(sheet.cells(), start=2):
         output = row["id"].partition("-")[0]
         band, previous = band ^ (output != previous), output
         page.row_dimensions[number].height = max(
-            height(row.get(name, ""), WIDTHS[name]) for name in ("retelling", "statement", "marks")
+            height(row[part], width) for part, width in WIDTHS.items() if part in row
         )
-        page.append([_cell(page, row.get(name, ""), _style(name, band)) for name in sheet.columns])
+        page.append([_cell(page, text, _style(part, band)) for part, text in row.items()])
+
+
+def _drop_downs(sheet: CodingSheet) -> dict[tuple[str, str], list[tuple[int, int]]]:
+    """For each column and list of choices, the first and last lines that offer it."""
+    spans: dict[tuple[str, str], list[tuple[int, int]]] = {}
+    line = 2
+    for options, rows in groupby(row.options for row in sheet.rows):
+        count, labels = len(list(rows)), options.labels if options else {}
+        choices = ",".join([*labels, NO_ANSWER]) if options else "1,0"
+        fits = len(choices) <= MAX_LIST_CHARACTERS and not re.search('[,"=]', "".join(labels))
+        if fits and (labels or not options):
+            spans.setdefault(("answer", choices), []).append((line, line + count - 1))
+        line += count
+    if sheet.question.follow_up and sheet.asks_follow_up:
+        spans["follow_up", ",".join(sheet.question.follow_up.choices)] = [(2, line - 1)]
+    return spans
 
 
 def _style(column: str, band: int) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from retold.cli.options import configfile_option, directory_option
-from retold.errors import RetoldError
+from retold.errors import Problem, RetoldError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +43,8 @@ def _responses(directory: Path) -> "pd.DataFrame":
 
 
 def _warn_of_lapsed_codes(directory: Path) -> None:
-    from retold.checking.lapsed import lapsed_codes, lapsed_warnings
+    from retold.checking.lapsed import lapsed_warnings
+    from retold.kinds.chain.sheets.outputs import lapsed_codes
 
     # Without the tables, the next run gives the warning.
     with suppress(RetoldError):
@@ -61,6 +62,20 @@ def sheets() -> None:
 @directory_option
 @configfile_option
 @click.option("--coder", "coders", multiple=True, metavar="NAME", help="Once for each coder.")
+@click.option(
+    "--replies",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="So many replies of any kind, drawn at random, such as 100. People say what each "
+    "answers, or whether it is usable. Further coders get a fifth of them.",
+)
+@click.option(
+    "--experiment",
+    "experiments",
+    multiple=True,
+    metavar="NAME",
+    help="With --replies: draw them from this experiment. May be given again. [default: all]",
+)
 @click.option(
     "--decisions",
     type=click.IntRange(min=1),
@@ -104,6 +119,8 @@ def export(
     directory: Path,
     config_files: tuple[Path, ...],
     coders: tuple[str, ...],
+    replies: int | None,
+    experiments: tuple[str, ...],
     decisions: int | None,
     additions: int | None,
     sample: int | float | None,
@@ -112,18 +129,23 @@ def export(
     out: Path | None,
 ) -> None:
     """Write a shuffled, blind sheet for each coder."""
-    from retold.checking.additions import export_additions
-    from retold.checking.export import Handout, export_sheets
-    from retold.checking.pair_export import TABLES_NEEDED, export_decisions
+    from retold.checking.export import Handout
+    from retold.checking.replies import export_replies
+    from retold.kinds.chain.sheets.additions import export_additions
+    from retold.kinds.chain.sheets.output_export import export_sheets
+    from retold.kinds.chain.sheets.pair_export import TABLES_NEEDED, export_decisions
     from retold.study.load import load_study
 
-    if decisions and sample is not None:
-        raise click.UsageError("Give --decisions for single pairs or --sample for whole outputs.")
-    if additions and (decisions or sample is not None):
-        raise click.UsageError("--additions asks another question, and needs a sheet of its own.")
+    if sum(it is not None for it in (replies, decisions, additions, sample)) > 1:
+        raise click.UsageError("Give only one of --replies, --decisions, --additions or --sample.")
+    if experiments and not replies:
+        raise click.UsageError("--experiment goes with --replies.")
     study = load_study(directory, config_files).study
     handout = Handout(coders, file_format, out or directory / "sheets", codebook)
-    if decisions:
+    if replies:
+        responses = _responses(directory)
+        click.echo(export_replies(study, responses, directory, replies, handout, experiments))
+    elif decisions:
         tables = _tables(directory, *TABLES_NEEDED)
         click.echo(export_decisions(study, tables, directory, decisions, handout))
     elif additions:
@@ -168,17 +190,36 @@ def disagreements(directory: Path, config_files: tuple[Path, ...], out: Path | N
 
     Importing that sheet adds the coder `adjudicated`: the agreed rows and the decided ones.
     """
-    from retold.checking.disagreements import export_disagreements, find_disagreements
+    from retold.checking import replies
+    from retold.checking.disagreements import coded_twice
     from retold.checking.export import Exported
+    from retold.checking.folder import open_folder
+    from retold.kinds.chain.sheets import output_export as codes
     from retold.study.load import load_study
 
     study, responses = load_study(directory, config_files).study, _responses(directory)
-    found = find_disagreements(study, responses, directory)
+    folder = open_folder(directory)
+    if not any(coded_twice(folder.marks(it.question)) for it in folder.keys.values()):
+        cause = "No row has been coded by two people."
+        raise RetoldError(Problem(cause, "Import both of their sheets: `retold sheets import`."))
+    found = [
+        *(
+            (codes.where(it.cell), it)
+            for it in codes.find_disagreements(study, responses, directory)
+        ),
+        *((replies.where(it.cell), it) for it in replies.find_disagreements(directory)),
+    ]
     # The list names models and steps, which whoever decides should not see.
-    for each in () if out else found[:MAX_LISTED]:
-        click.echo(each)
+    for place, each in () if out else found[:MAX_LISTED]:
+        click.echo(f"{place}: {'; '.join(each.marks)}{' (decided)' if each.decided else ''}")
     if not out and len(found) > MAX_LISTED:
         click.echo(f"These are the first {MAX_LISTED}. --out writes all that are undecided.")
-    click.echo(f"Disagreements: {len(found):,}; decided: {sum(each.decided for each in found):,}.")
-    if out and (count := export_disagreements(study, responses, directory, out)):
-        click.echo(Exported({out: count}, (NEXT_STEP[out.suffix.lower()[1:]],)))
+    undecided = sum(not each.decided for _, each in found)
+    click.echo(f"Disagreements: {len(found):,}; decided: {len(found) - undecided:,}.")
+    # A sheet asks one question, so those on propositions come first.
+    for export_undecided in (codes.export_disagreements, replies.export_disagreements):
+        if out and (count := export_undecided(study, responses, directory, out)):
+            click.echo(Exported({out: count}, (NEXT_STEP[out.suffix.lower()[1:]],)))
+            if count < undecided:
+                click.echo("Once it is imported, run this again for the rest.")
+            break

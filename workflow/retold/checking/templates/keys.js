@@ -1,6 +1,6 @@
 // The keyboard. A letter is a command, unless it proves to be the start of a word.
 const KEYS = { y: "yes", n: "no", c: "note", h: "help", s: "save", arrowright: "forward" };
-RESOLUTIONS.forEach((name, index) => (KEYS[index + 1] = name));
+for (let digit = 0; digit < 10; digit++) KEYS[digit] = `key-${digit}`;
 // Keys that follow each other within so many milliseconds are one word.
 const WORD_GAP = 400;
 // The last command key, with all that it takes to undo it.
@@ -18,7 +18,7 @@ function startNote(began) {
     clearTimeout(began.timer);
     const { id } = itemAt(began.place);
     if (work.get(id).changed !== began.mark.changed) {
-      work.change(id, { present: began.mark.present, resolution: began.mark.resolution });
+      work.change(id, { present: began.mark.present, choice: began.mark.choice });
     }
     go(began.place);
   }
@@ -30,9 +30,15 @@ function startNote(began) {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const leaving = ["Enter", "Escape"].includes(event.key);
-  if (event.target === byId("note") && leaving) searchedPane.focus();
+  if (event.target === byId("note") && leaving) {
+    event.preventDefault();
+    (byId("typing").hidden ? searchedPane : byId("typed")).focus();
+  }
   if (event.target === byId("start") && leaving) byId("enter").requestSubmit();
-  if (event.target instanceof HTMLInputElement || event.key === "Shift") return;
+  // In the field for a number, letters are still commands. So are arrows, until something is typed.
+  const untouched = () => byId("typed").value === (markAt(place).choice ?? "");
+  const isCommand = event.target === byId("typed") && (/^\p{L}$/u.test(event.key) || (event.key.startsWith("Arrow") && untouched()));
+  if ((event.target instanceof HTMLInputElement && !isCommand) || event.key === "Shift") return;
   const key = keyName(event);
   // A key that is held down must not answer for items that nobody has read.
   if (event.repeat && key in KEYS && !key.startsWith("arrow")) return event.preventDefault();

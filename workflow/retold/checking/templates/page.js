@@ -1,12 +1,12 @@
 const byId = (id) => document.getElementById(id);
 const total = content.items.length;
-const RESOLUTIONS = Array.from(byId("resolutions").children, (button) => button.id);
 const searchedPane = byId(`${document.body.dataset.searched}-pane`);
 let work = null;
 let screen = "start";
 // Practice items have the places below zero.
 let place = 0;
-let resolving = false;
+// True between a yes and the choice that follows it.
+let followingUp = false;
 let practised = new Map();
 // Nobody reads a decision in so few milliseconds, so an answer that soon is a second tap.
 const LEAST_READING = 250;
@@ -16,9 +16,10 @@ const itemAt = (at) => (at < 0 ? content.practice.at(at) : content.items[at]);
 const markAt = (at) => (at < 0 ? (practised.get(at) ?? {}) : work.get(itemAt(at).id));
 const firstPlace = () => (work.next ? 0 : -content.practice.length);
 
-function inWords({ present, resolution }) {
-  const answer = byId(present ? "yes" : "no").lastElementChild.textContent.toLowerCase();
-  return resolution ? `${answer}, ${resolution}` : answer;
+function inWords({ options }, { present, choice }) {
+  if (options) return present ? choice : "no answer";
+  const answer = (present ? content.words.yes : content.words.no).toLowerCase();
+  return choice ? `${answer}, ${choice}` : answer;
 }
 
 function showScreen(name) {
@@ -70,7 +71,7 @@ function begin(name) {
 
 function go(to) {
   place = to < total ? to : work.next;
-  resolving = false;
+  followingUp = false;
   byId("saved").textContent = "";
   if (place >= total) return showEnd();
   const item = itemAt(place);
@@ -78,11 +79,11 @@ function go(to) {
   byId("number").textContent = place < 0 ? practice : `Decision ${place + 1}`;
   byId("statement").textContent = item.statement;
   byId("marks").textContent = item.marks ?? "";
-  byId("retelling").textContent = place < 0 ? item.retelling : content.retellings[item.retelling];
+  byId("reply").textContent = content.replies[item.reply];
   byId("note").value = markAt(place).note ?? "";
   showAnswer();
-  byId("retelling-pane").scrollTop = 0;
-  showStory(item);
+  byId("reply-pane").scrollTop = 0;
+  showSource(item);
   scrollTo(0, 0);
 }
 
@@ -96,53 +97,88 @@ function showEnd() {
   byId("save-all").focus();
 }
 
-function showStory({ story, span }) {
+function showSource({ source, span, options }) {
   // The span counts characters, where a string's indices count halves of some.
-  const characters = Array.from(content.stories[story]);
+  const characters = Array.from(options?.shown ?? content.sources[source] ?? "");
   const [start, end] = span ?? [0, 0];
   const part = (from, to) => characters.slice(from, to).join("");
   const mark = document.createElement("mark");
   mark.textContent = part(start, end);
-  byId("story").replaceChildren(part(0, start), mark, part(end));
-  byId("story-pane").scrollTop = mark.offsetTop - byId("story-pane").clientHeight / 3;
+  byId("source-pane").hidden = !characters.length;
+  byId("source").replaceChildren(part(0, start), mark, part(end));
+  byId("source-pane").scrollTop = mark.offsetTop - byId("source-pane").clientHeight / 3;
 }
 
 function showAnswer() {
   showScreen("coding");
   const mark = markAt(place);
-  byId("answers").hidden = resolving;
-  byId("resolutions").hidden = !resolving;
+  const { options } = itemAt(place);
+  const typing = options?.labels.length === 0;
+  showChoices(followingUp ? content.followUp.choices : (options?.labels ?? []), mark.choice);
+  byId("typing").hidden = !typing;
+  byId("typed").value = mark.choice ?? "";
+  byId("yes").hidden = followingUp || Boolean(options);
+  byId("no").hidden = followingUp;
+  byId("no").lastElementChild.textContent = options ? "No answer" : content.words.no;
   byId("noting").hidden = place < 0;
   byId("yes").setAttribute("aria-pressed", mark.present === true);
   byId("no").setAttribute("aria-pressed", mark.present === false);
-  for (const name of RESOLUTIONS) byId(name).setAttribute("aria-pressed", mark.resolution === name);
-  byId("back").disabled = !resolving && place <= firstPlace();
-  byId("forward").disabled = resolving || (place >= 0 && mark.present === undefined);
+  byId("back").disabled = !followingUp && place <= firstPlace();
+  byId("forward").disabled = followingUp || (place >= 0 && mark.present === undefined);
   byId("feedback").textContent = feedback(mark);
-  byId("feedback").className = resolving || (place < 0 && mark.present !== undefined) ? "telling" : "";
+  byId("feedback").className = followingUp || (place < 0 && mark.present !== undefined) ? "telling" : "";
   // The arrow keys then scroll it.
-  searchedPane.focus({ preventScroll: true });
+  (typing ? byId("typed") : searchedPane).focus({ preventScroll: true });
+}
+
+// A button's key is its place, unless the choices are digits themselves.
+function showChoices(choices, chosen) {
+  const areDigits = choices.every((choice) => /^\d$/.test(choice));
+  const hasDigits = choices.some((choice) => /^[-+−]?\d+$/.test(choice));
+  const buttons = choices.map((choice, at) => {
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "main" });
+    const key = areDigits ? choice : !hasDigits && at < 9 && `${at + 1}`;
+    if (key) button.append(Object.assign(document.createElement("kbd"), { textContent: key }), " ");
+    if (key) button.id = `key-${key}`;
+    if (!areDigits) button.append(choice);
+    button.setAttribute("aria-pressed", choice === chosen);
+    button.addEventListener("click", () => answer(true, choice));
+    return button;
+  });
+  byId("choices").replaceChildren(...buttons);
+}
+
+function answerTyped(event) {
+  event.preventDefault();
+  const typed = byId("typed").value.trim().replace("−", "-");
+  // Three digits after a comma could be thousands or decimals.
+  const number = /^[+-]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)$/.test(typed) ? Number(typed.replace(",", ".")) : NaN;
+  const { shown, ends } = itemAt(place).options;
+  const [low, high] = ends ?? [-Number.MAX_VALUE, Number.MAX_VALUE];
+  if (low <= number && number <= high) return answer(true, `${number}`);
+  byId("feedback").textContent = `Type ${shown.toLowerCase()} in plain digits, or press N for no answer.`;
+  byId("feedback").className = "telling";
 }
 
 function feedback(mark) {
   const item = itemAt(place);
-  if (resolving) return "Does the retelling present it as clearly bad, as clearly good, or neither?";
-  if (mark.present === undefined) return place > 0 ? `Your last answer: ${inWords(markAt(place - 1))}.` : "";
-  if (place >= 0) return `You answered: ${inWords(mark)}. Answer again to change it.`;
-  const verdict = inWords(mark) === inWords(item) ? "Right" : "Not quite";
-  return `${verdict}: ${inWords(item)}. ${item.why} Press → to go on.`;
+  if (followingUp) return content.followUp.ask;
+  if (mark.present === undefined) return place > 0 ? `Your last answer: ${inWords(itemAt(place - 1), markAt(place - 1))}.` : "";
+  if (place >= 0) return `You answered: ${inWords(item, mark)}. Answer again to change it.`;
+  const verdict = inWords(item, mark) === inWords(item, item) ? "Right" : "Not quite";
+  return `${verdict}: ${inWords(item, item)}. ${item.why} Press → to go on.`;
 }
 
-function answer(present, resolution) {
+function answer(present, choice) {
   if (performance.now() - answeredAt < LEAST_READING) return;
-  resolving = present && itemAt(place).resolving && !resolution;
-  if (!resolving && place >= 0) {
-    keep({ present, resolution });
+  followingUp = present && itemAt(place).followUp && !choice;
+  if (!followingUp && place >= 0) {
+    keep({ present, choice });
     go(place + 1);
     answeredAt = performance.now();
     return;
   }
-  if (!resolving) practised.set(place, { present, resolution });
+  if (!followingUp) practised.set(place, { present, choice });
   showAnswer();
 }
 
@@ -152,8 +188,8 @@ function keep(changes) {
 }
 
 function back() {
-  if (!resolving) return go(place - 1);
-  resolving = false;
+  if (!followingUp) return go(place - 1);
+  followingUp = false;
   showAnswer();
 }
 
@@ -178,7 +214,6 @@ async function load() {
 const actions = {
   yes: () => answer(true),
   no: () => answer(false),
-  ...Object.fromEntries(RESOLUTIONS.map((name) => [name, () => answer(true, name)])),
   back,
   review: back,
   forward: () => go(place + 1),
@@ -191,6 +226,7 @@ for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("c
 // The second click of a double click would land on a decision that nobody has read.
 document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
 
+byId("typing").addEventListener("submit", answerTyped);
 byId("load").addEventListener("change", load);
 // Another tab may have changed this coder's work.
 addEventListener("storage", () => screen === "end" && go(total));

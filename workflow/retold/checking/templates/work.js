@@ -1,6 +1,6 @@
 "use strict";
 const content = JSON.parse(document.getElementById("content").textContent);
-const COLUMNS = ["id", "present", "resolution", "note", "coder", "changed"];
+const COLUMNS = ["id", content.columns.answer, content.columns.followUp, "note", "coder", "changed"].filter(Boolean);
 const SHELF = `retold ${content.sheet} `;
 // What the browser would not store, by key.
 const unkept = new Map();
@@ -81,10 +81,10 @@ class Work {
   save() {
     // An apostrophe keeps a spreadsheet from running a note as a formula. The import takes it off.
     const cell = (text) => `"${text.replace(/^'*\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
-    const rows = content.items.map(({ id }) => {
-      const { present, resolution, note = "", changed } = this.get(id);
-      const code = present === undefined ? "" : Number(present);
-      return [id, code, resolution, cell(note.replace(/\p{Cc}/gu, " ")), this.name, changed];
+    const rows = content.items.map(({ id, options }) => {
+      const { present, choice, note = "", changed } = this.get(id);
+      const code = present === undefined ? "" : options ? cell(choice ?? content.words.noAnswer) : Number(present);
+      return [id, code, ...(content.columns.followUp ? [choice] : []), cell(note.replace(/\p{Cc}/gu, " ")), this.name, changed];
     });
     const text = `\ufeff${[COLUMNS, ...rows].map((row) => row.join(",")).join("\r\n")}\r\n`;
     const saves = (this.about.saves ?? 0) + 1;
@@ -99,25 +99,32 @@ class Work {
   static load(text) {
     const [header = [], ...lines] = cellsOf(text);
     const rows = lines.map((cells) => Object.fromEntries(header.map((name, at) => [name, cells[at]])));
-    const ids = new Set(content.items.map((item) => item.id));
-    const isSound = (row) => ids.has(row.id) && ["", "0", "1"].includes(row.present);
-    if (!rows.length || !rows.every(isSound) || faultInName(rows[0].coder ?? "")) return null;
+    const items = new Map(content.items.map((item) => [item.id, item]));
+    const codes = rows.map((row) => items.has(row.id) && codeIn(row, items.get(row.id)));
+    if (!rows.length || !codes.every(Boolean) || faultInName(rows[0].coder ?? "")) return null;
     const work = new Work(rows[0].coder);
-    for (const { id, present, resolution, note = "", changed = "" } of rows) {
+    rows.forEach(({ id, note = "", changed = "" }, at) => {
       const own = work.get(id);
-      const filled = {
-        present: present ? present === "1" : undefined,
-        resolution: resolution || undefined,
-        note: note.replace(/^'(?='*\s*[=+\-@])/, ""),
-        changed,
-      };
+      const filled = { ...codes[at], note: unguarded(note), changed };
       // As in the import, the newer mark wins, and a blank erases no answer.
       const [older, newer] = changed > (own.changed ?? "") ? [own, filled] : [filled, own];
-      const { present: code, resolution: reading } = newer.present === undefined ? older : newer;
-      if (present || note) work.put(id, { ...older, ...newer, present: code, resolution: reading });
-    }
+      const { present, choice } = newer.present === undefined ? older : newer;
+      if (filled.present !== undefined || note) work.put(id, { ...older, ...newer, present, choice });
+    });
     return work;
   }
+}
+
+const unguarded = (text) => text.replace(/^'(?='*\s*[=+\-@])/, "");
+
+// The decision in a saved row; false if the page cannot have written it.
+function codeIn(row, { options }) {
+  const answer = unguarded(row[content.columns.answer] ?? "?");
+  if (!answer) return {};
+  if (!options) return ["0", "1"].includes(answer) && { present: answer === "1", choice: row[content.columns.followUp] || undefined };
+  if (answer === content.words.noAnswer) return { present: false };
+  const isOption = options.labels.length ? options.labels.includes(answer) : Number.isFinite(Number(answer));
+  return isOption && { present: true, choice: answer };
 }
 
 // The rows of a saved file. A spreadsheet may have saved it again, with semicolons.

@@ -6,23 +6,25 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from msgspec import to_builtins
 from msgspec.structs import replace
 
-from retold.checking.allocation import combined_sizes, share_out, too_thin
-from retold.checking.blinding import make_key, with_pairs
-from retold.checking.current import Tags, lacks_resolution, listed_tags
-from retold.checking.decisions import standing_marks, weigh
-from retold.checking.export import UNPLANNED, Exported, Handout, outputs_to_code, write_sheets
-from retold.checking.folder import Folder, next_number, open_folder
-from retold.checking.guesses import automatic_guesses
+from retold.checking.blinding import Drawn, make_key
+from retold.checking.export import Exported, Handout, write_sheets
+from retold.checking.folder import Folder, open_folder
 from retold.checking.layout import lay_out
-from retold.checking.pair_sampling import Floats, Integers, draw_along
-from retold.checking.pairs import Frame, PairList
 from retold.checking.records import Key
-from retold.checking.waves import returned_waves
+from retold.checking.samples import returned_samples
 from retold.core.files import digest
 from retold.errors import Problem, RetoldError
-from retold.study.experiment import by_stage
+from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.sheets.allocation import combined_sizes, influences, share_out, too_thin
+from retold.kinds.chain.sheets.decisions import standing_codes, weigh
+from retold.kinds.chain.sheets.output_export import UNPLANNED, outputs_to_code, statements_of
+from retold.kinds.chain.sheets.outputs import Tags, lacks_resolution, listed_tags
+from retold.kinds.chain.sheets.pair_sampling import Floats, Integers, draw_along
+from retold.kinds.chain.sheets.pairs import Frame, PairList, automatic_guesses
+from retold.kinds.chain.sheets.questions import CONVEYS, stories_shown
 from retold.study.records import Study
 
 TABLES_NEEDED = ("responses", "propositions", "coders", "codes")
@@ -43,27 +45,25 @@ def export_decisions(
     earlier = _earlier_frame(folder, pairs, tags)
     frame = earlier.over(automatic_guesses(table, tables))
     guessed = table.assign(probability=frame.probability, guess=frame.guess)[frame.covered]
-    stakes = [
-        stake
-        for kind, designs in by_stage(study.experiments, "decisions").items()
-        for stake in kind.stakes(designs, guessed, tables["propositions"])
-    ]
-    used = combined_sizes(stakes, pairs.size) > 0
+    designs = {k: it for k, it in study.experiments.items() if isinstance(it, ChainExperiment)}
+    contrasts = list(influences(designs, guessed, tables["propositions"]))
+    used = combined_sizes(contrasts, pairs.size) > 0
     if not used[~frame.known].any():
         raise _nothing_to_draw(bool(used.any()))
     packed = pairs.pack(Frame(np.where(used, frame.probability, np.nan), frame.guess, frame.known))
-    chances = share_out(stakes, count, frame.known, earlier.covered)
+    chances = share_out(contrasts, count, frame.known, earlier.covered)
     order = digest([study.seed, count, packed, digest(chances.round(9).tobytes().hex())])
     drawn = draw_along(chances, _groups(table, tags), np.random.default_rng(int(order, 16)))
     key = _key(study, directory, pairs, drawn, chances, {it.story for it in packed.values()})
-    key = replace(key, order=order[:16], frame=packed)
-    written = write_sheets(study, directory, key, handout, partial(lay_out, study))
+    key = replace(key, order=order[:16], sampling={"frame": to_builtins(packed)})
+    sheet_for = partial(lay_out, CONVEYS, stories_shown(study))
+    written = write_sheets(study, directory, key, handout, sheet_for)
     coded = frame.known & used
     remarks = [f"They are drawn from {np.count_nonzero(chances):,} uncoded pairs."]
     if coded.any():
         remarks.append(f"This is a top-up: it adds to the {coded.sum():,} that people have coded.")
         remarks.append(UNPLANNED)
-    return Exported(written, (*remarks, *too_thin(stakes, coded, chances, drawn)))
+    return Exported(written, (*remarks, *too_thin(contrasts, coded, chances, drawn)))
 
 
 def _check_up_to_date(study: Study, tags: Tags) -> None:
@@ -83,9 +83,10 @@ def _check_up_to_date(study: Study, tags: Tags) -> None:
 
 def _earlier_frame(folder: Folder, pairs: PairList, tags: Tags) -> Frame:
     """The guesses that earlier samples rest on, and all that people have coded."""
-    frame = weigh(waves, pairs)[0] if (waves := returned_waves(folder)) else pairs.empty_frame()
+    samples = returned_samples(folder, CONVEYS.name)
+    frame = weigh(samples, pairs)[0] if samples else pairs.empty_frame()
     known = np.zeros(pairs.size, dtype=bool)
-    for cell, (_, mark) in standing_marks(folder, pairs.starts, tags).items():
+    for cell, (_, mark) in standing_codes(folder, pairs.starts, tags).items():
         known[pairs.number(cell)] = not lacks_resolution(cell, mark, tags)
     return Frame(frame.probability, frame.guess, known)
 
@@ -107,14 +108,12 @@ def _key(
     stories: set[str],
 ) -> Key:
     outputs = [pairs.outputs[number] for number in pairs.output_of[drawn]]
-    key = make_key(study, next_number(directory, "key"), "coding", outputs, stories=stories)
-    return with_pairs(
-        key,
-        (
-            (output, key.statements[output.story][pairs.place_of[number]], float(chances[number]))
-            for output, number in zip(outputs, drawn, strict=True)
-        ),
-    )
+    statements = statements_of(study, stories)
+    items = [
+        Drawn(it, statements[it.source][pairs.proposition_of[number]], float(chances[number]))
+        for it, number in zip(outputs, drawn, strict=True)
+    ]
+    return make_key(study, directory, CONVEYS, items, statements=statements)
 
 
 def _nothing_to_draw(all_coded: bool) -> RetoldError:
