@@ -114,18 +114,19 @@ def greatest_share(seen: int, among: int, confidence: float) -> float:
     return float(betaincinv(seen + 1, among - seen, confidence)) if seen < among else 1.0
 
 
-def with_doubts(effects: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+def with_doubts(effects: pd.DataFrame, checks: pd.DataFrame, alpha: float) -> pd.DataFrame:
     """Adds a caution to each effect that the misreadings which people found could explain.
 
     If a share d of the replies is misread, all in the effect's favour, a difference between two
-    sides can be off by 2d. An effect is doubted if its interval comes that near to zero.
+    sides can be off by 2d. A significant effect is doubted if its interval comes that near to
+    zero, and an equivalence if it comes that near to the smallest effect that would matter.
     """
     if checks.empty or effects.empty:
         return effects
     counted = checks[checks["stands"]]
     rows = [{str(name): it for name, it in row.items()} for row in effects.to_dict("records")]
     tests = [tuple(row[name] for name in (*CELL, "contrast")) for row in rows]
-    causes = ["" if row["scale"] == "logit" else _doubt(row, counted) for row in rows]
+    causes = ["" if row["scale"] == "logit" else _doubt(row, counted, alpha) for row in rows]
     # Log odds have no such bound, so they follow the same test's proportions.
     of_test = dict(reversed([it for it in zip(tests, causes, strict=True) if it[1]]))
     causes = [
@@ -139,7 +140,7 @@ def with_doubts(effects: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _doubt(effect: TableRow, checks: pd.DataFrame) -> str:
+def _doubt(effect: TableRow, checks: pd.DataFrame, alpha: float) -> str:
     """Blank unless the disagreements on the effect's own model, or else experiment, explain it."""
     own = checks[checks["experiment"] == effect["experiment"]]
     for column, value in (("model", effect["model"]), ("asked", CLOSED)):
@@ -152,8 +153,10 @@ def _doubt(effect: TableRow, checks: pd.DataFrame) -> str:
     if len(in_cell := own[own["condition"] == effect["condition"]]):
         share = max(share, 1 - float(in_cell["agrees"].mean()))
     shift = 2 * share * _size(effect, wrong, own)
-    clear_of_zero = max(effect["ci_low"], -effect["ci_high"])
-    if clear_of_zero > shift or (pd.isna(clear_of_zero) and abs(effect["estimate"]) > shift):
+    ends = pd.Series([effect["ci_low"], effect["ci_high"]], dtype=float).fillna(effect["estimate"])
+    explained = effect["p"] <= alpha and max(ends[0], -ends[1]) <= shift
+    smallest = effect["smallest_effect"]
+    if not (explained or (pd.notna(smallest) and 0 < smallest - ends.abs().max() <= shift)):
         return ""
     return (
         f"People read {len(wrong)} of {len(own)} sampled replies otherwise than retold did. "
