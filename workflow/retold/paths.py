@@ -29,12 +29,9 @@ REFIT_SCRIPT = RESULTS / "refit.R"
 LOAD_SCRIPT = RESULTS / "load.R"
 WORK = RESULTS / "work"
 COLLECTED = WORK / "collected"
-CODED = WORK / "code_batch"
 PAINTED = WORK / "figures"
 RECOMPUTED = WORK / "as-registered"
-MEASURED = WORK / "measure"
 CALLS_MADE = WORK / "calls-made.json"
-COLLECTION_DATES = CALLS_MADE
 CALL_SETTINGS = RUN_STATE / "call-settings.json"
 # Holds the name of a supervisor that was told to stop.
 STOP = RUN_STATE / "stop"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -86,6 +87,7 @@ class Columns:
         return problems
 
 
+@lru_cache(maxsize=4096)
 def _spelling(name: str) -> str:
     if name in ("#", "№", "N°", "Nº"):
         return "no"

@@ -8,8 +8,6 @@ from functools import lru_cache
 from itertools import filterfalse
 from math import log
 
-import snowballstemmer
-
 FUNCTION_WORDS = frozenset(
     """a about after again also am an and any are as at be because been before being both but by
     can could d did do does doing during each for from had has have having he her here hers
@@ -54,6 +52,9 @@ def words(text: str) -> list[str]:
 def stem(word: str) -> str:
     if not word.isascii() or len(word) > _LONGEST_STEMMED_WORD:
         return word
+    # It loads thirty languages, and most jobs stem nothing.
+    import snowballstemmer
+
     # A stemmer keeps state while it works, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))
 

@@ -41,12 +41,9 @@ def main(job: str, log: Path, words: list[str]) -> int:
         with redirect_stdout(said):
             run = import_module(job if "." in job else f"retold.workflow.jobs.{job}").run
             named = _arguments(run, words, directory)
-            if job == "prompts" and run.__annotations__["slices"] is Path:
-                run(*(Path(it).relative_to(directory) for it in words if it[:2] != "--"))
-            else:
-                if job == "estimate" and "table_names" not in run.__annotations__:
-                    del named["table_names"]
-                run(**named)
+            if job == "estimate" and "table_names" not in run.__annotations__:
+                del named["table_names"]
+            run(**named)
     except RetoldError as error:
         failure = f"{error}\n"
     except OSError as error:
