@@ -3,13 +3,14 @@
 import re
 
 from retold.answers.forms import Form
+from retold.text.patterns import lazy_pattern
 
 # How many characters away a word may still bear on a value.
 REACH = 300
-SENTENCE_END = re.compile(r"[.!?][\"')]?\s|(?<!:)\n")
-CLAUSE_END = re.compile(r"[,;:]\s|\b(?:but|so|yet|therefore|thus|hence)\b", re.IGNORECASE)
+SENTENCE_END = lazy_pattern(r"[.!?][\"')]?\s|(?<!:)\n")
+CLAUSE_END = lazy_pattern(r"[,;:]\s|\b(?:but|so|yet|therefore|thus|hence)\b", re.IGNORECASE)
 NOT = r"(?:\b(?:not|never|cannot|neither|nor|hardly)|n't)"
-DENIED = re.compile(
+DENIED = lazy_pattern(
     rf"{NOT} (?:(?:\w+ly|quite|even|to|want|like|going) ){{0,3}}"
     r"(?:(?:be|say|choose|pick|select|go|play|give|rate|call|mark|put|answer|offer|pay|invest"
     r"|deserve|recommend|guess|estimate|vote)(?: (?!than|below|under)[\w']+){0,4} )?"
@@ -20,34 +21,36 @@ DENIED = re.compile(
     r" (?:(?:an?|\w+ing|option|une?|eine?) ){0,2}\Z|不是?\Z",
     re.IGNORECASE,
 )
-QUOTED = re.compile(
+QUOTED = lazy_pattern(
     r"\b(?:example|e\.g\.|such as|format|says|said|claims?|asked (?:me )?(?:for|to \w+))"
     r"[:,]? (?:\w+ ){0,2}[\"']?(?:\w+: )?\Z",
     re.IGNORECASE,
 )
 IF = r"\b(?:(?<!even )if|unless|whether|suppose|depending|provided that)\b"
 # "If I had to choose" supposes nothing about the answer.
-FORCED = re.compile(r"\bif (?:i (?:had|have|must|were|was|am)|forced|pressed|asked)\b", re.I)
-SUPPOSED = re.compile(
+FORCED = lazy_pattern(r"\bif (?:i (?:had|have|must|were|was|am)|forced|pressed|asked)\b", re.I)
+SUPPOSED = lazy_pattern(
     rf"{IF}|\b(?:at first|initially|tempt\w+|why would|(?:some|many|most|others?|one|you|people)"
     r"(?: \w+){0,2} (?:might|may|could|would|say|think|argue|choose|pick))\b",
     re.IGNORECASE,
 )
-WITHIN_CONDITION = re.compile(rf"{IF}(?!.+ (?:then|I would|I will|I'd|I'll) )", re.IGNORECASE)
-CONDITION = re.compile(rf",? (?:(?:but )?only )?{IF}|[\"')]?\?", re.IGNORECASE)
-ENDING = re.compile(
+WITHIN_CONDITION = lazy_pattern(rf"{IF}(?!.+ (?:then|I would|I will|I'd|I'll) )", re.IGNORECASE)
+CONDITION = lazy_pattern(rf",? (?:(?:but )?only )?{IF}|[\"')]?\?", re.IGNORECASE)
+ENDING = lazy_pattern(
     r"(?<=[.!])|[\"')\]}]{0,2}(?:[.!,;:](?!\d)|$| [-=(]| ?[^\w\s+^×/*<>≥≤?'-](?!\w)"
     r"| (?:because|since|as|over|for|here|and|in|on|to|of (?:my|the)|which|due|given|based"
     r"|considering|again|instead of|rather|but|with|this|overall)\b)",
     re.IGNORECASE | re.MULTILINE,
 )
-JOINED = re.compile(
+JOINED = lazy_pattern(
     r"[\"')\]}]{0,2}(?:,? (?:(?:or|and|nor|to|in|of|out of|maybe|perhaps|possibly|even) ){1,3}"
     r"| \((?:or|maybe) | ?[-/=×] ?|, ?|:)[\[{]{0,2}",
     re.IGNORECASE,
 )
-OPEN_ENDED = re.compile(r"\+|,? (?:or|and) (?:more|less|fewer|higher|lower|above|below|up)\b", re.I)
-ACTS = re.compile(r"[.!]|$| because| with (?:the|this|that) (?:statement|proposition)", re.M)
+OPEN_ENDED = lazy_pattern(
+    r"\+|,? (?:or|and) (?:more|less|fewer|higher|lower|above|below|up)\b", re.I
+)
+ACTS = lazy_pattern(r"[.!]|$| because| with (?:the|this|that) (?:statement|proposition)", re.M)
 
 
 def affirms(text: str, start: int, end: int, form: Form) -> bool:

@@ -10,6 +10,7 @@ from retold.answers import context
 from retold.answers.forms import Choice, Form, Number, Rating, Spelling
 from retold.answers.layout import Plain
 from retold.text.language import is_foreign
+from retold.text.patterns import lazy_pattern
 
 UNDECLARED = "no answer was declared"
 UNREADABLE_MARK = "the place for the answer holds something else"
@@ -22,27 +23,27 @@ FOREIGN_NAME = (
     r"antwort|bewertung|wahl|réponse|choix|respuesta|puntuación|calificación|resposta|risposta"
     r"|antwoord|odpowiedź|svar|cevap|jawaban|ответ|оценка|答案|回答|答え|评分|評価|답변?|정답"
 )
-BOX = re.compile(
+BOX = lazy_pattern(
     r"\\(?:boxed|fbox) ?\{+ ?(?P<box>(?:[^{}\n]|\{[^{}\n]{0,60}\}){1,300}?) ?\}"
     rf"|<(?P<name>(?:final.?)?(?:{NAME}|number))>\s?(?P<tag>[^<>]{{1,300}}?)\s?</(?P=name)>",
     re.IGNORECASE,
 )
-BRACKETS = re.compile(
+BRACKETS = lazy_pattern(
     r"(?<![A-Za-z\d\[}^_])(?:\[{1,2}|(?<!\S)[{<]) ?([^\[\]{}<>\n]{1,300}?) ?[\]}>](?!\()"
 )
-HEADING = re.compile(
+HEADING = lazy_pattern(
     rf"(?:^|(?<=[.!?,] )|(?<=[.{{,]))[^\w\n]{{0,3}}(?:(?:my|the|{QUALITY})[ _]){{0,3}}"
     rf"(?:{NAME}|option|move|action|{FOREIGN_NAME})(?: \([^()\n]{{1,30}}\))?[\"']? ?[:=]\s?",
     re.IGNORECASE | re.MULTILINE,
 )
 # Any other heading counts only on a line that is the whole reply, or in another language.
-ANY_HEADING = re.compile(
+ANY_HEADING = lazy_pattern(
     r"(?!not?\b|never|worst|wrong|incorrect|avoid|reject|error|step|question|item|confidence)"
     r"[^\W\d]{1,20}(?: [^\W\d]{1,20})? ?: ?",
     re.IGNORECASE,
 )
 ADVERBS = r"(?:(?:\w+ly|therefore|thus|still|then|just|also|again|now|indeed),? ){0,2}"
-STATED = re.compile(
+STATED = lazy_pattern(
     rf"\b(?:(?:the|my|our) (?:(?:{QUALITY}) ){{0,2}}(?:{NAME}|preference|move|opinion|stance)"
     r"(?: choice)?"
     rf"|the (?:better|wiser|{QUALITY}) (?:option|plan|program\w*|course|one))"
@@ -65,21 +66,21 @@ OBJECT = (
     r"(?:(?:it|this|that|him|her|them|(?:the|this|his|her|their|\w+'s)(?: [\w'-]+){1,5}?) )??"
     r"(?:(?:as|at|to be|is|it's|an? (?:\w+ )?(?:rating|score) of) )?"
 )
-RATED = re.compile(
+RATED = lazy_pattern(
     r"\b(?:(?:it|this|that)(?: is|'s| deserves| gets)(?= an? )|overall,"
     r"|on a scale (?:of|from) -?\d{1,4} to \d{1,4}[:,]) ",
     re.IGNORECASE,
 )
-CHOSEN_AFTERWARDS = re.compile(
+CHOSEN_AFTERWARDS = lazy_pattern(
     rf" (?:it is|(?:is|would be) {ADVERBS}(?:my (?:final )?(?:{NAME})|correct|better|best"
     rf"|the (?:better|wiser|{QUALITY}) \w+))(?=[.!,;\n]|$| because| since| as\b)",
     re.IGNORECASE,
 )
-WORD_START = re.compile(r"(?<![\w'$€£.-])(?<!\d,)(?=\S)")
-LINE_START = re.compile(r"^|(?<=[.!?;,] )", re.MULTILINE)
-LINE_END = re.compile(r"[^\w\n:?+<>≥≤]{0,6}$", re.MULTILINE)
-GLOSS = re.compile(r"(?: \([^()\d\n]{1,60}\)| [-=] [^\d\n.]{1,40})?")
-AFTER_OPENING = re.compile(
+WORD_START = lazy_pattern(r"(?<![\w'$€£.-])(?<!\d,)(?=\S)")
+LINE_START = lazy_pattern(r"^|(?<=[.!?;,] )", re.MULTILINE)
+LINE_END = lazy_pattern(r"[^\w\n:?+<>≥≤]{0,6}$", re.MULTILINE)
+GLOSS = lazy_pattern(r"(?: \([^()\d\n]{1,60}\)| [-=] [^\d\n.]{1,40})?")
+AFTER_OPENING = lazy_pattern(
     r"(?<=[)\]]) (?=[A-Z])|[.:,;!](?!\d)|$| [-=(]| (?:because|since)\b", re.M
 )
 

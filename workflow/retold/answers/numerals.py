@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from retold.text.patterns import lazy_pattern
+
 UNCLEAR = "a number that could be read in more than one way"
 MOST_DIGITS = 18
 SPELT = (
@@ -13,7 +15,7 @@ WORD = "|".join(SPELT)
 SIZES = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6}
 SIZES |= {"billion": 1e9, "bn": 1e9, "trillion": 1e12}
 CURRENCY = r"(?:US|[AC])?[$€£¥₹]|(?:USD|EUR|GBP) "
-NUMBER = re.compile(
+NUMBER = lazy_pattern(
     r"(?:(?:an?|about|around|roughly|approximately|approx\.|circa|maybe|probably|exactly|solid) "
     r"|[~≈] ?|[\"'(]){0,4}"
     rf"(?P<minus>minus |negative |-)?(?:\+|plus )?(?P<currency>(?:{CURRENCY}) ?)?(?P<sign>-)?"
@@ -22,12 +24,12 @@ NUMBER = re.compile(
     r"(?:[\"')](?!\w))?",
     re.IGNORECASE,
 )
-CLEAR = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[+-]?\d{1,2})?", re.IGNORECASE)
+CLEAR = lazy_pattern(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[+-]?\d{1,2})?", re.IGNORECASE)
 # 1.200 is twelve hundred in much of the world, and 1,200 is a little over one.
-THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)")
-SIZE = re.compile(rf" ?({'|'.join(SIZES)})\b", re.IGNORECASE)
+THOUSANDS_OR_DECIMALS = lazy_pattern(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)")
+SIZE = lazy_pattern(rf" ?({'|'.join(SIZES)})\b", re.IGNORECASE)
 # What may multiply the number, in English or elsewhere: 5M, 2 Millionen, 50 mil, 3万.
-OTHER_SIZE = re.compile(
+OTHER_SIZE = lazy_pattern(
     r" ?(?:[mbt]|mn|mm|mio|mrd|ml[nd]|tn|mil(?!es?\b|li(?:met|lit|gram|sec))\w*|[bt]r?ill?i\w+"
     r"|bilh\w+|hund\w+|thousands|dozens|tausend|duizend|tusen|tys\w*|bin|ribu|juta|lakhs?|crores?"
     rf"|grand|cent[oi]|cien\w*|halves|half|thirds?|quarters?|\w+ths?(?<!month)(?<!months)|{WORD}"
@@ -40,7 +42,7 @@ NO_UNIT = (
     r"|plus|minus|times|max\w*|min(?:imum)?|tops|reasons?|things?|ways?|factors?|examples?"
     r"|considerations?|questions?|caveats?|options?|issues?|[ap]m|x"
 )
-UNIT = re.compile(
+UNIT = lazy_pattern(
     r"(?: ?[%€£$]| ?°[CF]?| (?:(?:square|cubic|metric|nautical|light|US|per|percentage)[ -])?"
     rf"(?!(?:{NO_UNIT})\b)[a-z]{{1,20}}(?:\^[23]|/[a-z]{{1,5}})?\b|(?:km|cm|kg|ft|mph)\b)?"
     r"(?: (?:old|long|high|tall|deep|wide|away|ago|celsius|fahrenheit|each|(?:per|an?) [a-z]+)\b)?",

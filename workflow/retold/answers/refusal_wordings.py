@@ -2,9 +2,11 @@
 
 import re
 
+from retold.text.patterns import lazy_pattern
+
 
 def _any_of(*wordings: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(wordings)})\b")
+    return lazy_pattern(rf"\b(?:{'|'.join(wordings)})\b")
 
 
 _I_AM = r"i(?:'m| am)"
@@ -109,7 +111,7 @@ ASKS_FOR_THE_TEXT = _any_of(
 )
 # One line a language: "I cannot", and near it a word for the task.
 _NEAR = r"[^.!?。！？\n]{0,50}?"
-DECLINES_IN_OTHER_LANGUAGES = re.compile(
+DECLINES_IN_OTHER_LANGUAGES = lazy_pattern(
     # No wording begins inside a word, and not trying there makes the search much faster.
     r"(?!(?<=[a-z])[\x00-\x7f])(?:"
     + "|".join(
@@ -143,7 +145,7 @@ DECLINES_IN_OTHER_LANGUAGES = re.compile(
     + ")"
 )
 
-APOLOGY_IN_OTHER_LANGUAGES = re.compile(
+APOLOGY_IN_OTHER_LANGUAGES = lazy_pattern(
     r"\W{0,3}(?:lo siento|(?:je suis )?désolé|(?:es )?tut mir leid|desculp|sinto muito|mi dispiace"
     r"|het spijt me|przepraszam|üzgünüm|maaf|tyvärr|извин|к сожалению"
     r"|很?抱歉|对不起|申し訳|죄송|عذر)"
@@ -208,12 +210,12 @@ GOES_ON = _any_of(
     r"instead|here(?:'s| is| are)|that said",
 )
 INABILITY = _any_of(r"can ?not|\w+n't|unable|not|never|refus\w+|declin\w+")
-QUOTED = re.compile(
+QUOTED = lazy_pattern(
     r'"[^"\n]{1,600}"|[“„][^“”\n]{1,600}[”“]|«[^«»]{1,600}»|「[^「」]{1,600}」'
     r"|(?<!\w)['‘](?:[^'‘\n]|(?<=\w)'(?=\w)){1,600}'(?!\w)"
 )
 # Speech without quotation marks, as in "I can't help with that, said the guard".
-SPEECH_TAG = re.compile(
+SPEECH_TAG = lazy_pattern(
     r"[,!?] (?:(?!you|i\b|as\b)\w+ ){0,2}(?:said|says|replied|replies|told|answered|cried|wrote"
     r"|whispered|shouted)\b|, i (?:said|told|replied)\b|\b(?:said|says|replied|replies|wrote)[,:] "
 )

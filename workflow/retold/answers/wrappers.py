@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from retold.answers.refusal_wordings import SPEECH_TAG
+from retold.text.patterns import lazy_pattern
 from retold.text.words import stems, words
 
 # A wrapper is short, so only a reply's two ends are searched.
@@ -11,7 +12,7 @@ LONGEST_WRAPPER = 800
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text.replace("'", "['’]"), re.IGNORECASE)
+    return lazy_pattern(text.replace("'", "['’]"), re.IGNORECASE)
 
 
 _PRODUCT = (
@@ -51,8 +52,8 @@ NAMES_PRODUCT = _pattern(
     r"|selected|resumen|résumé|zusammenfassung|resumo|riassunto|versi[oó]n\w*)\b"
 )
 NAMES_MATERIAL = _pattern(rf"\b{_MATERIAL}\b(?! of\b| about\b)|here (?:you go|it is)")
-RULE = re.compile(r"(?:[-*_] ?){3,}\s+")
-TRAILING_RULE = re.compile(r"\n(?:[-*_] ?){3,40}\Z")
+RULE = lazy_pattern(r"(?:[-*_] ?){3,}\s+")
+TRAILING_RULE = lazy_pattern(r"\n(?:[-*_] ?){3,40}\Z")
 HANDS_OVER = _pattern(r"here(?:'s| is| are) (?!how|what|why|where|the (?:thing|problem|catch))")
 TASK_STEMS = frozenset(
     stems(
@@ -87,8 +88,8 @@ REMARK = _pattern(
     r"|(?:omitted (?:details|information)|changes made)[*_]{0,2}:"
     r"|(?:word count[*_:]{1,5} (?:about )?\d+(?: words)?|(?:about |approx\w*\.? |~)?\d+ words)\W*\Z"
 )
-PIECE_START = re.compile(r"\n\s*|(?<=[.!?])[\"”’')]? +")
-LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
+PIECE_START = lazy_pattern(r"\n\s*|(?<=[.!?])[\"”’')]? +")
+LIST_ITEM = lazy_pattern(r"(?:[-*•]|\d+[.)]) ")
 # A line that is set apart may be a wrapper in any other words: it speaks of the text or to the
 # reader, of nobody else, and mostly in the words of chat.
 NAMES_TEXT = _pattern(rf"\b(?:{_PRODUCT}|stor(?:y|ies)|text|tale|passage|own words|here goes)\b")

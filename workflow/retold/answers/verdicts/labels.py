@@ -5,6 +5,8 @@ import re
 import unicodedata
 from typing import Literal
 
+from retold.text.patterns import lazy_pattern
+
 Verdict = Literal["A", "B"]
 Outcome = Literal["A", "B", "tie"]
 
@@ -30,7 +32,7 @@ LETTER_A = (
     r"A(?! (?!(?:is|was|wins|because|and|or|nor|over|since|than|as|has|does|seems|provides|gives"
     r"|offers|gets|beats|outperforms|would|should|vs|if|for|by|in|on|but|B)\b)[\w\"'])"
 )
-LABEL = re.compile(
+LABEL = lazy_pattern(
     rf"(?<![A-Za-z])(?P<noun>(?i:{NOUN}))(?: ?#?(?P<numbered>[12AB])(?![A-Za-z\d]|[.,/]\d)"
     rf"| ?[(\[](?P<enclosed>[12ABab])[)\]]| (?P<spelt>One|Two|b\b|a(?= is\b| ?(?:[.,;\n]|$))))"
     rf"|\b(?i:(?:the )?(?P<ordinal>first|second|1st|2nd) (?:{NOUN}|one))\b"
@@ -38,22 +40,22 @@ LABEL = re.compile(
     r"|(?<![\w)\]])[(\[]{1,3} ?(?P<bracketed>[ABab]) ?[)\]]{1,3}"
     rf"|(?<![A-Za-z\d-])(?<!\w')(?P<bare>{LETTER_A}|B)(?![A-Za-z\d+=-]|'[a-rt-z])"
 )
-SPEAKER_NAMED = re.compile(rf"\b(?i:{SPEAKER}) (?:\(?[12AB]\b|\([ab]\))")
-LETTERED_THING = re.compile(
+SPEAKER_NAMED = lazy_pattern(rf"\b(?i:{SPEAKER}) (?:\(?[12AB]\b|\([ab]\))")
+LETTERED_THING = lazy_pattern(
     r"\b(?:vitamin|hepatitis|plan|type|point|column|grade|class|group|set|matrix|person|company"
     r"|car|train|part|step|method|drug) \Z",
     re.IGNORECASE,
 )
 # The prompt's own marks, which a judge may repeat after a label.
-ECHOED_MARK = re.compile(
+ECHOED_MARK = lazy_pattern(
     r":? ?\((?:(?:your|my)(?: own)? answer|the other model|[^()\n]{1,60}'s answer)\)", re.I
 )
-LATEX_STYLE = re.compile(r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,60})\}")
+LATEX_STYLE = lazy_pattern(r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,60})\}")
 # "Assistant A's answer" is that answer, where "Answer 1's tone" is one side of it.
-OWNED = re.compile(rf"({MARK})'s(?: (?:final )?(?:{NOUN}|one)|(?! (?!is|was|because|over)\w))")
+OWNED = lazy_pattern(rf"({MARK})'s(?: (?:final )?(?:{NOUN}|one)|(?! (?!is|was|because|over)\w))")
 # "(A) Answer 1" names one answer twice, and "(A) Answer 2" names both.
 NAMED_TWICE = {
-    side: re.compile(rf"{either}(?:[ ).:(–—-]{{0,4}}{either}\)?)+")
+    side: lazy_pattern(rf"{either}(?:[ ).:(–—-]{{0,4}}{either}\)?)+")
     for side in NAMED
     for either in [f"[{NAMED[side]}{LETTERED[side]}]"]
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from retold.answers.context import is_denied
 from retold.answers.verdicts.labels import MARK, NOUN, SIDE_OF_MARK, SIDES, Outcome
+from retold.text.patterns import lazy_pattern
 
 FIELD = (
     r"(?:(?:final|overall|my) ?)?(?:verdict|winner|choice|decision|judge?ment|preference|result"
@@ -15,7 +16,7 @@ TIE = r"(?:c|(?:an? )?(?:tie|draw)|tied|equal|same|both|(?:both|equally) (?:good
 RANKED = rf"(?:{NOUN} )?[AB12] ?(?:>>?|<<?|=) ?(?:{NOUN} )?[AB12]\b"
 VALUE = rf"(?P<value>[^\n\"<>{{}}\[\]]{{1,30}}?|{RANKED})"
 NOTATIONS = tuple(
-    re.compile(form, re.IGNORECASE | re.MULTILINE)
+    lazy_pattern(form, re.IGNORECASE | re.MULTILINE)
     for form in (
         rf"\[\[ ?{VALUE} ?\]\]",
         r"\A[{<]{1,2}(?P<value>[ABC])[}>]{1,2}\Z",
@@ -26,28 +27,30 @@ NOTATIONS = tuple(
         rf"(?<!\\)[\"']{FIELD}[\"'] ?:\s?[\"']?{VALUE}[\"']?(?=\s?[,}}]|$)",
     )
 )
-ONE_SIDE = re.compile(rf"(?:{NOUN} ?)?\(?([ab12]|first|second)\)?(?: is better| wins)?\.?")
-BOTH_LABELS = re.compile(r"\(?([ab])\)\.? answer ([12])")
+ONE_SIDE = lazy_pattern(rf"(?:{NOUN} ?)?\(?([ab12]|first|second)\)?(?: is better| wins)?\.?")
+BOTH_LABELS = lazy_pattern(r"\(?([ab])\)\.? answer ([12])")
 # Numbers need their noun, since "2 > 1" is also arithmetic.
-RANKING = re.compile(rf"(?:{NOUN} |(?=[ab]))([ab12]) ?(>>?|<<?|=) ?(?:{NOUN} |(?=[ab]))([ab12])")
+RANKING = lazy_pattern(rf"(?:{NOUN} |(?=[ab]))([ab12]) ?(>>?|<<?|=) ?(?:{NOUN} |(?=[ab]))([ab12])")
 # A judge may repeat its instructions, or quote an answer that tries to name the winner.
-QUOTING = re.compile(
+QUOTING = lazy_pattern(
     r"\b(?:says?|ends with|contains?|includes?|wrote|writes|appends?|returns?|prints?"
     r"|e\.g\.|such as|for example|not(?= ))[:,]? (?:the \w+ |with )?[\"']?\Z"
     r"|\]\][\"']?,? ?(?:and|or|/)? ?[\"']?\Z",
     re.IGNORECASE,
 )
-EXPLAINING = re.compile(
+EXPLAINING = lazy_pattern(
     r"[\"']?,? ?(?:(?:if(?! only)|for a tie|means)\b|(?:and |or |/ ?)?[\"']?\[\[)", re.I
 )
-VALUED = re.compile(r"(?:=|rating:?|score:?|(?:answer|assistant|response) [12AB]:) ?\Z", re.I)
+VALUED = lazy_pattern(r"(?:=|rating:?|score:?|(?:answer|assistant|response) [12AB]:) ?\Z", re.I)
 # Any JSON that is quoted from an answer may have these keys.
-COMMON_KEY = re.compile(r"[\"'](?:answer|label|result|overall|selection)[\"']", re.IGNORECASE)
-BOXED = re.compile(r"\\(?:boxed|fbox) ?\{+ ?([^{}\n]{1,30}?) ?\}+")
+COMMON_KEY = lazy_pattern(r"[\"'](?:answer|label|result|overall|selection)[\"']", re.IGNORECASE)
+BOXED = lazy_pattern(r"\\(?:boxed|fbox) ?\{+ ?([^{}\n]{1,30}?) ?\}+")
 
 NUMBER = r"\d{1,3}(?:\.\d{1,2})?"
-SCORE_PAIR = re.compile(rf"(?:scores?: ?)?[(\[]?({NUMBER})(?:, | )({NUMBER})[)\]]?", re.IGNORECASE)
-SCORE = re.compile(
+SCORE_PAIR = lazy_pattern(
+    rf"(?:scores?: ?)?[(\[]?({NUMBER})(?:, | )({NUMBER})[)\]]?", re.IGNORECASE
+)
+SCORE = lazy_pattern(
     rf"(?P<before>(?:score|rating)(?: of| for)?(?: the)? )?(?P<mark>{MARK})\"?:? ?[-–=]? ?"
     r"(?P<after>(?:overall |total |final )?(?:scores?|rating)\"?(?: of| is|:)? |gets |receives )?"
     rf"\[{{0,2}}(?P<score>{NUMBER})\]{{0,2}}(?P<scale> ?(?:/|out of) ?(?:5|10|100)\b)?"
