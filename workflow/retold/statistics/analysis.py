@@ -8,17 +8,27 @@ import pandas as pd
 from msgspec.structs import replace
 
 from retold.core import registry
+from retold.statistics import over_units
 from retold.statistics.conclusions import concluded
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import with_pooled
-from retold.study.experiment import by_stage, stage_of
+from retold.study.experiment import stage_of
+from retold.study.records import Experiment, Hypothesis
 from retold.tables.catalogue import ESTIMATED, OBSERVED
+from retold.tables.columns import Column
 from retold.tables.files import StoredTables, typed
+
+# A contrast that a kind measures although the config does not name it.
+UNDECLARED = Hypothesis("two_sided", exploratory=True)
+LEAST_P = {"least_p": Column("float64", "Needed for the conclusions, and not stored")}
 
 
 class AnalysisStage(Protocol):
-    """A kind's `analysis` module. A refit.R beside it refits its mixed models."""
+    """The `analysis` module of a kind that needs more than a t test over its units' values.
+
+    A refit.R beside it refits its mixed models.
+    """
 
     # The observed tables that it reads.
     INPUTS: tuple[str, ...]
@@ -30,8 +40,14 @@ class AnalysisStage(Protocol):
         ...
 
 
+def analysis_of(kind: type[Experiment]) -> Any:
+    """The kind's own AnalysisStage, or else the test over its `values`. None if it has neither."""
+    return stage_of(kind, "analysis") or (over_units if stage_of(kind, "values") else None)
+
+
 def inputs_of(plan: AnalysisPlan) -> set[str]:
-    return {name for stage in by_stage(plan.experiments, "analysis") for name in stage.INPUTS}
+    stages = (analysis_of(type(design)) for design in plan.experiments.values())
+    return {name for stage in stages if stage for name in stage.INPUTS}
 
 
 def observed_tables(
@@ -46,23 +62,24 @@ def observed_tables(
 def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str, pd.DataFrame]:
     """Every table in ESTIMATED, with no rows where there is nothing to estimate."""
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    stages: dict[AnalysisStage, dict[str, Any]] = by_stage(plan.experiments, "analysis")
     # The registry's order, so that moving an experiment in the config moves no other kind's rows.
-    known = [stage_of(registry.kind(name), "analysis") for name in registry.KINDS]
-    for stage in sorted(stages, key=known.index):
-        own = replace(plan, experiments=stages[stage])
-        for name, table in stage.analyse(observed_tables(tables, stage.INPUTS), own).items():
-            parts[name].append(table)
-    parts["effects"] = [with_pooled(stacked(parts["effects"]), plan)]
-    frames = {name: typed(stacked(parts[name]), columns) for name, columns in ESTIMATED.items()}
-    if len(effects := frames["effects"]):
-        smallest = {
-            (name, contrast): hypothesis.smallest_effect
-            for name, experiment in plan.experiments.items()
-            for contrast, hypothesis in experiment.tests().items()
-        }
-        tests = zip(effects["experiment"], effects["contrast"], strict=True)
-        effects["smallest_effect"] = pd.Series(map(smallest.get, tests), dtype=float)
-        effects = concluded(effects, plan.analysis.alpha, plan.tests_lost)
-        frames["effects"] = typed(effects, ESTIMATED["effects"])
-    return frames
+    for stage in dict.fromkeys(analysis_of(registry.kind(name)) for name in registry.KINDS):
+        own = {n: it for n, it in plan.experiments.items() if analysis_of(type(it)) is stage}
+        if stage and own:
+            observed = observed_tables(tables, stage.INPUTS)
+            for name, table in stage.analyse(observed, replace(plan, experiments=own)).items():
+                parts[name].append(table)
+    effects = with_pooled(stacked(parts["effects"]), plan)
+    if len(effects):
+        effects = typed(with_hypotheses(effects, plan), ESTIMATED["effects"] | LEAST_P)
+        parts["effects"] = [concluded(effects, plan.analysis.alpha, plan.tests_lost)]
+    return {name: typed(stacked(parts[name]), columns) for name, columns in ESTIMATED.items()}
+
+
+def with_hypotheses(effects: pd.DataFrame, plan: AnalysisPlan) -> pd.DataFrame:
+    """Adds what was predicted of each row's contrast."""
+    declared = {name: design.tests() for name, design in plan.experiments.items()}
+    tests = zip(effects["experiment"], effects["contrast"], strict=True)
+    hypotheses = [declared[name].get(contrast, UNDECLARED) for name, contrast in tests]
+    columns = "direction", "exploratory", "smallest_effect"
+    return effects.assign(**{name: [getattr(it, name) for it in hypotheses] for name in columns})

@@ -1,7 +1,7 @@
 """From p-values to conclusions, by one rule."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from retold.statistics.equivalence import size_tests
 from retold.statistics.estimate import Floats
 from retold.statistics.frames import flags, records
+from retold.study.reach import out_of_reach_in_family
 from retold.tables.columns import TableRow
 
 CHECK_THE_CODER = "Have a person check a sample of the codes, with `retold sheets export`."
@@ -39,7 +40,7 @@ def adjusted(table: pd.DataFrame, *family: str) -> pd.Series:
 
 def conclusion(row: TableRow, alpha: float) -> str:
     """A significant result is `supported` or `opposite` only if nothing stands beside it."""
-    if np.isnan(row["p_holm"]):
+    if np.isnan(row["p_holm"]) or row.get("status") == "not_estimable":
         return "not_estimable"
     if row["p_holm"] > alpha:
         return "not_supported"
@@ -60,10 +61,13 @@ def equivalence(row: TableRow, p_outside: float, alpha: float) -> str | None:
     return "equivalent" if p_inside <= alpha else "larger"
 
 
-def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, int]) -> Floats:
-    by_method = adjusted(effects.assign(p=p), "experiment", "coder", "method", "exploratory")
-    p_holm, given = by_method.to_numpy(copy=True), p.to_numpy(float)
-    # The rows that decide are one family, even where their coders or methods differ.
+def _families(
+    effects: pd.DataFrame, tests_lost: Mapping[str, int]
+) -> Iterator[tuple[list[int], int]]:
+    """The positions of each family's deciding rows, and how many of its tests were lost.
+
+    These rows are one family even where their coders or methods differ.
+    """
     families = defaultdict(list)
     for at, (primary, *family) in enumerate(
         zip(flags(effects["primary"]), effects["experiment"], effects["exploratory"], strict=True)
@@ -71,8 +75,52 @@ def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, in
         if primary:
             families[tuple(family)].append(at)
     for (experiment, exploratory), rows in families.items():
-        p_holm[rows] = _step_down(given[rows], 0 if exploratory else tests_lost.get(experiment, 0))
+        yield rows, 0 if exploratory else tests_lost.get(experiment, 0)
+
+
+def in_families(effects: pd.DataFrame, p: pd.Series, tests_lost: Mapping[str, int]) -> Floats:
+    """Holm's adjustment of `p`. A row that does not decide is adjusted with those of its method."""
+    by_method = adjusted(effects.assign(p=p), "experiment", "coder", "method", "exploratory")
+    p_holm, given = by_method.to_numpy(copy=True), p.to_numpy(float)
+    for rows, lost in _families(effects, tests_lost):
+        p_holm[rows] = _step_down(given[rows], lost)
     return p_holm
+
+
+def marking_hopeless(
+    tests: pd.DataFrame, families: Iterable[tuple[Sequence[int], int]], alpha: float
+) -> pd.DataFrame:
+    """Makes a test `not_estimable` if no data could have passed Holm's adjustment for its family.
+
+    Seven questions give p = .016 at best, which four tests raise to .063. It keeps its p-value.
+    """
+    least = np.minimum(tests["least_p"].fillna(0), tests["p"]).to_numpy(float)
+    status, notes = tests["status"].tolist(), tests["note"].fillna("").tolist()
+    for rows, lost in families:
+        made = np.count_nonzero(~np.isnan(least[rows])) + lost
+        for at in np.asarray(rows)[_step_down(least[rows], lost) > alpha]:
+            n, unit = tests["n"].iloc[at], tests["unit"].iloc[at]
+            size = "so few units" if pd.isna(n) else f"{n:.0f} {unit}"
+            reason = out_of_reach_in_family(made, alpha, size)
+            status[at], notes[at] = "not_estimable", f"{reason} {notes[at]}".strip()
+    return tests.assign(status=status, note=notes)
+
+
+def two_sided_conclusions(tests: pd.DataFrame, alpha: float, *family: str) -> pd.DataFrame:
+    """For a kind's own table of tests: Holm's adjustment within `family`, and the conclusions."""
+    families = tests.groupby(list(family), observed=True).indices.values()
+    tests = marking_hopeless(tests, ((list(rows), 0) for rows in families), alpha)
+    tests = tests.assign(p_holm=adjusted(tests, *family), primary=True, direction="two_sided")
+    return _with_conclusions(tests, alpha)
+
+
+def _with_conclusions(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    words = [conclusion(row, alpha) if row["primary"] else None for row in records(tests)]
+    steps, unchecked = tests["would_settle"].fillna(""), [it == "unchecked" for it in words]
+    return tests.assign(
+        conclusion=np.array(words, dtype=object),
+        would_settle=steps.mask(np.array(unchecked), (f"{CHECK_THE_CODER} " + steps).str.strip()),
+    )
 
 
 def concluded(effects: pd.DataFrame, alpha: float, tests_lost: Mapping[str, int]) -> pd.DataFrame:
@@ -83,6 +131,7 @@ def concluded(effects: pd.DataFrame, alpha: float, tests_lost: Mapping[str, int]
     )
     ratio = (effects["estimate"] / effects["se"]).where((effects["se"] > 0) & effects["p"].notna())
     effects = effects.assign(
+        primary=flags(effects["primary"]),
         p_holm=p_holm,
         statistic=effects["statistic"].fillna(ratio),
         p_equivalence=sizes[0],
@@ -90,13 +139,7 @@ def concluded(effects: pd.DataFrame, alpha: float, tests_lost: Mapping[str, int]
         provisional=effects["provisional"].fillna(False),
         caution=effects["caution"].fillna(""),
     )
-    rows = list(zip(records(effects), outside, flags(effects["primary"]), strict=True))
-    words = [conclusion(row, alpha) if primary else None for row, _, primary in rows]
-    against = [equivalence(row, p, alpha) if primary else None for row, p, primary in rows]
-    steps = effects["would_settle"].fillna("")
-    unchecked = np.array([word == "unchecked" for word in words])
-    return effects.assign(
-        conclusion=np.array(words, dtype=object),
-        equivalence=np.array(against, dtype=object),
-        would_settle=steps.mask(unchecked, (f"{CHECK_THE_CODER} " + steps).str.strip()),
-    )
+    rows = zip(records(effects), outside, strict=True)
+    against = [equivalence(row, p, alpha) if row["primary"] else None for row, p in rows]
+    effects = marking_hopeless(effects, _families(effects, tests_lost), alpha)
+    return _with_conclusions(effects, alpha).assign(equivalence=np.array(against, dtype=object))

@@ -28,6 +28,8 @@ class Estimate:
     ci_low: float = nan
     ci_high: float = nan
     p: float = nan
+    # The p-value that the most extreme data would have given; 0 if negligible or unknown.
+    least_p: float = 0.0
     n: int | None = None
     unit: str | None = None
     status: Status = "ok"

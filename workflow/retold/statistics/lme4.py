@@ -6,7 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from unittest.mock import Mock, patch
+from types import ModuleType, SimpleNamespace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -51,12 +52,15 @@ try:
 
     with r_messages():
         from rpy2.rinterface_lib.embedded import RRuntimeError
-        from rpy2.robjects import FloatVector, ListVector, baseenv, r
+        from rpy2.robjects import FloatVector, ListVector, baseenv, packages, r
 
         # Its estimator for scikit-learn is not used, and is slow to import.
-        sys.modules.setdefault("pymer4.models.skmer", Mock())
-        with patch("rpy2.robjects.packages.importr", PackageOnDemand):
+        sys.modules.setdefault("pymer4.models.skmer", cast(ModuleType, SimpleNamespace(skmer=None)))
+        importr, packages.importr = packages.importr, PackageOnDemand
+        try:
             from pymer4.tidystats.lmerTest import glmer, lmer
+        finally:
+            packages.importr = importr
 except Exception as error:
     raise RetoldError(
         Problem(

@@ -32,7 +32,7 @@ MISSING = (
     "Find out why it is missing, and run the study again with less lost.",
 )
 # What a pooled row takes from its cells, in which they are alike.
-ALIKE = ("experiment", "contrast", "model", "coder", "scale", "direction", "exploratory")
+ALIKE = ("experiment", "contrast", "model", "coder", "scale")
 
 
 @dataclass(frozen=True)

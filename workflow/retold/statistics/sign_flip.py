@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, Integers
-from retold.statistics.reach import least_p_of_signs, out_of_reach
 from retold.statistics.units import Scale, mean_test, ratio_values
+from retold.study.reach import least_p_of_signs, out_of_reach
 
 # The largest value is at most this many steps from zero.
 STEPS = 96
@@ -51,7 +51,7 @@ def sign_flip_test(
     result = mean_test(ratio_values(totals, weights[used]) if count else totals, alpha, scale, unit)
     if result.status != "ok":
         return result
-    result = replace(result, p=sign_flip_p(totals), df=np.nan)
+    result = replace(result, p=sign_flip_p(totals), df=np.nan, least_p=least_p_of_signs(count))
     if result.p > alpha and scale.low < 0:
         result = replace(result, ci_low=min(result.ci_low, 0), ci_high=max(result.ci_high, 0))
-    return result.untestable(out_of_reach(least_p_of_signs(count), alpha, f"{count} {unit}"))
+    return result.untestable(out_of_reach(result.least_p, alpha, f"{count} {unit}"))

@@ -12,12 +12,13 @@ Every test is Student's, with three guards:
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf, isfinite
+from math import hypot, inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
 
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable, ratio, wald
+from retold.study.reach import least_p_of_t
 
 # A significant effect's interval ends at least this share of the way from zero to Student's end.
 SHORT_OF_ZERO = 0.1
@@ -87,6 +88,9 @@ def groups_test(
     if scale.reached and isfinite(scale.high - scale.low):
         result = widened(result, _with_exceptions(groups, scale, shared, alpha))
     ends = np.sort([[weight * scale.low, weight * scale.high] for weight, _ in groups]).sum(axis=0)
+    if least_se := scale.step * hypot(*(weight / len(values) for weight, values in groups)):
+        largest_t = float(np.abs(ends).max()) / least_se
+        result = replace(result, least_p=least_p_of_t(largest_t, sum(sizes) - len(sizes)))
     return on_scale(result, *ends).counting(sum(sizes), unit)
 
 
@@ -152,9 +156,13 @@ def proportions_test(
     means = np.array([values.mean() for _, values in groups])
     # Two more successes and two more failures in all keep sparse counts honest.
     added, estimate = 2 / len(groups), float(weights @ means)
-    chances = (means * sizes + added) / (sizes + 2 * added)
-    variance = weights**2 @ (chances * (1 - chances) / (sizes + 2 * added))
-    test = wald(float(weights @ chances), float(variance) ** 0.5, np.nan, alpha)
+
+    def z_test(shares: Floats) -> Estimate:
+        chances = (shares * sizes + added) / (sizes + 2 * added)
+        variance = weights**2 @ (chances * (1 - chances) / (sizes + 2 * added))
+        return wald(float(weights @ chances), float(variance) ** 0.5, np.nan, alpha)
+
+    test = replace(z_test(means), least_p=z_test(1.0 * (weights > 0)).p)
     low, high = min(test.ci_low, estimate), max(test.ci_high, estimate)
     result = replace(test, estimate=estimate, ci_low=low, ci_high=high)
     ends = weights[weights < 0].sum(), weights[weights > 0].sum()

@@ -41,7 +41,8 @@ SHARED_ESTIMATED: Tables = {
             "category",
             "`propositions`, `adjusted`, `stories`, `chains`, `paper`, `glmm` or `corrected`; "
             "for judges `questions`, `probabilities`, `glmm` or `mcnemar`; for surveys `items`, "
-            "`repeats`, `glmm` or `lmm`; and `pooled` for several prompts or personas as one",
+            "`repeats`, `glmm` or `lmm`; `units` for other kinds; and `pooled` for several "
+            "prompts or personas as one",
         ),
         "engine": Column("category", "What computed it: `lme4`, `statsmodels` or `scipy`"),
         **ESTIMATE,

@@ -8,12 +8,14 @@ from retold.kinds.chain.arrangements import least_p
 from retold.kinds.chain.covariates import as_number
 from retold.kinds.chain.design import ChainExperiment, Contrast, MeasureTest
 from retold.kinds.chain.flaws import Flaws, Listed, flaws_of, sided
+from retold.kinds.chain.measure_pairs import pairs
 from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.traits import listed_in
 from retold.reading.values import is_missing
-from retold.statistics.reach import out_of_reach
 from retold.study.analysis import Analysis
+from retold.study.pools import pools_of
+from retold.study.reach import PlannedTest, places_of
 from retold.study.records import RESOLUTION_TAGS, Story, Study
 from retold.study.schema import Violation
 
@@ -24,7 +26,7 @@ FEW_STORIES = 6
 FEW_EPISODES = 4
 # A tag that more propositions have is taken to be meant.
 RARE_TAG = 2
-UNTESTABLE = "cannot be tested, and will be not_estimable."
+BY_PROPOSITION = ("propositions", "adjusted")
 BY_CHAIN = ("chains", "paper", "glmm")
 MATCH = {
     "length": "Match the two sides, since longer propositions may be kept for their length.",
@@ -49,38 +51,64 @@ def weaknesses_of(name: str, design: ChainExperiment, study: Study) -> Iterator[
             *_flawed(f"{name}/{key}", contrast, flaws),
         ):
             yield Violation(("contrasts", key), *weak)
-    for key, test in design.measure_tests.items():
-        for weak in _untestable(f"{name}/{key}", test, design, study):
-            yield Violation(("contrasts", key), *weak)
 
 
-def _untestable(
-    name: str, test: MeasureTest, design: ChainExperiment, study: Study
-) -> Iterator[tuple[str, str]]:
-    """A change or a difference that one story cannot test, whatever the data."""
+def planned_tests(name: str, design: ChainExperiment, study: Study) -> Iterator[PlannedTest]:
+    listed, places = listed_in(design, study), places_of(name, study)
+    method = study.analysis.primary_method
+    for key, contrast in design.contrasts.items():
+        shuffled = _by_shuffling(key, contrast, listed, study.analysis)
+        for model, cells, _ in places:
+            test = shuffled if method in BY_PROPOSITION else PlannedTest(key, model)
+            if method in BY_CHAIN and _has_one_chain(design):
+                test = test._replace(obstacle="Its method needs two chains.", fix="Add chains.")
+            # A pooled or adjusted test is Student's, whose p-value can be smaller than a shuffle's.
+            if test.least_p <= study.analysis.alpha and (cells > 1 or method == "adjusted"):
+                test = test._replace(least_p=0)
+            yield test._replace(model=model)
+    for key, over_steps in design.measure_tests.items():
+        models = [model for model, _, _ in places]
+        if over_steps.factor:
+            # The comparisons within one pool are one test, unless they are of the pooled factor.
+            pools = pools_of(name, design, study.analysis)
+            merged = {c: it for it in pools if over_steps.factor not in it.levels for c in it.cells}
+            homes = (merged.get(pair.home, pair.home) for pair in pairs(design, over_steps))
+            models = sorted(model for model, _ in {(it.model, it.name) for it in homes})
+        test = _over_steps(key, over_steps, design, study)
+        yield from (test._replace(model=model) for model in models)
+
+
+def _over_steps(key: str, test: MeasureTest, design: ChainExperiment, study: Study) -> PlannedTest:
+    """A change or a difference, which one story may be unable to test."""
     if len({design.families.get(story, story) for story in design.stories}) > 1:
-        return
+        return PlannedTest(key, "")
     if test.contrast:
-        listed = listed_in(design, study)
-        contrast = settled(design.contrasts[test.contrast], (it.tags for it in listed))
-        yield from _out_of_reach(name, contrast, listed, study.analysis.alpha)
-    elif measurer_of(design.measures[test.measure]).between_chains:
-        cause = f"'{name}' {UNTESTABLE} '{test.measure}' ties a story's chains to each other."
-        yield cause, "Add stories."
-    elif design.chains < 2 and any(cell.template for cell in design.conditions):
-        yield f"'{name}' {UNTESTABLE} It has one chain of one story.", "Add chains or stories."
+        contrast = design.contrasts[test.contrast]
+        return _by_shuffling(key, contrast, listed_in(design, study), study.analysis)
+    if measurer_of(design.measures[test.measure]).between_chains:
+        tied = f"'{test.measure}' ties a story's chains to each other."
+        return PlannedTest(key, "", fix="Add stories.", obstacle=tied)
+    obstacle = "It has one chain of one story." if _has_one_chain(design) else ""
+    return PlannedTest(key, "", fix="Add chains or stories.", obstacle=obstacle)
 
 
-def _out_of_reach(
-    name: str, contrast: Contrast, listed: Sequence[Listed], alpha: float
-) -> Iterator[tuple[str, str]]:
-    members = [(it.family, it.episode or (it.id,), side) for it, side in sided(listed, contrast)]
+def _has_one_chain(design: ChainExperiment) -> bool:
+    return design.chains < 2 and any(cell.template for cell in design.conditions)
+
+
+def _by_shuffling(
+    key: str, contrast: Contrast, listed: Sequence[Listed], analysis: Analysis
+) -> PlannedTest:
+    """The permutation test over propositions or episodes."""
+    own = sided(listed, settled(contrast, (it.tags for it in listed)))
+    members = [(it.family, it.episode or (it.id,), side) for it, side in own]
     one, other = (len({it[:2] for it in members if it[2] == side}) for side in (True, False))
-    unit = "episodes" if any(it.episode for it, _ in sided(listed, contrast)) else "propositions"
-    reason = out_of_reach(least_p(members), alpha, f"{one} against {other} {unit}")
-    if reason or min(one, other) < 2:
-        cause = f"'{name}' {UNTESTABLE} {reason or f'Each side needs at least two {unit}.'}"
-        yield cause, f"Add {unit} or stories: more chains do not make up for them."
+    unit = "episodes" if any(it.episode for it, _ in own) else "propositions"
+    least = max(least_p(members), 1 / (1 + analysis.resamples))
+    lonely = min(one, other) < 2 and least <= analysis.alpha
+    fix = f"Add {unit} or stories: more chains do not make up for them."
+    obstacle = f"Each side needs at least two {unit}." if lonely else ""
+    return PlannedTest(key, "", least, f"{one} against {other} {unit}", fix, obstacle)
 
 
 def _chains(name: str, experiment: ChainExperiment, study: Study) -> Iterator[tuple[str, str]]:
@@ -90,9 +118,6 @@ def _chains(name: str, experiment: ChainExperiment, study: Study) -> Iterator[tu
     if experiment.contrasts and study.analysis.primary_method == "stories" and len(families) < 2:
         cause = f"'{name}' has one story, so the `stories` test cannot decide its hypotheses."
         yield cause, "Add stories, or choose another analysis.primary_method."
-    one_chain = experiment.chains < 2 and any(cell.template for cell in experiment.conditions)
-    if experiment.contrasts and one_chain and study.analysis.primary_method in BY_CHAIN:
-        yield f"'{name}' {UNTESTABLE} Its primary method needs two chains.", "Add chains."
     if experiment.measure_tests and 1 < (stories := len(families)) < FEW_STORIES:
         cause = f"'{name}' tests a change or a difference over its stories, and has only {stories}."
         yield cause, f"Aim for {FEW_STORIES} or more: more chains do not make up for it."
@@ -166,9 +191,11 @@ def _covariates(
 def _too_few(
     name: str, contrast: Contrast, listed: Sequence[Listed], selection: bool, analysis: Analysis
 ) -> Iterator[tuple[str, str]]:
-    by_unit = analysis.primary_method in ("propositions", "adjusted")
-    if by_unit and (hopeless := list(_out_of_reach(name, contrast, listed, analysis.alpha))):
-        yield from hopeless
+    test = _by_shuffling(name, contrast, listed, analysis)
+    # A contrast that cannot be tested at all has its own warning.
+    if analysis.primary_method in BY_PROPOSITION and (
+        test.obstacle or test.least_p > analysis.alpha
+    ):
         return
     if contrast.focal[0] in RESOLUTION_TAGS:
         return

@@ -1,11 +1,11 @@
 """The scenarios of a judge experiment: more questions, each put through the test that decides."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.judge import mt_bench
@@ -16,12 +16,20 @@ from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.analysis.judges import Judge, LabelJudge, PanelJudge
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.kinds.judge.design import ORDERS, JudgeExperiment
-from retold.statistics.estimate import TOLERANCE, Estimate, Floats
-from retold.statistics.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario, solve
-from retold.study.analysis import Analysis
+from retold.statistics.estimate import Estimate, Integers
+from retold.statistics.power.scenario import (
+    DEFAULT_EFFECT,
+    WITHOUT_PILOT,
+    Scenario,
+    described,
+    enlarged,
+    resampling,
+    stated_effect,
+    thin_pilot,
+)
+from retold.study.reach import planned_tests
 from retold.study.records import Study
 
-MORE_QUESTIONS = (2, 4, 8)
 # With no pilot: the SD, in logits, of how much better one answer is than the other.
 QUALITY_SPREAD = 1.5
 # The most questions, and the most verdicts, that are made up to draw from.
@@ -34,7 +42,7 @@ def scenarios(
     experiment = study.experiments[name]
     assert isinstance(experiment, JudgeExperiment)
     if pilot is None:
-        judges, effect = fair_judges(experiment), DEFAULT_EFFECT if effect is None else effect
+        judges = fair_judges(experiment)
         assumptions = (
             f"By assumption, answers differ in quality with an SD of {QUALITY_SPREAD:g} logits, "
             "and no verdict is a tie or invalid."
@@ -42,40 +50,21 @@ def scenarios(
     else:
         judges = piloted(pilot["verdicts"], experiment, name)
         assumptions = "Questions vary, and verdicts are ties or invalid, as in the pilot."
-    hypotheses = experiment.hypotheses
-    counts = {it: judges_tested(experiment, it) for it in hypotheses}
-    for contrast in filter(counts.get, hypotheses):
+    tested_here = {it.contrast for it in planned_tests(name, study)}
+    for contrast in filter(tested_here.__contains__, experiment.hypotheses):
         own = [it.values(contrast) for it in judges if contrast in dict(it.contrasts())]
-        what = f"'{contrast}' in '{name}'"
         if not own or (pool := own[0].joined(own[1:])).share.nonzero()[0].size < 2:
-            cause = f"The pilot has too few valid verdicts for {what}."
-            fix = "State an effect with --effect, and leave out --pilot."
-            raise RetoldError(Problem(cause, fix))
-        running = np.cumsum(chances_for(pool, effect, what))
-        exploratory = hypotheses[contrast].exploratory
-        family = sum(n for it, n in counts.items() if hypotheses[it].exploratory == exploratory)
-        for times in (1, *MORE_QUESTIONS):
-            questions = times * len(experiment.questions or mt_bench.IDS)
-            row = {
-                "experiment": name,
-                "contrast": contrast,
-                "method": "questions",
-                "effect": float(pool.total.sum() / pool.share.sum()) if effect is None else effect,
-                "raised": "questions" if times > 1 else AS_DESIGNED,
-                "times": times,
-                "questions": questions,
-                "tests": family,
-                "assumptions": assumptions,
-            }
-            one_run = partial(trial, pool, running, questions, study.analysis)
-            yield Scenario(row, one_run, cost=1000 + questions)
-
-
-def judges_tested(design: JudgeExperiment, contrast: str) -> int:
-    if design.design != "authorship" or contrast == "first_position":
-        return len(design.judges)
-    compared = len(set(map(design.wrote.get, design.judges))) > 1
-    return len(design.wrote) if compared or contrast == "self_recognition" else 0
+            raise thin_pilot("valid verdicts", name, contrast)
+        stated = stated_effect(effect, experiment.hypotheses[contrast])
+        stated = DEFAULT_EFFECT if stated is None and pilot is None else stated
+        draw = resampling(pool.total, pool.share, stated, name, contrast)
+        true = float(pool.total.sum() / pool.share.sum()) if stated is None else stated
+        yield from enlarged(
+            described(study, name, contrast, "questions", true, assumptions),
+            {"questions": len(experiment.questions or mt_bench.IDS)},
+            partial(trial, pool, draw, study.analysis.alpha),
+            cost=lambda questions: 1000 + questions,
+        )
 
 
 def fair_judges(design: JudgeExperiment) -> list[Judge]:
@@ -101,35 +90,18 @@ def fair_judges(design: JudgeExperiment) -> list[Judge]:
 
 
 def piloted(verdicts: pd.DataFrame, design: JudgeExperiment, name: str) -> list[Judge]:
+    verdicts = verdicts[verdicts["experiment"] == name]
     if ((verdicts["design"] == "authorship") != (design.design == "authorship")).any():
         cause = f"The pilot ran '{name}' with another design."
-        raise RetoldError(Problem(cause, "State an effect with --effect, and leave out --pilot."))
+        raise RetoldError(Problem(cause, WITHOUT_PILOT))
     return list(judges_in(verdicts, design, list(verdicts["model"].unique())).values())
-
-
-def chances_for(pool: QuestionValues, effect: float | None, what: str) -> Floats:
-    """For each question, as near to equal as they can be if the estimate is to be `effect`.
-
-    For a judge whose verdicts are independent, this is a shift in their log odds.
-    """
-    if effect is None:
-        return np.full(len(pool.share), 1 / len(pool.share))
-    known = pool.total[pool.share > 0] / pool.share[pool.share > 0]
-    if not known.min() - TOLERANCE <= effect <= known.max() + TOLERANCE:
-        cause = f"The simulation cannot give {what} an effect of {effect:g}."
-        raise RetoldError(Problem(cause, f"Its questions give {known.min():g} to {known.max():g}."))
-    excess = pool.total - effect * pool.share
-    tilt = solve(lambda it: float(softmax(it / 100 * excess) @ excess), 0, -20_000, 20_000)
-    return softmax(tilt / 100 * excess)
 
 
 def trial(
     pool: QuestionValues,
-    running: Floats,
-    questions: int,
-    analysis: Analysis,
+    draw: Callable[[np.random.Generator, int], Integers],
+    alpha: float,
     rng: np.random.Generator,
+    questions: int,
 ) -> Estimate:
-    """`running` is the running total of the questions' chances."""
-    drawn = np.searchsorted(running, rng.random(questions) * running[-1])
-    return tested(pool.among(drawn), analysis.alpha)
+    return tested(pool.among(draw(rng, questions)), alpha)

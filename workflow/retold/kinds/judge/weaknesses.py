@@ -2,22 +2,42 @@
 
 from collections.abc import Iterator
 
-from retold.kinds.judge.design import JudgeExperiment
-from retold.statistics.reach import least_p_of_signs, out_of_reach
+from retold.kinds.judge.design import CONTRASTS, JudgeExperiment
+from retold.study.reach import PlannedTest, least_p_of_signs
 from retold.study.records import Study
 from retold.study.schema import Violation
 
 FEW_QUESTIONS = 20
 
 
+def planned_tests(name: str, design: JudgeExperiment, study: Study) -> Iterator[PlannedTest]:
+    """Each judge's contrasts. Those that are not declared are tested too, as exploratory."""
+    # Questions that are still to be downloaded are many.
+    count, fix = len(design.questions), "Add questions: `retold power` shows how many."
+    least_p, size = least_p_of_signs(count) if count else 0, _questions(count)
+    compared = len(set(map(design.wrote.get, design.judges))) > 1
+    for contrast in CONTRASTS[design.design]:
+        judges = {
+            "repeat_flip": (),
+            "self_preference": design.wrote if compared else (),
+            "self_recognition": design.wrote,
+            "true_vs_false_label": [
+                it
+                for it in design.judges
+                if contrast in design.hypotheses or [a.model for a in design.answers].count(it) == 1
+            ],
+        }.get(contrast, design.judges)
+        yield from (PlannedTest(contrast, judge, least_p, size, fix) for judge in judges)
+
+
+def _questions(count: int) -> str:
+    return f"{count} question{'s' if count > 1 else ''}"
+
+
 def weaknesses_of(name: str, design: JudgeExperiment, study: Study) -> Iterator[Violation]:
     count = len(design.questions)
-    least_p, units = least_p_of_signs(count), f"{count} question{'s' if count > 1 else ''}"
-    if count and (hopeless := out_of_reach(least_p, study.analysis.alpha, units)):
-        cause = f"The tests of '{name}' will be not_estimable. {hopeless}"
-        yield Violation((), cause, "`retold power` shows how many questions an effect needs.")
-    elif 0 < count < FEW_QUESTIONS:
-        cause = f"'{name}' has only {units}, and so little power."
+    if least_p_of_signs(count) <= study.analysis.alpha and count < FEW_QUESTIONS:
+        cause = f"'{name}' has only {_questions(count)}, and so little power."
         yield Violation((), cause, "`retold power` shows how many an effect needs.")
     if design.design == "pilot":
         cause = f"'{name}' confounds the label with the wording, so it can be inconclusive at best."

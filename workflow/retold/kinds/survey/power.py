@@ -7,20 +7,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from retold.errors import Problem, RetoldError
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
 from retold.statistics.estimate import TOLERANCE, Estimate, wald
 from retold.statistics.frames import split
-from retold.statistics.power.scenario import AS_DESIGNED, DEFAULT_EFFECT, Scenario
+from retold.statistics.power.scenario import (
+    BETWEEN_CELLS,
+    DEFAULT_EFFECT,
+    Scenario,
+    described,
+    enlarged,
+    stated_effect,
+    thin_pilot,
+)
 from retold.statistics.units import crossed_test, groups_test, mean_test, proportions_test
 from retold.study.analysis import Analysis
-from retold.study.pools import SAMPLE, places_tested, pools_of
+from retold.study.reach import places_of
 from retold.study.records import Study
-
-MORE = (2, 4, 8)
-# By assumption, the effect varies this much over pooled cells, as a share of its SD over items.
-BETWEEN_CELLS = 1 / 3
 
 
 class Variation(NamedTuple):
@@ -40,8 +43,7 @@ def scenarios(
     design = study.experiments[name]
     assert isinstance(design, SurveyExperiment)
     binary = design.answer.form == "choice"
-    pools = pools_of(name, design, study.analysis)
-    cells, places = len(pools[0].cells) if pools else 1, places_tested(name, design, study.analysis)
+    (_, cells, sampled), alpha = places_of(name, study)[0], study.analysis.alpha
     for key, contrast in design.contrasts.items():
         count = len(design.items_of(contrast))
         variation = ASSUMED_CHOICE if binary else ASSUMED_NUMBER
@@ -53,45 +55,35 @@ def scenarios(
             assumptions += f"By assumption, the items' effects have an SD of {variation.items:g}."
         else:
             assumptions += "It is the effect on this one item."
-        variation = variation if effect is None else variation._replace(effect=effect)
-        if pools:
-            spread = BETWEEN_CELLS * variation.items
+        # A smallest effect on a number is in its own units, and not in SDs.
+        stated = stated_effect(effect, contrast.hypothesis) if binary else effect
+        variation = variation if stated is None else variation._replace(effect=stated)
+        method = "items" if count > 1 else "repeats"
+        one_run = partial(trial, variation, contrast, binary, alpha)
+        if cells > 1:
+            spread, method = BETWEEN_CELLS * variation.items, "pooled"
             assumptions += f" Over the {cells} pooled cells, the effect has an SD of {spread:.2g}."
-        family = [it.exploratory for it in design.tests().values()]
-        larger = [(what, times) for what in ("repeats", "items")[:count] for times in MORE]
-        for raised, times in [(AS_DESIGNED, 1), *larger]:
-            size = {"items": count, "repeats": design.repeats}
-            size = {what: n * (times if what == raised else 1) for what, n in size.items()}
-            row = {
-                "experiment": name,
-                "contrast": key,
-                "method": "pooled" if pools else "items" if count > 1 else "repeats",
-                "effect": variation.effect,
-                "raised": raised,
-                "times": times,
-                "tests": family.count(contrast.hypothesis.exploratory) * places,
-                "assumptions": assumptions,
-            }
-            alpha, items, repeats = study.analysis.alpha, size["items"], size["repeats"]
-            one_run = partial(trial, variation, contrast, binary, alpha, items, repeats)
-            if pools:
-                sampled = max(pools[0].levels.values()) >= SAMPLE
-                noise = variation.answers**2 * sides_weight(contrast) / repeats
-                one_run = partial(pooled_trial, variation, noise, (cells, items), sampled, alpha)
-            yield Scenario(row | size, one_run, cost=300 + repeats * (count == 1) / 10)
+            one_run = partial(pooled_trial, variation, contrast, cells, sampled, alpha)
+        yield from enlarged(
+            described(study, name, key, method, variation.effect, assumptions),
+            {"repeats": design.repeats, "items": count},
+            one_run,
+            cost=lambda repeats, items: 300 + (repeats / 10 if items == 1 else 0),
+            fixed=["items"] if count == 1 else [],
+        )
 
 
 def as_in_pilot(
     answers: pd.DataFrame, design: SurveyExperiment, key: str, name: str, analysis: Analysis
 ) -> Variation:
     """The mean over the pilot's models and conditions, people's recorded answers aside."""
-    cells = split(answers[~answers["model"].isin(design.recorded)], "model", "condition")
+    drawn = (answers["experiment"] == name) & ~answers["model"].isin(design.recorded)
+    cells = split(answers[drawn], "model", "condition")
     found = [
         variation_of(outcomes_of(own, design, design.contrasts[key], analysis)) for _, own in cells
     ]
     if not (usable := [it for it in found if np.isfinite(it).all()]):
-        cause = f"The pilot has too few valid answers that vary for '{key}' in '{name}'."
-        raise RetoldError(Problem(cause, "State an effect with --effect, and leave out --pilot."))
+        raise thin_pilot("valid answers that vary", name, key)
     return Variation(*np.mean(usable, axis=0))
 
 
@@ -117,9 +109,9 @@ def trial(
     contrast: VersionContrast,
     binary: bool,
     alpha: float,
+    rng: np.random.Generator,
     items: int,
     repeats: int,
-    rng: np.random.Generator,
 ) -> Estimate:
     if items > 1:
         variance = variation.items**2 + variation.answers**2 * sides_weight(contrast) / repeats
@@ -137,15 +129,17 @@ def trial(
 
 def pooled_trial(
     variation: Variation,
-    noise: float,
-    shape: tuple[int, int],
+    contrast: VersionContrast,
+    cells: int,
     sampled: bool,
     alpha: float,
     rng: np.random.Generator,
+    items: int,
+    repeats: int,
 ) -> Estimate:
-    """`shape` is cells by items, and `noise` the variance of one item's difference in one cell."""
-    cells, items = shape
-    table = rng.normal(variation.effect, noise**0.5, shape)
+    # The variance of one item's difference in one cell.
+    noise = variation.answers**2 * sides_weight(contrast) / repeats
+    table = rng.normal(variation.effect, noise**0.5, (cells, items))
     if sampled:
         table += rng.normal(0, BETWEEN_CELLS * variation.items, (cells, 1))
     if items == 1:

@@ -4,50 +4,53 @@ from collections import Counter
 from math import erfc, inf
 
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
-from retold.statistics.reach import out_of_reach, t_can_reach
 from retold.study.analysis import Analysis
 from retold.study.pools import SAMPLE, pools_of
+from retold.study.reach import PlannedTest, least_p_of_t
 from retold.study.records import Condition
 
 COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
 
 
-def too_small(
+def planned_test(
     name: str,
     design: SurveyExperiment,
-    contrast: VersionContrast,
+    key: str,
     cell: Condition,
     copies: bool,
     analysis: Analysis,
-) -> str:
-    """Why no answers could make the contrast significant in this cell, or in its pool.
+) -> PlannedTest:
+    """The best that any answers could do for the contrast in this cell, or in its pool.
 
-    It is blank if some could. `copies` says whether the repeats are copies of each other.
+    `copies` says whether the repeats are copies of each other.
     """
-    items, answer, alpha = len(design.items_of(contrast)), design.answer, analysis.alpha
+    contrast, test = design.contrasts[key], PlannedTest(key, cell.model, fix="Add items.")
+    items, answer = len(design.items_of(contrast)), design.answer
     pool = next((it for it in pools_of(name, design, analysis) if cell in it.cells), None)
     recorded = Counter((it.item, it.version) for it in design.recorded.get(cell.model, ()))
     repeats = 1 if copies else max(recorded.values(), default=design.repeats)
     if items == 1 and pool and max(pool.levels.values()) >= SAMPLE:
         # The wordings or personas are then the units.
-        return ""
+        return test
     if items == 1 and copies:
-        return COPIES
+        return test._replace(obstacle=COPIES)
     # The greatest difference, in changes of one answer. The floor on the variance is one such.
     span = {"choice": 1, "rating": answer.highest - answer.lowest, "number": inf}[answer.form]
     span = 1 if design.is_ranked(contrast, analysis) else span
     versions = len(contrast.focal) + len(contrast.reference)
     answers = repeats * versions / 2 * (len(pool.cells) if pool else 1)
     if items > 1:
-        possible = t_can_reach(span * answers * items, items - 1, alpha)
+        least_p = least_p_of_t(span * answers * items, items - 1)
+    elif repeats == 1:
+        least_p = 1
     elif answer.form == "choice":
         chance = (answers + 1) / (answers + 2)
         z = (2 * chance - 1) / (2 * chance * (1 - chance) / (answers + 2)) ** 0.5
-        possible = repeats > 1 and erfc(z / 2**0.5) <= alpha
+        least_p = erfc(z / 2**0.5)
     else:
-        possible = repeats > 1 and t_can_reach(span * answers / 2**0.5, 2 * answers - 2, alpha)
+        least_p = least_p_of_t(span * answers / 2**0.5, 2 * answers - 2)
     size = f"{items} item{'s' * (items > 1)} and {repeats} independent answer{'s' * (repeats > 1)}"
-    return out_of_reach(0 if possible else 1, alpha, f"{size} to each version")
+    return test._replace(least_p=least_p, size=f"{size} to each version")
 
 
 def unbalanced(design: SurveyExperiment, contrast: VersionContrast, cell: Condition) -> float:

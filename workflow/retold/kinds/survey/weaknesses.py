@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from retold.kinds.survey.design import SurveyExperiment, temperature_of
-from retold.kinds.survey.reach import too_small, unbalanced
+from retold.kinds.survey.reach import planned_test, unbalanced
 from retold.kinds.survey.recorded import MISSING_CODE, cell_value
+from retold.study.pools import pools_of
+from retold.study.reach import PlannedTest
 from retold.study.records import Study
 from retold.study.schema import Violation
 from retold.study.seeds import shares_one_seed
@@ -52,11 +54,7 @@ def weaknesses_of(name: str, design: SurveyExperiment, study: Study) -> Iterator
             yield Violation((), f"In '{model}', {code} is taken for a missing answer.", fix)
     for key, contrast in design.contrasts.items():
         items, at = design.items_of(contrast), ("contrasts", key)
-        if obstacles := _obstacles(name, key, design, study):
-            for obstacle, models in obstacles.items():
-                cause = f"'{name}/{key}' cannot be tested for {', '.join(models)}. {obstacle}"
-                yield Violation(at, cause, "Add items.")
-        elif len(items) == 1:
+        if len(items) == 1:
             cause = f"'{name}/{key}' has one item, so its result is about that item alone."
             yield Violation(at, cause, f"To claim more, write {FEW_ITEMS} or more items.")
         elif len(items) < FEW_ITEMS:
@@ -71,11 +69,11 @@ def weaknesses_of(name: str, design: SurveyExperiment, study: Study) -> Iterator
             yield Violation(at, cause, "Check the spelling of their names and versions.")
 
 
-def _obstacles(name: str, key: str, design: SurveyExperiment, study: Study) -> dict[str, list[str]]:
-    """Each reason that no data could make a contrast significant, with the models it holds for."""
-    found: dict[str, list[str]] = {}
-    for cell in design.conditions:
-        copies = temperature_of(cell, study) == 0 or shares_one_seed(study.models[cell.model])
-        if reason := too_small(name, design, design.contrasts[key], cell, copies, study.analysis):
-            found.setdefault(reason, []).append(f"'{cell.model}'")
-    return {reason: list(dict.fromkeys(models)) for reason, models in found.items()}
+def planned_tests(name: str, design: SurveyExperiment, study: Study) -> Iterator[PlannedTest]:
+    # A pool is one test, and its first cell stands for it.
+    merged = {cell for pool in pools_of(name, design, study.analysis) for cell in pool.cells[1:]}
+    for cell in (cell for cell in design.conditions if cell not in merged):
+        model = study.models[cell.model]
+        copies = temperature_of(cell, study) == 0 or shares_one_seed(model)
+        for key in design.contrasts:
+            yield planned_test(name, design, key, cell, copies, study.analysis)

@@ -9,18 +9,15 @@ from retold.paths import TABLES
 from retold.statistics.power.advice import advise
 from retold.statistics.power.plot import power_figure
 from retold.tables.catalogue import OBSERVED
-from retold.tables.files import read_tables
+from retold.tables.files import StoredTables
 from retold.tables.writing import write_table
 
 
-def read_pilot(folder: Path) -> dict[str, pd.DataFrame]:
+def read_pilot(folder: Path) -> StoredTables:
     """From a study, its results folder, or the tables folder in that."""
     places = (folder / TABLES, folder / TABLES.name, folder)
     built = (place for place in places if (place / "conditions.parquet").is_file())
-    tables = next(built, places[0])
-    # An earlier release wrote fewer tables.
-    names = {name for name in OBSERVED if (tables / f"{name}.parquet").exists()}
-    return read_tables(tables, (names - {"responses", "prompts"}) | {"conditions"})
+    return StoredTables(next(built, places[0]), OBSERVED)
 
 
 def write_power(power: pd.DataFrame, folder: Path) -> None:

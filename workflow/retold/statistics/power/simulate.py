@@ -7,8 +7,9 @@ from typing import Protocol
 import pandas as pd
 
 from retold.errors import Problem, RetoldError, suggest
-from retold.statistics.analysis import observed_tables
+from retold.statistics.analysis import analysis_of, observed_tables
 from retold.statistics.estimate import generator
+from retold.statistics.power import over_units
 from retold.statistics.power.scenario import POWER, Scenario, power_row
 from retold.study.experiment import stage_of
 from retold.study.records import Study
@@ -27,9 +28,6 @@ def simulate_power(
     runs: int | None = None,
 ) -> pd.DataFrame:
     """With a pilot's observed tables, `effect` replaces only the pilot's effect."""
-    if effect is not None and not -1 <= effect <= 1:
-        cause = f"An effect is a difference of proportions, from -1 to 1, not {effect:g}."
-        raise RetoldError(Problem(cause, "For 15 percentage points, give 0.15."))
     if experiment is not None and experiment not in study.experiments:
         cause = f"The study has no experiment '{experiment}'."
         raise RetoldError(Problem(cause, suggest(experiment, study.experiments)))
@@ -49,7 +47,7 @@ def simulate_power(
 
 
 class PowerStage(Protocol):
-    """A kind's `power` module."""
+    """The `power` module of a kind with an analysis of its own."""
 
     def scenarios(
         self,
@@ -58,7 +56,7 @@ class PowerStage(Protocol):
         effect: float | None,
         pilot: Mapping[str, pd.DataFrame] | None,
     ) -> Iterable[Scenario]:
-        """`pilot` has this experiment's rows of the tables that its analysis reads."""
+        """`pilot` has the tables that its analysis reads, with the rows of all experiments."""
         ...
 
 
@@ -66,11 +64,16 @@ def scenarios_of(
     study: Study, name: str, effect: float | None, pilot: Mapping[str, pd.DataFrame] | None
 ) -> Iterable[Scenario]:
     kind = type(study.experiments[name])
-    stage: PowerStage | None = stage_of(kind, "power")
-    if stage and pilot is not None:
-        tables = observed_tables(pilot, stage_of(kind, "analysis").INPUTS).items()
-        pilot = {n: t[t["experiment"] == name] if "experiment" in t else t for n, t in tables}
-        if all(table.empty for table in pilot.values() if "experiment" in table):
+    own: PowerStage | None = stage_of(kind, "power")
+    if not (own or stage_of(kind, "values")):
+        return ()
+    # A test over units takes the effect on their own scale, and says if it is out of range.
+    if effect is not None and not -1 <= effect <= 1 and own:
+        cause = f"An effect is a difference of proportions, from -1 to 1, not {effect:g}."
+        raise RetoldError(Problem(cause, "For 15 percentage points, give 0.15."))
+    if pilot is not None:
+        pilot = observed_tables(pilot, analysis_of(kind).INPUTS)
+        if name not in set(pilot["conditions"]["experiment"]):
             cause = f"The pilot has no results for the experiment '{name}'."
             raise RetoldError(Problem(cause, "Choose one that it has, with --experiment."))
-    return stage.scenarios(study, name, effect, pilot) if stage else ()
+    return (own or over_units).scenarios(study, name, effect, pilot)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from retold.kinds.chain.analysis.cautions import with_conclusions
 from retold.kinds.chain.analysis.cells import coded_experiments
 from retold.kinds.chain.analysis.coder_bias import coder_bias_rows
 from retold.kinds.chain.analysis.effects import chain_effects, descriptions
@@ -13,7 +12,7 @@ from retold.kinds.chain.analysis.measures import measure_frames
 from retold.kinds.chain.analysis.moderation import moderations
 from retold.kinds.chain.analysis.reliability import accuracy_rows, reliability_rows, tally_codes
 from retold.kinds.chain.design import ChainExperiment
-from retold.statistics.conclusions import adjusted
+from retold.statistics.conclusions import two_sided_conclusions
 from retold.statistics.frames import flags, stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.tables.columns import TableRow
@@ -41,8 +40,8 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
     for name in ("proportions", "panels"):
         frames[name] = stacked(part for it in experiments for part in descriptions(it, name))
     if (tests := frames.get("moderation")) is not None:
-        tests["p_holm"] = adjusted(tests, "experiment", "coder", "exploratory")
-        frames["moderation"] = tests = with_conclusions(tests, plan.analysis.alpha)
+        family = "experiment", "coder", "exploratory"
+        frames["moderation"] = tests = two_sided_conclusions(tests, plan.analysis.alpha, *family)
         differs = tests["conclusion"].map({"supported": True, "not_supported": False})
         tests["differs"] = differs.astype("boolean")
     return frames | measure_frames(experiments, tables, frames.get("effects"), plan)

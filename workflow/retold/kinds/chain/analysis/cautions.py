@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from retold.kinds.chain.analysis.adjusted import adjusted_effect
 from retold.kinds.chain.analysis.cells import Sides
@@ -15,14 +14,11 @@ from retold.kinds.chain.analysis.sides import Members
 from retold.kinds.chain.analysis.skew import hangs_on_one_unit
 from retold.kinds.chain.analysis.stories import story_values
 from retold.kinds.chain.flaws import Flaws
-from retold.statistics.conclusions import CHECK_THE_CODER, conclusion
 from retold.statistics.estimate import Estimate
-from retold.statistics.frames import records
 from retold.statistics.permutation import Scores
 from retold.statistics.pooling import UnitValues
 from retold.statistics.units import Scale
 from retold.study.analysis import Analysis
-from retold.tables.columns import TableRow
 
 # Where the sides seem alike, adjusting must take this share of an effect to cast doubt on it.
 EXPLAINED = 0.5
@@ -34,8 +30,8 @@ MATCH = "Match the sides, or write a second version of the story in which the ev
 Doubt = tuple[str, str]
 
 
-def qualified(evidence: Evidence, result: Estimate) -> TableRow:
-    """The row, with its notes, doubts, scope and bounds."""
+def qualified(evidence: Evidence, result: Estimate) -> tuple[Estimate, str, UnitValues | None]:
+    """The result with its notes, doubts and bounds; its scope; and its values for pooling."""
     (coder, method), sides, analysis = evidence.primary, evidence.sides, evidence.plan.analysis
     found = result.p <= analysis.alpha
     across = found and confirms(
@@ -54,7 +50,7 @@ def qualified(evidence: Evidence, result: Estimate) -> TableRow:
         result = evidence.gaps(coder, method).bounding(result, analysis.alpha)
     scope = ACROSS if across else within(sides.members)
     scope = "for these propositions" if method in FROM_COUNTS else scope
-    return result.row() | {"scope": scope, "by_unit": _by_unit(evidence, result)}
+    return result, scope, _by_unit(evidence, result)
 
 
 def _by_unit(evidence: Evidence, result: Estimate) -> UnitValues | None:
@@ -65,14 +61,6 @@ def _by_unit(evidence: Evidence, result: Estimate) -> UnitValues | None:
         return None
     values = (story_values if method == "stories" else unit_values)(sides.members, scores)
     return replace(for_pooling(values, result), doubts=list(about_the_design(sides.flaws)))
-
-
-def with_conclusions(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
-    """For two-sided tests outside `effects`, by the same rule. They have their `p_holm`."""
-    words = pd.Series([conclusion(it | {"direction": "two_sided"}, alpha) for it in records(tests)])
-    steps = tests["would_settle"]
-    steps = steps.mask(words == "unchecked", (f"{CHECK_THE_CODER} " + steps).str.strip())
-    return tests.assign(conclusion=words, would_settle=steps)
 
 
 def for_pooling(values: UnitValues, result: Estimate) -> UnitValues:

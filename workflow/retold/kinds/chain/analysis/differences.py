@@ -71,7 +71,7 @@ def difference_test(
         return not_estimable("The levels differ by the same amount for every proposition.")
     null = np.stack([test.null for test in tests]).max(axis=0)
     p = share_as_extreme(null, max(test.statistic for test in tests))
-    return Estimate(p=p, note=usable.note)
+    return Estimate(p=p, least_p=members.where(usable.chosen).least_p, note=usable.note)
 
 
 def other_scales(

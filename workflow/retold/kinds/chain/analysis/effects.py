@@ -11,6 +11,7 @@ from retold.kinds.chain.analysis.cells import CodedExperiment
 from retold.kinds.chain.analysis.evidence import CORRECTED, Evidence
 from retold.kinds.chain.analysis.methods import FURTHER, estimate
 from retold.kinds.chain.analysis.proportions import counts_for, panel_rows, side_proportions
+from retold.statistics import effects
 from retold.statistics.estimate import skipped
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
@@ -36,7 +37,7 @@ def methods_for(evidence: Evidence, coder: str) -> list[str]:
 
 
 def effect_row(evidence: Evidence, coder: str, method: str) -> TableRow:
-    analysis, hypothesis = evidence.plan.analysis, evidence.sides.contrast.hypothesis
+    analysis, scope, by_unit = evidence.plan.analysis, None, None
     result = skipped("This method is not in analysis.methods.")
     if method in (*analysis.methods, CORRECTED):
         result = estimate(evidence, coder, method)
@@ -45,21 +46,21 @@ def effect_row(evidence: Evidence, coder: str, method: str) -> TableRow:
         focal, reference = np.clip([result.focal_mean, result.reference_mean], 0, 1)
         result = replace(result, focal_mean=focal, reference_mean=reference)
         result = replace(result, focal_sd=np.nan, reference_sd=np.nan)
-    decides = (coder, method) == evidence.primary
-    return {
-        **evidence.cell.cell._asdict(),
-        "engine": analysis.engine if method in ("paper", "glmm") else "scipy",
-        **(qualified(evidence, result) if decides else result.row()),
-        "contrast": evidence.name,
-        "coder": coder,
-        "method": method,
-        "scale": "logit" if method == "glmm" else "proportion",
-        "primary": decides,
-        "provisional": evidence.provisional(coder, method),
-        "direction": hypothesis.direction,
-        "exploratory": hypothesis.exploratory,
-        "simulated": evidence.cell.simulated,
-    }
+    if (coder, method) == evidence.primary:
+        result, scope, by_unit = qualified(evidence, result)
+    return effects.effect_row(
+        evidence.cell.cell,
+        evidence.name,
+        result,
+        method=method,
+        coder=coder,
+        simulated=evidence.cell.simulated,
+        scale="logit" if method == "glmm" else "proportion",
+        engine=analysis.engine if method in ("paper", "glmm") else "scipy",
+        provisional=evidence.provisional(coder, method),
+        scope=scope,
+        by_unit=by_unit,
+    )
 
 
 def descriptions(experiment: CodedExperiment, table: str) -> Iterator[pd.DataFrame]:

@@ -1,6 +1,7 @@
 """Which propositions stand on each side of a contrast, and which of them belong together."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from retold.kinds.chain.design import Contrast
 from retold.kinds.chain.overlap import counted_tags, settled
 from retold.statistics.estimate import Booleans, Integers
 from retold.statistics.permutation import Comparison
-from retold.statistics.reach import out_of_reach
+from retold.study.reach import out_of_reach
 from retold.study.records import RESOLUTION_TAGS
 
 PRESENT = "present"
@@ -44,11 +45,15 @@ class Members:
     def comparison(self) -> Comparison:
         return Comparison(self.unit, self.family, self.focal)
 
+    @cached_property
+    def least_p(self) -> float:
+        """Of the permutation test, on the most extreme data."""
+        columns = (it.tolist() for it in (self.family, self.unit, self.focal))
+        return least_p(zip(*columns, strict=True))
+
     def out_of_reach(self, alpha: float) -> str:
         """Why no data could make these members' test significant; blank if some could."""
-        columns = (it.tolist() for it in (self.family, self.unit, self.focal))
-        units = f"{len(np.unique(self.unit))} {self.unit_name}"
-        return out_of_reach(least_p(zip(*columns, strict=True)), alpha, units)
+        return out_of_reach(self.least_p, alpha, f"{len(np.unique(self.unit))} {self.unit_name}")
 
     @property
     def grouped(self) -> bool:

@@ -31,9 +31,15 @@ from retold.kinds.chain.tables.design import propositions_table
 from retold.kinds.chain.traits import listed_in
 from retold.statistics.estimate import Estimate
 from retold.statistics.plan import AnalysisPlan
-from retold.statistics.power.scenario import DEFAULT_EFFECT, Scenario
+from retold.statistics.power.scenario import (
+    DEFAULT_EFFECT,
+    Scenario,
+    as_predicted,
+    described,
+    family_size,
+    stated_effect,
+)
 from retold.study.analysis import Analysis
-from retold.study.pools import places_tested
 from retold.study.records import Hypothesis, Study
 
 # The share kept, and the share of ambiguous details that end one given way, with no pilot.
@@ -64,22 +70,19 @@ def designs_of(study: Study, experiment: ChainExperiment) -> dict[str, Design]:
 def scenarios(
     study: Study, name: str, effect: float | None, tables: Mapping[str, pd.DataFrame] | None
 ) -> Iterator[Scenario]:
-    plan = AnalysisPlan(study.seed, study.analysis, study.experiments, study.coder.kind)
     experiment = study.experiments[name]
+    plan = AnalysisPlan(study.seed, study.analysis, {name: experiment}, study.coder.kind)
     assert isinstance(experiment, ChainExperiment)
     if not experiment.contrasts:
         return
-    coded = coded_experiments(tables, plan)[0] if tables else None
-    exploratory = [hypothesis.exploratory for hypothesis in experiment.tests().values()]
-    places = places_tested(name, experiment, study.analysis)
+    coded = coded_experiments(tables, plan)[0] if tables is not None else None
     automatic = experiment.needs_coding() and any(it.template for it in experiment.conditions)
     for key, design in designs_of(study, experiment).items():
         if design.members.focal.all() or not design.members.focal.any():
             raise RetoldError(Problem(f"No proposition stands on one side of '{key}'."))
         contrast, pilot = experiment.contrasts[key], pilot_of(coded, key, plan) if coded else None
-        tests = exploratory.count(contrast.hypothesis.exploratory) * places
-        analysis = quicker(study.analysis, tests)
-        stated = effect if effect is not None else of_interest(contrast.hypothesis)
+        analysis = quicker(study.analysis, family_size(study, name, key))
+        stated = stated_effect(effect, contrast.hypothesis)
         target = target_for(design, contrast.hypothesis, stated, pilot)
         model, reached = calibrate(design, target, assumed(design, analysis))
         missed = abs(reached.effect - target.effect) > NEAR_ENOUGH
@@ -89,14 +92,9 @@ def scenarios(
         # An effect that a coder measured has been through its errors already.
         measured = pilot is not None and pilot.automatic and stated is None
         design = replace(design, miscoded=automatic and not measured)
-        shared = {
-            "experiment": name,
-            "contrast": key,
-            "method": analysis.primary_method,
-            "effect": reached.effect if missed else target.effect,
-            "tests": tests,
-            "assumptions": assumptions(design, model, reached, pilot, study.analysis),
-        }
+        said = assumptions(design, model, reached, pilot, study.analysis)
+        true = reached.effect if missed else target.effect
+        shared = described(study, name, key, analysis.primary_method, true, said)
         for raised, times, larger, remedy, how in enlargements(design, contrast, experiment, study):
             change = {"raised": raised, "times": times, "remedy": remedy, "how": how}
             yield Scenario(
@@ -104,14 +102,6 @@ def scenarios(
                 partial(trial, larger, model, analysis),
                 cost=700 + 0.06 * larger.codes + 0.04 * analysis.resamples * len(larger.members),
             )
-
-
-def of_interest(hypothesis: Hypothesis) -> float | None:
-    return hypothesis.smallest_effect and as_predicted(hypothesis.smallest_effect, hypothesis)
-
-
-def as_predicted(size: float, hypothesis: Hypothesis) -> float:
-    return -size if hypothesis.direction == "less" else size
 
 
 def target_for(

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retold.errors import Problem, RetoldError
 from retold.kinds.chain.analysis.cells import CodedExperiment
 from retold.kinds.chain.analysis.evidence import Evidence
 from retold.kinds.chain.power.calibration import Profile, profile_of
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.power.scenario import thin_pilot
 
 
 class Pilot(NamedTuple):
@@ -31,6 +31,5 @@ def pilot_of(pilot: CodedExperiment, contrast: str, plan: AnalysisPlan) -> Pilot
                 profiles.append(astuple(profile))
                 automatic |= evidence.is_automatic(coder)
     if not profiles:
-        cause = f"The pilot has too few codes for '{contrast}' in '{pilot.name}'."
-        raise RetoldError(Problem(cause, "State an effect with --effect, and leave out --pilot."))
+        raise thin_pilot("codes", pilot.name, contrast)
     return Pilot(Profile(*map(float, np.mean(profiles, axis=0))), automatic)

@@ -11,8 +11,9 @@ from retold.kinds.judge.analysis.effects import Estimator
 from retold.kinds.judge.analysis.judges import Judge, LabelJudge, PanelJudge
 from retold.kinds.judge.analysis.tables import agreement, invalid, pairs, shifts, wins
 from retold.kinds.judge.design import JudgeExperiment
-from retold.statistics.frames import flags
+from retold.statistics.frames import Cell, flags
 from retold.statistics.plan import AnalysisPlan
+from retold.study.records import DEFAULT_CONDITION
 from retold.tables.columns import TableRow
 
 INPUTS = ("conditions", "verdicts")
@@ -31,7 +32,9 @@ def analyse(observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[st
         by_chance = judges_in(verdicts, design, names, by_probabilities=True)
         for model, judge in judges_in(verdicts, design, names).items():
             own = verdicts[verdicts["model"] == model]
-            estimator = Estimator(experiment, model, plan)
+            estimator = Estimator(
+                Cell(experiment, model, DEFAULT_CONDITION), model in simulated, plan
+            )
             tables = {
                 "effects": estimator.effects(judge, by_chance.get(model)),
                 "judge_categories": estimator.categories(judge),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -17,12 +18,14 @@ from retold.kinds.survey.analysis.position import (
 )
 from retold.kinds.survey.analysis.tests import described, effect
 from retold.kinds.survey.design import RANK, SurveyExperiment
-from retold.kinds.survey.reach import too_small
+from retold.kinds.survey.reach import planned_test
 from retold.statistics.conclusions import adjusted
+from retold.statistics.effects import effect_row
 from retold.statistics.frames import Cell, flags, split
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import UnitValues
 from retold.study.pools import Pool, pools_of
+from retold.study.reach import out_of_reach
 from retold.study.records import Condition
 from retold.tables.columns import TableRow
 
@@ -47,9 +50,9 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
             doubts = {}
             for cell, outcomes in found.items():
                 place = {**cell._asdict(), "contrast": key, "simulated": simulated[cell]}
-                effects = list(effect_rows(name, outcomes, own[cell], cells[cell], plan))
+                effects = list(effect_rows(cell, key, outcomes, own[cell], cells[cell], plan))
                 doubts[cell] = effects[0]["by_unit"].doubts
-                rows["effects"] += [place | it for it in effects]
+                rows["effects"] += effects
                 rows["survey_items"] += [place | it for it in item_rows(outcomes)]
             for one, other in pairs:
                 gap = effect([found[one], found[other]], plan.analysis.alpha)
@@ -71,21 +74,21 @@ def is_simulated(answers: pd.DataFrame) -> bool:
 
 
 def effect_rows(
-    name: str, outcomes: Outcomes, answers: pd.DataFrame, cell: Condition, plan: AnalysisPlan
+    place: Cell,
+    key: str,
+    outcomes: Outcomes,
+    answers: pd.DataFrame,
+    cell: Condition,
+    plan: AnalysisPlan,
 ) -> Iterator[TableRow]:
     """The row that decides, and then the mixed model's."""
-    design, contrast, analysis = outcomes.design, outcomes.contrast, plan.analysis
-    shared = {
-        "coder": "answer",
-        "direction": contrast.hypothesis.direction,
-        "exploratory": contrast.hypothesis.exploratory,
-        "scale": outcomes.scale,
-    }
+    design, analysis, simulated = outcomes.design, plan.analysis, is_simulated(answers)
+    row = partial(effect_row, place, key, coder="answer", simulated=simulated, scale=outcomes.scale)
     result = described(effect([outcomes], analysis.alpha), outcomes).noting(on_sizes(outcomes))
     if result.status == "ok":
-        result = result.untestable(
-            too_small(name, design, contrast, cell, outcomes.copies, analysis)
-        )
+        best = planned_test(place.experiment, design, key, cell, outcomes.copies, analysis)
+        reason = best.obstacle or out_of_reach(best.least_p, analysis.alpha, best.size)
+        result = result.untestable(reason)
     pull = due_to_position(answers, outcomes, cell, result.estimate)
     result, doubts = allowing_for_position(result, pull, analysis.alpha), [POSITION] if pull else []
     extremes = None
@@ -93,12 +96,10 @@ def effect_rows(
         least, most = outcomes.extremes()
         extremes = least.differences, most.differences
     units = UnitValues(outcomes.items, outcomes.differences, outcomes.item_scale, extremes, doubts)
-    deciding = {"method": outcomes.method, "engine": "scipy", "primary": True, "by_unit": units}
-    yield shared | deciding | {"scope": scope(outcomes, cell)} | result.row()
+    yield row(result, method=outcomes.method, scope=scope(outcomes, cell), by_unit=units)
     if outcomes.method == "items":
-        model = {"method": "glmm", "scale": "logit"} if outcomes.binary else {"method": "lmm"}
-        beside = {"engine": analysis.engine, "primary": False}
-        yield shared | model | beside | mixed_effect(outcomes, plan).row()
+        method, scale = ("glmm", "logit") if outcomes.binary else ("lmm", outcomes.scale)
+        yield row(mixed_effect(outcomes, plan), method=method, scale=scale, engine=analysis.engine)
 
 
 def scope(outcomes: Outcomes, cell: Condition) -> str:

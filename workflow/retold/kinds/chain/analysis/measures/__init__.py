@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from retold.kinds.chain.analysis.cautions import with_conclusions
 from retold.kinds.chain.analysis.cells import CodedExperiment
 from retold.kinds.chain.analysis.measures import additions
 from retold.kinds.chain.analysis.measures.attractors import attractor, published_attractor
@@ -13,7 +12,7 @@ from retold.kinds.chain.analysis.measures.followed import Followed
 from retold.kinds.chain.analysis.measures.people import people_rows
 from retold.kinds.chain.analysis.measures.registered import test_rows
 from retold.kinds.chain.design import ChainExperiment
-from retold.statistics.conclusions import adjusted
+from retold.statistics.conclusions import two_sided_conclusions
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.tables.columns import OUTPUT, TableRow
@@ -42,8 +41,7 @@ def measure_frames(
         rows["people"] += people_rows(followed, alpha)
     frames = {name: pd.DataFrame(own) for name, own in rows.items()}
     if rows["people"]:
-        frames["people"]["p_holm"] = adjusted(frames["people"], "experiment")
-        frames["people"] = with_conclusions(frames["people"], alpha)
+        frames["people"] = two_sided_conclusions(frames["people"], alpha, "experiment")
     return frames | {
         "effects": stacked([effects, frames.get("effects", pd.DataFrame())]),
         "additions": additions.additions_table(sentences, unchecked),

@@ -11,6 +11,7 @@ from retold.kinds.chain.analysis.measures.courses import EFFECT
 from retold.kinds.chain.analysis.measures.followed import Followed
 from retold.kinds.chain.design import MeasureTest
 from retold.kinds.chain.measure_pairs import pairs
+from retold.statistics.effects import effect_row
 from retold.statistics.estimate import Estimate, not_estimable
 from retold.statistics.pooling import UnitValues
 from retold.study.pools import pools_of
@@ -32,25 +33,21 @@ def test_rows(followed: Followed, alpha: float) -> Iterator[TableRow]:
             groups = [(cell, (cell,)) for cell in design.conditions]
         for home, cells in groups:
             result = _estimate(followed, test, cells, alpha)
-            yield {
-                **followed.cell(home)._asdict(),
-                **result.row(),
-                "by_unit": None if test.factor in pooled else _by_unit(result, home),
-                "contrast": name,
-                "coder": "measure" if test.measure else followed.coder(test.contrast, home),
-                "method": DIFFERENCE if test.factor else CHANGE,
-                "engine": "scipy",
-                "scale": "raw" if test.measure else "proportion",
-                # The t that gives this p, which is below estimate / se where skew was allowed for.
-                "statistic": np.sign(result.estimate)
-                * min(abs(result.estimate / result.se), stats.t.isf(result.p / 2, result.df)),
-                "primary": True,
-                "direction": test.hypothesis.direction,
-                "exploratory": test.hypothesis.exploratory,
-                "provisional": followed.is_provisional(test.measure, test.contrast, *cells),
-                "scope": scope_of(result),
-                "simulated": followed.is_simulated(*cells),
-            }
+            row = effect_row(
+                followed.cell(home),
+                name,
+                result,
+                method=DIFFERENCE if test.factor else CHANGE,
+                coder="measure" if test.measure else followed.coder(test.contrast, home),
+                simulated=followed.is_simulated(*cells),
+                scale="raw" if test.measure else "proportion",
+                provisional=followed.is_provisional(test.measure, test.contrast, *cells),
+                scope=scope_of(result),
+                by_unit=None if test.factor in pooled else _by_unit(result, home),
+            )
+            # The t that gives this p, which is below estimate / se where skew was allowed for.
+            t = min(abs(result.estimate / result.se), stats.t.isf(result.p / 2, result.df))
+            yield row | {"statistic": np.sign(result.estimate) * t}
 
 
 def _by_unit(result: Estimate, cell: Condition) -> UnitValues | None:
