@@ -94,10 +94,10 @@ def marking_hopeless(
 
     Seven questions give p = .016 at best, which four tests raise to .063. It keeps its p-value.
     """
-    least = np.minimum(tests["least_p"].fillna(0), tests["p"]).to_numpy(float)
+    least = np.minimum(tests["least_p"].fillna(0).to_numpy(float), tests["p"].to_numpy(float))
     status, notes = tests["status"].tolist(), tests["note"].fillna("").tolist()
     for rows, lost in families:
-        made = np.count_nonzero(~np.isnan(least[rows])) + lost
+        made = int(np.count_nonzero(~np.isnan(least[rows]))) + lost
         for at in np.asarray(rows)[_step_down(least[rows], lost) > alpha]:
             n, unit = tests["n"].iloc[at], tests["unit"].iloc[at]
             size = "so few units" if pd.isna(n) else f"{n:.0f} {unit}"

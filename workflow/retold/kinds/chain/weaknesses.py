@@ -193,9 +193,8 @@ def _too_few(
 ) -> Iterator[tuple[str, str]]:
     test = _by_shuffling(name, contrast, listed, analysis)
     # A contrast that cannot be tested at all has its own warning.
-    if analysis.primary_method in BY_PROPOSITION and (
-        test.obstacle or test.least_p > analysis.alpha
-    ):
+    hopeless = test.obstacle or test.least_p > analysis.alpha
+    if hopeless and analysis.primary_method in BY_PROPOSITION:
         return
     if contrast.focal[0] in RESOLUTION_TAGS:
         return

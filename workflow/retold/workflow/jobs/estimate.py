@@ -18,11 +18,16 @@ from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.refit import refit_script
 from retold.tables.catalogue import ESTIMATED, OBSERVED
-from retold.tables.files import StoredTables
-from retold.tables.writing import write_csv, write_table
+from retold.tables.files import StoredTables, stored_names
+from retold.tables.writing import write_csv, write_tables
 
 
-def run(study_slice: Path, registered: Path | None = None, recomputed: Path | None = None) -> None:
+def run(
+    study_slice: Path,
+    table_names: list[str],
+    registered: Path | None = None,
+    recomputed: Path | None = None,
+) -> None:
     plan = read_json(study_slice, AnalysisPlan)
     print(f"Estimating effects, with mixed models by {plan.analysis.engine}.", file=sys.stderr)
     observed = StoredTables(TABLES, inputs_of(plan) | {"coders"})
@@ -39,14 +44,13 @@ def run(study_slice: Path, registered: Path | None = None, recomputed: Path | No
         paths = sorted(recomputed.glob("*.parquet"), reverse=True) if recomputed else []
         as_planned = stacked(map(pd.read_parquet, paths))
         tables |= with_registered(tables, as_planned, read_json(registered, RegisteredPlan))
-    for name, table in tables.items():
-        write_table(table, TABLES, name)
+    write_tables(tables.items(), ESTIMATED, table_names)
     if ledger := read_ledger(Path()):
         note(Path(), ledger, scores=True, results=True)
     write_atomically(REFIT_SCRIPT, refit_script(plan).encode())
     entries = [
         (table, name, *column)
-        for table, columns in (OBSERVED | ESTIMATED).items()
-        for name, column in columns.items()
+        for table in stored_names(TABLES)
+        for name, column in (OBSERVED | ESTIMATED)[table].items()
     ]
     write_csv(pd.DataFrame(entries, columns=["table", "column", "type", "meaning"]), DICTIONARY)

@@ -32,9 +32,8 @@ def analyse(observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[st
         by_chance = judges_in(verdicts, design, names, by_probabilities=True)
         for model, judge in judges_in(verdicts, design, names).items():
             own = verdicts[verdicts["model"] == model]
-            estimator = Estimator(
-                Cell(experiment, model, DEFAULT_CONDITION), model in simulated, plan
-            )
+            cell = Cell(experiment, model, DEFAULT_CONDITION)
+            estimator = Estimator(cell, model in simulated, plan)
             tables = {
                 "effects": estimator.effects(judge, by_chance.get(model)),
                 "judge_categories": estimator.categories(judge),
