@@ -24,22 +24,22 @@ def rng():
 
 
 @pytest.mark.parametrize(
-    ("chains", "chance", "people_decide", "expected"),
+    ("chains", "chance", "named", "expected"),
     [
-        (0, 1, True, ("offline", "propositions", True)),
-        (10, 1, True, ("ann", "propositions", False)),
-        (10, 1, False, ("offline", "propositions", False)),
-        (4, 0.4, True, ("offline", "corrected", False)),
-        (4, 1, True, ("offline", "propositions", True)),
-        (1, 0.1, True, ("offline", "propositions", True)),
+        (0, 1, None, ("offline", "propositions", True)),
+        (10, 1, None, ("ann", "propositions", False)),
+        (10, 1, "offline", ("offline", "propositions", False)),
+        (4, 0.4, None, ("offline", "corrected", False)),
+        (4, 1, None, ("offline", "propositions", True)),
+        (1, 0.1, None, ("offline", "propositions", True)),
     ],
-    ids=["nobody", "all", "an earlier lock", "a sample", "hand-picked", "too thin"],
+    ids=["nobody", "all", "a named coder", "a sample", "hand-picked", "too thin"],
 )
-def test_whose_codes_decide(rng, chains, chance, people_decide, expected):
+def test_whose_codes_decide(rng, chains, chance, named, expected):
     kept = retell(rng, chains=10, effect=3)
     person = codes(kept[:, :chains], coder="ann", inclusion_probability=chance)
     tables = chain_tables(story(tags(10)), codes(kept), *[person][:chains], people=["ann"])
-    row = one(analyse(tables, plan(people_decide=people_decide))["effects"], primary=True)
+    row = one(analyse(tables, plan(primary_coder=named))["effects"], primary=True)
     assert (row["coder"], row["method"], row["provisional"]) == expected
     assert ("--decisions" in row["note"] and "Provisional" in row["note"]) == row["provisional"]
 
@@ -49,7 +49,7 @@ def test_a_registered_coder_that_people_contradict_is_cautioned(rng):
     truth = retold(np.zeros(focal.shape), rng)
     machine = truth * (focal.ravel()[:, None, None] | (rng.random(truth.shape) < 0.3))
     sides = sides_of(focal, places(rng.random(focal.shape)))
-    row = decided(sides, rng, {MACHINE: machine, PERSON: truth}, people_decide=False)
+    row = decided(sides, rng, {MACHINE: machine, PERSON: truth}, primary_coder=MACHINE)
     assert row["p"] < 0.05 and "people's codes lead to another conclusion" in row["caution"]
 
 

@@ -84,7 +84,7 @@ class Evidence:
         ]
         if wanted in able:
             return str(wanted), method
-        if analysis.people_decide and MATCHING not in able:
+        if MATCHING not in able:
             counters = (it for it in able if it in cell.people and it not in cell.grids)
             if person := self.person or next(counters, None):
                 return person, method
