@@ -47,10 +47,6 @@ def timed(checkout: Path, folder: Path, *command: str) -> str:
 
 def first_run(checkout: Path, folder: Path) -> Iterator[str]:
     timed(checkout, folder, *RETOLD, "init", ".")
-    config = folder / "config/config.yaml"
-    if AVX2.items() <= os.environ.items() and "dtype:" not in (text := config.read_text()):
-        # What the first release chooses on such a processor. It does not see the variables.
-        config.write_text(text.replace("backend: local", "backend: local\n    dtype: float32"))
     yield timed(checkout, folder, *RETOLD, "run")
 
 
