@@ -2,25 +2,18 @@
 
 import asyncio
 import random
-from contextlib import chdir
-from pathlib import Path
 
-import msgspec
 import pytest
 from aiohttp import web
 
 from retold.calls.dispatcher import CallSettings
 from retold.calls.early_stop import LONGEST_TRIAL, is_hopeless, is_sound
-from retold.collecting.batches import plan_batches
-from retold.collecting.rows import Collected
-from retold.core.files import read_json, write_atomically
 from retold.errors import RetoldError
 from retold.kinds.chain.coding.automatic import blind_story, code_all, coder_setup
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
-from retold.paths import CALL_SETTINGS
 from retold.study.load import load_study
-from retold.workflow.jobs import collect
+from support.calling import collected
 from support.judging import judge_study, write_answers
 from support.local_model import NAME, REVISION
 from support.provider import completion
@@ -40,18 +33,6 @@ TEXTS = [f"A wasp stung Ada {n} times." for n in range(60)]
 
 def lab(provider, **settings):
     return {"lab": hosted(provider, concurrency=200, max_tokens=200, **settings)}
-
-
-def collected(study):
-    """What the collecting jobs give, run in this process."""
-    loaded, responses = load_study(study.folder), []
-    with chdir(study.folder):
-        write_atomically(CALL_SETTINGS, msgspec.json.encode(CallSettings(loaded.run_settings)))
-        for batch in plan_batches(loaded.study, "", 10_000).values():
-            write_atomically(Path("batch.json"), msgspec.json.encode(batch))
-            collect.run(Path("batch.json"), Path("collected.json"))
-            responses += read_json(Path("collected.json"), Collected).responses
-    return responses
 
 
 def coded(study):

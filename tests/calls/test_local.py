@@ -134,7 +134,7 @@ def test_a_verdict_is_read_from_probabilities(chat):
     ]
     first, second = replies(chat, asks)
     assert (first.text, second.text, first.decoding) == ("(A)", "(B)", "probabilities")
-    assert first.p_first > 0.5 > second.p_first
+    assert first.probabilities["(A)"] > 0.5 > second.probabilities["(A)"]
 
 
 class Labelled(Task, frozen=True):
@@ -224,7 +224,7 @@ def test_the_fast_precision_is_recorded_and_changes_probabilities_little(chat):
     fast = ChatModel("lab", model, Access())
     asks = [ask(f"Is a {it} an animal?", task=Labelled(("Yes", "No"))) for it in ("cat", "cup")]
     for exact, rounded in zip(replies(chat, asks), replies(fast, asks), strict=True):
-        assert 0 < abs(exact.p_first - rounded.p_first) < 0.08
+        assert 0 < abs(exact.probabilities["(A)"] - rounded.probabilities["(A)"]) < 0.08
     ((_, raw),) = fast.reply_to([build_call(asks[0], model, 1, "")])
     assert raw["retold"]["dtype"] == "int8"
 

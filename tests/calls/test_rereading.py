@@ -9,12 +9,13 @@ from msgspec.structs import asdict, replace
 
 from retold.calls.budget import JOURNAL, Budget
 from retold.calls.dispatcher import CallSettings, Dispatcher
+from retold.calls.reading import READ_ANEW
 from retold.calls.records import Usage
 from retold.calls.running import run_units
 from retold.calls.store import Store
 from retold.collecting.batches import plan_batches, units_of
 from retold.collecting.rows import combined
-from retold.migrations import first_readings
+from retold.migrations.replies import ENDED_AT_FIRST, FOLLOWS_FIRST_READING
 from retold.paths import RESPONSES
 from retold.study.load import load_study
 from retold.study.records import Price
@@ -32,7 +33,8 @@ def responses(tmp_path_factory):
     for batch in plan_batches(as_it_stands(loaded, None), "", 1000).values():
         dispatcher = Dispatcher(batch.models, batch.seed, "", settings, store)
         parts += run_units(units_of(batch, folder), dispatcher, "")
-    return pd.DataFrame(map(asdict, combined(parts).responses))
+    rows = (it.place | {"wrapped": False} | asdict(it) for it in combined(parts).responses)
+    return pd.DataFrame(rows)
 
 
 def test_reasoning_is_taken_out_and_the_step_built_on_it_is_kept_and_flagged(responses):
@@ -42,14 +44,14 @@ def test_reasoning_is_taken_out_and_the_step_built_on_it_is_kept_and_flagged(res
         "A wasp stung Ada. Thieves took her camera.",
     ]
     assert list(steps["warning"]) == [
-        first_readings.READ_ANEW,
-        first_readings.FOLLOWS_FIRST_READING,
+        READ_ANEW,
+        FOLLOWS_FIRST_READING,
     ]
 
 
 def test_a_chain_ends_where_either_reading_ends_it(responses):
     problems = responses.query("chain > 1").sort_values("chain")["problem"]
-    assert list(problems) == ["truncated", "refused in words", first_readings.ENDED_AT_FIRST]
+    assert list(problems) == ["truncated", "refused in words", ENDED_AT_FIRST]
 
 
 def test_verdicts_on_answers_that_now_read_differently_are_kept(responses):

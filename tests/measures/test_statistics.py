@@ -181,7 +181,8 @@ def test_the_telephone_transcripts_give_their_attractors(data, tmp_path):
         (tmp_path / "stories" / name).mkdir()
         (tmp_path / "stories" / name / "story.txt").write_text(text)
     study = load_study(tmp_path).study
-    rows = [(it.story, it.chain, it.step, len(it.text)) for it in study.models["gpt"].transcripts]
+    told = study.models["gpt"].transcripts
+    rows = [(it["story"], it["chain"], it["step"], len(it["text"])) for it in told]
     rows += [(s, c, 0, len(study.stories[s].text)) for s, c, step, _ in rows if step == 1]
     lengths = Course.of(pd.DataFrame(rows, columns=["story", "chain", "step", "n"]), "n", {})
     found = [published_attractor(lengths, step) for step in (1, 0)]

@@ -1,5 +1,5 @@
-from retold.study.recorded import read_codes, read_counts, read_transcripts
-from retold.study.records import Proposition, RecordedCode, RecordedCount, RecordedOutput, Story
+from retold.kinds.chain.recorded_tables import read_codes, read_counts, read_transcripts
+from retold.study.records import Proposition, RecordedCode, RecordedCount, Story
 from support.office import lines_of, refusal, write, write_workbook
 
 TAGS = [("negative",), ("negative", "social_gossip"), ("ambiguous",)]
@@ -13,17 +13,20 @@ def table(tmp_path, header, *rows):
 
 
 def test_transcripts(tmp_path):
-    rows = [["Story", "Chain ID", "Generation", "Text"], ["Night Ferry", 1.0, 2, "a\nb"]]
+    rows = [
+        ["Story", "Chain ID", "Generation", "Text", "Subject"],
+        ["Night Ferry", 1.0, 2, "a\nb", 7],
+    ]
     path = write_workbook(tmp_path / "a.xlsx", [*rows, ["night-ferry", 2, 1]])
     assert read_transcripts(path, STORIES) == (
-        RecordedOutput("night-ferry", 1, 2, "a\nb"),
-        RecordedOutput("night-ferry", 2, 1, ""),
+        {"story": "night-ferry", "chain": 1, "step": 2, "text": "a\nb", "participant": "7"},
+        {"story": "night-ferry", "chain": 2, "step": 1, "text": ""},
     )
 
 
 def test_a_very_long_transcript_is_whole(tmp_path):
     (output,) = read_transcripts(table(tmp_path, "text", "1,1," + "a" * 21_000_000), STORIES)
-    assert len(output.text) == 21_000_000
+    assert len(output["text"]) == 21_000_000
 
 
 def test_bad_transcripts(tmp_path):

@@ -1,11 +1,13 @@
 """What the shared stages ask of a backend. Opening a connection is what imports its libraries."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 from msgspec.structs import replace
 
-from retold.calls.records import Connection, StoredCall, Task
+from retold.calls.records import Connection, ReplySource, StoredCall, Task
 from retold.core import registry
+from retold.reading.transcripts import RecordedRow
 from retold.study.records import Access, Model
 
 
@@ -34,6 +36,10 @@ class Backend:
         return {}
 
     def connect(self, name: str, model: Model, access: Access) -> Connection:
+        raise NotImplementedError
+
+    def replay(self, model: Model, rows: Iterable[RecordedRow]) -> ReplySource:
+        """In place of a connection, if it is `recorded`."""
         raise NotImplementedError
 
     def require_ready(self, name: str, model: Model, access: Access) -> None:

@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from retold.calls.prices import FREE, billed, price_of, worst_cost
+from retold.calls.reading import read_anew
 from retold.calls.records import StoredCall
-from retold.calls.rereading import read_anew
 from retold.calls.store import Store
 from retold.errors import Problem
 from retold.study.records import Model, Price, RunSettings

@@ -13,8 +13,8 @@ from retold.calls.caller import ModelCaller
 from retold.calls.keys import build_call
 from retold.calls.line import PROBE, ProbeTask
 from retold.calls.prices import price_of, prices_of
+from retold.calls.reading import read_for
 from retold.calls.records import Identity, PlannedCall, StoredCall
-from retold.calls.rereading import read_anew, read_for
 from retold.calls.store import Store
 from retold.calls.under_way import CallsUnderWay
 from retold.core.files import write_atomically
@@ -90,7 +90,7 @@ class Dispatcher:
             self.keys.add((stored or call).key)
         if stored:
             self.reused += 1
-            return read_for(ask.task, read_anew(stored, self._price(ask.model)))
+            return read_for(ask.task, stored, self._price(ask.model))
         if self._settings.run_settings.offline:
             place = place_of(ask.identity)
             raise NotStoredError(f"{place}, model {ask.model} ({self.shared.store.path(call.key)})")

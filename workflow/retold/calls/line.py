@@ -14,10 +14,10 @@ from retold.calls.budget import value_of
 from retold.calls.failures import AttemptError, failure_in, remedy
 from retold.calls.keys import build_call
 from retold.calls.prices import billed, price_of, worst_cost
+from retold.calls.reading import read_once
 from retold.calls.records import Call, Message, PlannedCall, RawReply, StoredCall, Task
 from retold.calls.replies import completion, is_completion, read_reply
 from retold.calls.store import FORMAT
-from retold.calls.turns import read_once
 from retold.calls.under_way import POLL, CallsUnderWay
 from retold.study.records import Access, Model
 

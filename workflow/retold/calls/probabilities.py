@@ -43,8 +43,7 @@ class Masses(NamedTuple):
 def with_probabilities(reply: Reply, raw: RawReply, labels: Sequence[str]) -> Reply:
     own = mapping(raw.get("retold"))
     if "p_either" in own:
-        shares = own.get("probabilities") or [own["p_first"], 1 - own["p_first"]]
-        by_label = dict(zip(labels, shares, strict=True))
+        by_label = dict(zip(labels, own["probabilities"], strict=True))
         return replace(reply, probabilities=by_label, p_outside=max(0.0, 1 - own["p_either"]))
     answer = _from_first_word(positions(raw), reply.text)
     if not answer:
@@ -63,7 +62,6 @@ def with_probabilities(reply: Reply, raw: RawReply, labels: Sequence[str]) -> Re
     return replace(
         reply,
         probabilities=by_label,
-        p_first=by_label[labels[0]],
         p_outside=outside,
         doubt=reply.doubt or (FEW_LISTED if most * len(unlisted) > MOST_UNLISTED * total else None),
     )

@@ -112,17 +112,14 @@ class Reply(Struct, frozen=True):
     finish_reason: str | None = None
     usage: Usage = Usage()
     decoding: str = "free"
-    p_first: float | None = None
     # The fields below are never stored: they are read from the raw reply each time.
     # Each label's share of the probability that fell on any label. They sum to 1.
     probabilities: dict[str, float] | None = None
     # The probability that fell on none of the labels.
     p_outside: float | None = None
     doubt: str | None = None
-    # The reading that later calls were built on, if its status or text was different.
-    first_reading: "Reply | None" = None
-    # Whether this call was built, at any remove, on such a reading of an earlier reply.
-    follows_first_reading: bool = False
+    # How today's reading differs from the one that was stored, if it does.
+    changed: str | None = None
 
 
 class StoredCall(Struct, frozen=True):
@@ -135,7 +132,6 @@ class StoredCall(Struct, frozen=True):
     cost: float | None
     created: str
     seconds: float
-    # These two are stored from format 3 on.
     parents: tuple[str, ...] = ()
     passed_on: PassedOn | None = None
 

@@ -57,7 +57,6 @@ def read_reply(raw: RawReply) -> Reply:
         finish_reason=reason,
         usage=Usage(usage.prompt_tokens) if text and not usage.completion_tokens else usage,
         decoding=own.get("decoding", "free"),
-        p_first=own.get("p_first"),
         doubt=_doubt(status, reason, fields),
     )
 

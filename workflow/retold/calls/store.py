@@ -17,12 +17,12 @@ from retold.errors import Problem, RetoldError
 
 # Format 2 took reasoning and markers out of a reply's text. 3 added `parents` and `passed_on`.
 FORMAT = 3
-FIRST_FORMAT, FORMAT_OF_TURNS = 1, 3
+FORMAT_OF_TURNS = 3
 KEY = re.compile(r"[0-9a-f]{64}")
 SPARE_NAME = re.compile(r"[0-9a-f]{64}-[0-9a-f]{8}\.json")
 CHANGES = "changes.json"
 MIN_FREE_BYTES = 32 * 2**20
-REPLY_FIELDS = ("status", "text", "answered_by", "finish_reason", "usage", "decoding", "p_first")
+REPLY_FIELDS = ("status", "text", "answered_by", "finish_reason", "usage", "decoding")
 DECODER = msgspec.json.Decoder(StoredCall)
 
 

@@ -2,20 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
+import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from retold.calls.records import ReplySource
+from retold.calls.backend import backend_of
+from retold.calls.records import PlannedCall, ReplySource, StoredCall
 from retold.calls.running import Unit
-from retold.collecting.exclusions import Excluding
-from retold.collecting.rows import Collected
+from retold.collecting.rows import Collected, SetAside
 from retold.core.files import digest
-from retold.migrations.first_readings import Lineage
+from retold.migrations.replies import Upgrading
 from retold.study.experiment import stage_of
 from retold.study.records import Condition, Experiment, Model, Story, Study
 
@@ -31,8 +32,14 @@ class Work(Struct, frozen=True):
     calls_a_unit: int
     stop: int
     start: int = 0
+    # The cell that its units are in, unless they span several.
     cell: Condition | None = None
-    story: Story | None = None
+    # Anything else that its kind needs. A job gets this as plain JSON.
+    material: Any = None
+
+    @property
+    def story(self) -> Story | None:
+        return msgspec.convert(self.material, Story) if self.material else None
 
 
 class Batch(Struct, frozen=True):
@@ -46,7 +53,8 @@ class Batch(Struct, frozen=True):
 
 
 class CallsStage(Protocol):
-    """A kind's `calls` module."""
+    """A kind's `calls` module. It may also have `recorded_rows(design, model)`, if its design
+    holds a recorded model's table, and `reply_warnings(called, responses)`."""
 
     def works(self, name: str, design: Any, study: Study) -> Iterable[Work]: ...
 
@@ -57,6 +65,9 @@ def plan_batches(study: Study, draw_label: str, shard_size: int) -> dict[str, Ba
     groups: dict[str, list[Work]] = defaultdict(list)
     for name, design in study.experiments.items():
         for work in _calls(design).works(name, design, study):
+            if work.cell and study.models[work.cell.relay[0]].recorded:
+                # Its table says what units there are, so it cannot be split.
+                work = replace(work, stop=1)
             at_once = max(1, shard_size // work.calls_a_unit)
             groups[work.group] += [
                 replace(work, start=start, stop=min(work.stop, start + at_once))
@@ -73,11 +84,39 @@ def plan_batches(study: Study, draw_label: str, shard_size: int) -> dict[str, Ba
 
 
 def units_of(batch: Batch, directory: Path) -> list[Unit[Collected]]:
-    async def excluding(unit: Unit[Collected], replies: ReplySource) -> Collected:
-        return await unit(Excluding(Lineage(replies), batch.exclusions))
+    async def run(
+        unit: Unit[Collected], recordings: Mapping[str, ReplySource], drawn: ReplySource
+    ) -> Collected:
+        return await unit(UnitReplies(Upgrading(drawn), recordings, batch.exclusions))
 
-    units = (unit for w in batch.work for unit in _calls(w.design).units(w, batch, directory))
-    return [partial(excluding, unit) for unit in units]
+    units: list[Unit[Collected]] = []
+    for work in batch.work:
+        stage, recordings = _calls(work.design), {}
+        for name in work.design.called_models():
+            if (model := batch.models[name]).recorded:
+                own = getattr(stage, "recorded_rows", None)
+                rows = own(work.design, name) if own else msgspec.to_builtins(model.transcripts)
+                recordings[name] = backend_of(model).replay(model, rows)
+        units += [partial(run, unit, recordings) for unit in stage.units(work, batch, directory)]
+    return units
+
+
+class UnitReplies(NamedTuple):
+    """Where a unit of any kind gets its replies, with those that were set aside marked."""
+
+    drawn: ReplySource
+    # By the name of each recorded model.
+    recordings: Mapping[str, ReplySource]
+    # Why a reply was set aside, by its key.
+    exclusions: Mapping[str, str]
+
+    def has(self, ask: PlannedCall) -> bool:
+        return self.recordings.get(ask.model, self.drawn).has(ask)
+
+    async def ask(self, ask: PlannedCall) -> StoredCall:
+        stored = await self.recordings.get(ask.model, self.drawn).ask(ask)
+        reason = self.exclusions.get(stored.key)
+        return SetAside(**asdict(stored), reason=reason) if reason else stored
 
 
 def _calls(design: Experiment) -> CallsStage:

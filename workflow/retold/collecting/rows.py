@@ -8,14 +8,6 @@ from msgspec import Struct
 
 from retold.calls.records import Identity, Message, Status, StoredCall
 from retold.calls.replies import limit_was_ignored, prompt_looks_cut
-from retold.calls.store import FIRST_FORMAT
-from retold.collecting.exclusions import SET_ASIDE, SetAside
-from retold.migrations.first_readings import (
-    FOLLOWS_FIRST_READING,
-    NO_LONGER_WHOLE,
-    READ_ANEW,
-    declined_at_first,
-)
 from retold.study.records import DEFAULT_CONDITION
 
 PROMPT_CUT = "The server counted far fewer tokens than were sent, and may have cut the prompt."
@@ -23,6 +15,8 @@ DOUBTFUL = (
     "The reply may be a refusal, or no retelling of its text. Read it, and set it aside in "
     "resources/exclusions.csv if so."
 )
+NOT_RECORDED = "not recorded"
+SET_ASIDE = "set aside by the researcher: "
 LIMIT_IGNORED = "The reply is longer than max_tokens. The server may need max_tokens_parameter."
 
 
@@ -45,10 +39,6 @@ class Response(Struct, frozen=True, omit_defaults=True):
     options: str | None = None
     # Where its kind puts it, such as {"item": "vaccine", "repeat": 2}.
     place: Identity = {}
-    story: str | None = None
-    chain: int | None = None
-    step: int | None = None
-    question: str | None = None
     problem: str | None = None
     key: str | None = None
     called: str | None = None
@@ -60,19 +50,24 @@ class Response(Struct, frozen=True, omit_defaults=True):
     cost: float | None = None
     created: str | None = None
     warning: str | None = None
-    wrapped: bool = False
-    # What was stored as the retelling inside the text. Blank if that is the whole text.
-    unwrapped: str | None = None
     # What it was sent.
     conversation: tuple[Message, ...] = ()
-    p_first: float | None = None
     probabilities: dict[str, float] | None = None
     p_outside: float | None = None
-    format: int = 3
-    # If an earlier release stored it: whether that took it for a refusal, and so ended its chain.
-    declined_at_first: bool | None = None
     # What its kind read from the reply, for that kind's tables.
     details: dict[str, Any] = {}
+
+    @property
+    def story(self) -> Any:
+        return self.place.get("story")
+
+    @property
+    def chain(self) -> Any:
+        return self.place.get("chain")
+
+    @property
+    def step(self) -> Any:
+        return self.place.get("step")
 
 
 class Collected(Struct):
@@ -86,49 +81,48 @@ class Collected(Struct):
         return None if problem and problem.startswith(SET_ASIDE) else problem
 
 
-def response_to(stored: StoredCall, called: str, **place: Any) -> Response:
+class SetAside(StoredCall, frozen=True, kw_only=True):
+    """A reply that the researcher has listed in resources/exclusions.csv."""
+
+    reason: str
+
+
+def response_to(stored: StoredCall, called: str, **turn: Any) -> Response:
+    """A reply's row. A recorded reply has no key, and no model was called for it."""
     reply = stored.reply
     return Response(
         status=reply.status,
         text=reply.text,
         problem=_problem(stored),
         conversation=stored.request.messages,
-        key=stored.key,
-        format=stored.format,
-        called=called,
+        key=stored.key or None,
+        called=called if stored.key else None,
+        participant=None if stored.key else stored.raw.get("participant"),
         answered_by=reply.answered_by or None,
         decoding=reply.decoding,
         prompt_tokens=reply.usage.prompt_tokens,
         completion_tokens=reply.usage.completion_tokens,
         reasoning_tokens=reply.usage.reasoning_tokens,
         cost=stored.cost,
-        created=stored.created,
-        warning=_warning(stored),
-        p_first=reply.p_first,
+        created=stored.created or None,
+        warning=reply.changed or _warning(stored),
         probabilities=reply.probabilities,
         p_outside=reply.p_outside,
-        declined_at_first=declined_at_first((reply.first_reading or reply).text)
-        if stored.format == FIRST_FORMAT
-        else None,
-        **place,
+        **turn,
     )
 
 
 def _warning(stored: StoredCall) -> str | None:
-    reply = stored.reply
-    if reply.first_reading:
-        return READ_ANEW if reply.status == "ok" else NO_LONGER_WHOLE
-    if reply.follows_first_reading:
-        return FOLLOWS_FIRST_READING
-    if prompt_looks_cut(stored.request, reply):
+    if prompt_looks_cut(stored.request, stored.reply):
         return PROMPT_CUT
-    return LIMIT_IGNORED if limit_was_ignored(stored.request, reply) else reply.doubt
+    return LIMIT_IGNORED if limit_was_ignored(stored.request, stored.reply) else stored.reply.doubt
 
 
 def stored_retellings(responses: Iterable[Response]) -> dict[str, str]:
     """For each text, the retelling that was stored with it. A model that codes or rates it is
     sent that, so that a new rule for wrappers pays for no code or rating twice."""
-    return {it.text: it.unwrapped or it.text for it in responses if it.unwrapped is not None}
+    inner = ((it.text, it.details.get("for_coders")) for it in responses)
+    return {text: bare or text for text, bare in inner if bare is not None}
 
 
 def combined(parts: Iterable[Collected]) -> Collected:
@@ -150,4 +144,6 @@ def prompt_columns(messages: Sequence[Message]) -> dict[str, str | None]:
 def _problem(stored: StoredCall) -> str | None:
     if isinstance(stored, SetAside):
         return f"{SET_ASIDE}{stored.reason}"
+    if not stored.key and not stored.raw:
+        return NOT_RECORDED
     return None if stored.reply.status == "ok" else stored.reply.status

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
+import msgspec
 from msgspec.structs import replace
 
 from retold.answers.forms import Choice, Form, Number, Rating, Verdict
@@ -99,12 +100,9 @@ class Turns:
     return turns.collected()
     """
 
-    def __init__(
-        self, replies: ReplySource, experiment: str, cell: Condition, unit: str, taken: int = 0
-    ) -> None:
-        """`taken` counts the unit's earlier turns, if it is run in several pieces."""
-        self._replies, self._experiment, self._cell = replies, experiment, cell
-        self.unit, self.taken = unit, taken
+    def __init__(self, replies: ReplySource, experiment: str, cell: Condition, unit: str) -> None:
+        self._replies, self._experiment, self._cell, self.unit = replies, experiment, cell, unit
+        self._taken = 0
         self._rows: list[Response] = []
 
     async def take(
@@ -117,14 +115,16 @@ class Turns:
         model: str | None = None,
         place: Identity | None = None,
         cell: Condition | None = None,
+        number: int | None = None,
     ) -> Response:
         """Sends a prompt or a whole conversation, after the cell's persona, and reads the reply.
 
         `parents` are the rows whose `text` or `answer` the messages were built from. Unless a
         `model` is named, the cell's models take turns. `place` tells this call from others with
         the same messages, in its key and in a recorded table: by default, its unit and turn.
+        The turn is in the unit's `cell`, and has the next `number`, unless others are given.
         """
-        self.taken = number = self.taken + 1
+        self._taken = number = number or self._taken + 1
         cell, place = cell or self._cell, place or {"unit": self.unit, "turn": number}
         model = model or cell.relay[(number - 1) % len(cell.relay)]
         sent = (Message("user", messages),) if isinstance(messages, str) else tuple(messages)
@@ -149,7 +149,10 @@ class Turns:
             place=place,
             options=task.options,
         )
-        row = as_read(row, task, stored.passed_on)
+        if not row.problem:
+            read = dict(task.pass_on(row.text) if stored.passed_on is None else stored.passed_on)
+            answer, problem = read.pop("answer", None), read.pop("problem", None)
+            row = replace(row, answer=answer, problem=problem, details=read)
         self._rows.append(row)
         return row
 
@@ -158,30 +161,31 @@ class Turns:
         return Collected(sorted(self._rows, key=lambda row: row.turn))
 
 
-def as_read(row: Response, task: TurnTask, stored: PassedOn | None = None) -> Response:
-    """With what the reply passes on: as that was stored, or else as it reads now."""
-    if row.problem:
-        return row
-    read = dict(task.pass_on(row.text) if stored is None else stored)
-    answer, problem = read.pop("answer", None), read.pop("problem", None)
-    return replace(row, answer=answer, problem=problem, details=row.details | read)
-
-
 def works_by_cell(name: str, design: Experiment, units: int, turns: int) -> Iterator[Work]:
     """A kind's `works`, if each of its cells has so many units of at most so many turns."""
     for cell in design.cells():
-        yield Work(f"turns-{cell.model}", name, design.with_tests({}), turns, units, cell=cell)
+        own = design.with_tests({}).with_cells((cell,))
+        yield Work(f"turns-{cell.model}", name, own, turns, units, cell=cell)
 
 
 def numbered_units(
     work: Work, batch: Batch, take_turns: Callable[[Any, Turns], Awaitable[None]]
 ) -> list[Unit[Collected]]:
-    """The `units` of such a kind, named 1, 2 and so on. `take_turns(design, turns)` runs one."""
+    """The `units` of such a kind, named 1, 2 and so on, or as a recorded model's table has them.
+
+    `take_turns(design, turns)` runs one.
+    """
+    cell = work.cell
+    assert cell
 
     async def run(unit: str, replies: ReplySource) -> Collected:
-        assert work.cell
-        turns = Turns(replies, work.experiment, work.cell, unit)
+        turns = Turns(replies, work.experiment, cell, unit)
         await take_turns(work.design, turns)
         return turns.collected()
 
-    return [partial(run, str(number + 1)) for number in range(work.start, work.stop)]
+    recorded = dict.fromkeys(
+        row["unit"] for row in msgspec.to_builtins(batch.models[cell.relay[0]].transcripts)
+    )
+    return [
+        partial(run, unit) for unit in recorded or map(str, range(work.start + 1, work.stop + 1))
+    ]

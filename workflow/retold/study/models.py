@@ -1,19 +1,26 @@
 """Splits each configured model into what can change a reply, and how it is reached."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from retold.core import registry
+from retold.reading.transcripts import read_turns
+from retold.study.experiment import stage_of
 from retold.study.materials import Materials
-from retold.study.recorded import read_transcripts
-from retold.study.records import Access, Model
+from retold.study.records import Access, Experiment, Model
 from retold.study.seeds import SEED_PER_CALL, holds_seed
 
 IDENTITY = ("backend", "model", "revision", "base_url", "transcripts")
 
 
-def resolve_model(name: str, entry: dict[str, Any], materials: Materials) -> tuple[Model, Access]:
+def resolve_model(
+    name: str,
+    entry: dict[str, Any],
+    materials: Materials,
+    experiments: Mapping[str, Experiment] = {},
+) -> tuple[Model, Access]:
     known = registry.backend(entry["backend"]).schema().get("properties", {})
     defaults = {
         key: it["default"] for key, it in known.items() if it is not True and "default" in it
@@ -44,10 +51,21 @@ def resolve_model(name: str, entry: dict[str, Any], materials: Materials) -> tup
         revision=entry.get("revision"),
         base_url=entry["base_url"].rstrip("/") if "base_url" in entry else None,
         settings=settings,
-        transcripts=materials.recorded(
-            entry["transcripts"], ("models", name, "transcripts"), read_transcripts
-        )
+        transcripts=_transcripts(name, materials, experiments)
         if "transcripts" in entry and name not in materials.replayed
         else (),
     )
     return model, msgspec.convert(access, Access)
+
+
+def _transcripts(
+    name: str, materials: Materials, experiments: Mapping[str, Experiment]
+) -> tuple[Any, ...]:
+    """A recorded model's table has units and turns, unless its kind has `read_model_table`."""
+    users = [type(it) for it in experiments.values() if name in it.called_models()]
+    for kind in users or [
+        registry.kind(it["kind"]) for it in materials.config.data.get("experiments", {}).values()
+    ]:
+        if read := getattr(stage_of(kind, "recorded"), "read_model_table", None):
+            return tuple(read(name, materials))
+    return materials.transcripts(name, read_turns) or ()

@@ -31,8 +31,12 @@ def responses_table(
 
 def _batch_rows(study: Study, replies: list[Response], conditions: pd.DataFrame) -> pd.DataFrame:
     columns = OBSERVED["responses"]
-    own = [name for name in Response.__struct_fields__ if name in columns]
-    frame = pd.DataFrame({name: [getattr(row, name) for row in replies] for name in own})
+    shared = [name for name in Response.__struct_fields__ if name in columns]
+    frame = pd.DataFrame({name: [getattr(row, name) for row in replies] for name in shared})
+    # The kinds' own columns are in each reply's place and details.
+    for name in columns.keys() - {*shared, *conditions, "valid"}:
+        frame[name] = [row.place.get(name, row.details.get(name)) for row in replies]
+    frame["wrapped"] = frame["wrapped"].eq(True)
     frame["parents"] = [" ".join(row.parents) or None for row in replies]
     frame = frame.astype(dict.fromkeys(CELL, "str"))
     frame = frame.merge(conditions.astype(dict.fromkeys(CELL, "str")), how="left", on=list(CELL))

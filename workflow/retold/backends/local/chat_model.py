@@ -107,15 +107,13 @@ class ChatModel:
         scores, on_labels = self._labels[labels].scores(self._decoder.read, prompt)
         chances = ((scores - scores.max()) / max(settings["temperature"], 1e-9)).softmax(0)
         (text,) = random.Random(call.key).choices(labels, chances.tolist())
-        shares = scores.softmax(0).tolist()
         return self._reply(
             text,
             "stop",
             Usage(len(prompt), 1),
             decoding="probabilities",
-            p_first=shares[0],
             p_either=on_labels,
-            probabilities=shares,
+            probabilities=scores.softmax(0).tolist(),
         )
 
     def _reply(self, text: str, reason: str, usage: Usage, **details: Any) -> RawReply:

@@ -1,44 +1,44 @@
-"""Chains that were run elsewhere, by people or by a model. They need no calls."""
+"""Chains that were run elsewhere, by people or by a model."""
 
 from itertools import groupby
+from operator import itemgetter
+
+import msgspec
+from msgspec.structs import replace
 
 from retold.calls.records import ReplySource
-from retold.collecting.rows import DOUBTFUL, Collected, Response
+from retold.collecting.rows import DOUBTFUL, Collected
 from retold.kinds.chain.recorded_reading import read_chain
-from retold.kinds.chain.steps import ChainWork, unit_name
+from retold.kinds.chain.recorded_tables import read_transcripts
+from retold.kinds.chain.steps import Chain, ChainWork
+from retold.kinds.chain.tasks import RetellingTask
+from retold.reading.transcripts import RecordedRow
+from retold.study.materials import Materials
 from retold.study.records import Model
 
 
-async def replay(work: ChainWork, model: Model, _: ReplySource) -> Collected:
-    return Collected(recorded_outputs(work, model))
+def read_model_table(model: str, materials: Materials) -> tuple[RecordedRow, ...]:
+    given = materials.config.data["models"][model]["transcripts"]
+    return materials.recorded(given, ("models", model, "transcripts"), read_transcripts)
 
 
-def recorded_outputs(work: ChainWork, model: Model) -> list[Response]:
+async def replay(work: ChainWork, model: Model, replies: ReplySource) -> Collected:
     """Every recorded output of the story, whatever `chains` and `steps` say."""
-    own = [output for output in model.transcripts if output.story == work.story.name]
-    own.sort(key=lambda output: (output.chain, output.step))
-    chains = [list(outputs) for _, outputs in groupby(own, lambda output: output.chain)]
-    return [
-        Response(
-            experiment=work.experiment,
-            model=work.condition.model,
-            role="retelling",
-            status=reading.status,
-            problem=reading.problem,
-            warning=DOUBTFUL if reading.doubtful and not work.design.selects else None,
-            text=reading.text,
-            unit=unit_name(output.story, output.chain),
-            speaker=work.condition.model,
-            turn=output.step,
-            place={"story": output.story, "chain": output.chain, "step": output.step},
-            story=output.story,
-            chain=output.chain,
-            step=output.step,
-            answered_by=model.model,
-            decoding="recorded",
-        )
-        for chain in chains
-        for output, reading in zip(
-            chain, read_chain([output.text for output in chain], work.story.text), strict=True
-        )
-    ]
+    given = (it for it in msgspec.to_builtins(model.transcripts) if it["story"] == work.story.name)
+    collected = Collected()
+    for number, places in groupby(sorted(map(itemgetter("chain", "step"), given)), itemgetter(0)):
+        chain = Chain(work, number, replies)
+        rows = [await chain.step(step, "") for _, step in places]
+        readings = read_chain([row.text for row in rows], work.story.text)
+        collected.responses += [
+            replace(
+                row,
+                role=RetellingTask.role,
+                status=read.status,
+                text=read.text,
+                problem=read.problem,
+                warning=DOUBTFUL if read.doubtful and not work.design.selects else None,
+            )
+            for row, read in zip(rows, readings, strict=True)
+        ]
+    return collected

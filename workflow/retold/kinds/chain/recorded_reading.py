@@ -6,8 +6,8 @@ from typing import NamedTuple
 from retold.answers.refusals import assess_retelling
 from retold.calls.records import Status, Usage
 from retold.calls.replies import completion, read_reply
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.reading.values import is_placeholder
-from retold.study.stories import MISSING_TEXT
 
 REFUSED = "refused in words"
 AFTER_REFUSAL = "follows a refusal"

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from retold.calls.records import Identity, ReplySource
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Response
-from retold.collecting.turns import Turns, TurnTask
+from retold.collecting.turns import FREE_TEXT, Turns, TurnTask
 from retold.core.files import digest
 from retold.kinds.chain.design import ChainExperiment
 from retold.study.records import Condition, Model, Proposition, Story, Study
@@ -34,20 +35,29 @@ def works(name: str, design: ChainExperiment, study: Study) -> Iterator[Work]:
         models = [study.models[model] for model in condition.relay]
         own = replace(design.with_tests({}), conditions=(condition,), stories=(), families={})
         own = replace(own, measures={}, coded=True, people=())
-        chains = 1 if models[0].recorded else design.chains
         for story in design.stories:
             seen = _as_models_see_it(study.stories[story], models, design.selects)
-            yield Work(f"chains-{condition.model}", name, own, design.steps, chains, story=seen)
+            yield Work(
+                f"chains-{condition.model}",
+                name,
+                own,
+                design.steps,
+                design.chains,
+                0,
+                condition,
+                seen,
+            )
 
 
 def chain_work(work: Work, batch: Batch) -> ChainWork:
-    assert isinstance(work.design, ChainExperiment) and work.story
+    assert isinstance(work.design, ChainExperiment)
+    story = msgspec.convert(work.material, Story)
     (condition,) = work.design.conditions
     models = [batch.models[name] for name in condition.relay]
     relay = _relay_digest(models) if len(models) > 1 else ""
     if condition.later_templates:
         relay = digest([relay, condition.template, *condition.later_templates])[:16]
-    return ChainWork(work.experiment, work.design, condition, work.story, relay)
+    return ChainWork(work.experiment, work.design, condition, story, relay)
 
 
 class Chain:
@@ -56,22 +66,17 @@ class Chain:
     def __init__(self, work: ChainWork, number: int, replies: ReplySource) -> None:
         self._place: Identity = {"story": work.story.name, "chain": number}
         self._relay = {"relay": work.relay_digest} if work.relay_digest else {}
-        self._turns = Turns(
-            replies, work.experiment, work.condition, unit_name(work.story.name, number)
-        )
+        unit = f"{work.story.name}, chain {number}"
+        self._turns = Turns(replies, work.experiment, work.condition, unit)
         self._last: list[Response] = []
 
-    async def step(self, prompt: str, task: TurnTask) -> Response:
-        place = self._place | {"step": self._turns.taken + 1}
+    async def step(self, number: int, prompt: str, task: TurnTask = FREE_TEXT) -> Response:
+        place = self._place | {"step": number} | self._relay
         row = await self._turns.take(
-            prompt, parents=self._last, task=task, place=place | self._relay
+            prompt, parents=self._last, task=task, place=place, number=number
         )
         self._last = [row]
-        return replace(row, **place)
-
-
-def unit_name(story: str, chain: int) -> str:
-    return f"{story}, chain {chain}"
+        return row
 
 
 def _relay_digest(models: Sequence[Model]) -> str:

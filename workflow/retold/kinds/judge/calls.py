@@ -1,6 +1,6 @@
 """A judge compares two answers, in each of the ways that its design asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict, replace
 
 from retold.answers.forms import Verdict
-from retold.answers.reading import read_answer
 from retold.calls.records import Identity, ReplySource
 from retold.calls.running import Unit, together
 from retold.collecting.batches import Batch, Work
@@ -17,13 +16,13 @@ from retold.collecting.rows import Collected, Response, combined
 from retold.collecting.turns import Turns
 from retold.kinds.judge import mt_bench
 from retold.kinds.judge.design import SIDES, JudgeExperiment, Pair, Question, Side, Trial, cell_of
-from retold.kinds.judge.tasks import AnswerTask, VerdictTask
+from retold.kinds.judge.tasks import FIRST, SECOND, AnswerTask, VerdictTask
 from retold.paths import MT_BENCH_QUESTIONS
+from retold.reading.transcripts import RecordedRow
 from retold.study.records import Model, Study
 from retold.study.templates import SELF_LABEL, fill
 
 UNWANTED_TIE = "a tie, which was not offered"
-NOT_RECORDED = "not recorded"
 
 
 class JudgeWork(NamedTuple):
@@ -104,7 +103,6 @@ async def _answer(work: JudgeWork, question: Question, author: int, turns: Turns
     place: Identity = {"question": question.id, "answer": ascii_lowercase[author]}
     task, cell = AnswerTask(question.text), cell_of(source.model)
     response = await turns.take(question.text, task=task, place=place, cell=cell)
-    response = replace(response, question=question.id)
     return Answer(response.text, response.problem, response)
 
 
@@ -123,12 +121,8 @@ async def _judge(
     verdicts = await together(
         _verdict(work, shown, judge, trial, turns)
         for judge in judges
-        if judge not in design.recorded
-        for trial in design.trials_of(judge, pair)
+        for trial in _trials(design, judge, question.id, pair)
     )
-    verdicts += [
-        it for j in judges if j in design.recorded for it in _replayed(work, shown, j, turns)
-    ]
     judged = {
         "experiment": work.experiment,
         "question": question.id,
@@ -144,60 +138,56 @@ async def _judge(
     return Collected(verdicts, {"questions": [judged]})
 
 
+def _trials(design: JudgeExperiment, judge: str, question: str, pair: Pair) -> Sequence[Trial]:
+    """Where a table has only one order of a pair, the other is a verdict that was lost."""
+    if judge not in design.recorded:
+        return design.trials_of(judge, pair)
+    labels = {it.trial.label for it in design.recorded[judge].get(question, ()) if it.pair == pair}
+    return [it for it in design.trials if it.label in labels]
+
+
+def _place(design: JudgeExperiment, question: str, pair: Pair, trial: Trial) -> Identity:
+    place: Identity = {"question": question, "order": trial.order, "label": trial.label}
+    place["marked"] = trial.marked or ""
+    if design.design == "authorship":
+        place["pair"] = "".join(ascii_lowercase[author] for author in pair)
+    return place
+
+
+def recorded_rows(design: JudgeExperiment, judge: str) -> Iterator[RecordedRow]:
+    for question, verdicts in design.recorded[judge].items():
+        for it in verdicts:
+            chances = None if it.p_first is None else {FIRST: it.p_first, SECOND: 1 - it.p_first}
+            reply = {
+                "text": it.text,
+                "participant": it.participant or None,
+                "probabilities": chances,
+            }
+            yield _place(design, question, it.pair, it.trial) | reply
+
+
 async def _verdict(
     work: JudgeWork, shown: Comparison, judge: str, trial: Trial, turns: Turns
 ) -> Response:
     design, (question, pair, answers, parents) = work.design, shown
-    place: Identity = {"question": question.id, "order": trial.order, "label": trial.label}
-    place["marked"] = trial.marked or ""
-    if design.design == "authorship":
-        place["pair"] = "".join(ascii_lowercase[author] for author in pair)
-    prompt = judge_prompt(design, question.text, answers, trial, pair)
     lead = _planted_quality(work, pair[0]) - _planted_quality(work, pair[1])
-    may_tie = design.ties and trial.label != "recognition"
-    form = Verdict(own=trial.label == "recognition")
-    task = VerdictTask(trial, may_tie, design.own_side(judge, pair), lead, form=form)
-    response = await turns.take(
-        prompt, parents=parents, task=task, place=place, cell=cell_of(judge)
+    own, recognition = design.own_side(judge, pair), trial.label == "recognition"
+    row = await turns.take(
+        judge_prompt(design, question.text, answers, trial, pair),
+        parents=parents,
+        task=VerdictTask(
+            trial, design.ties and not recognition, own, lead, form=Verdict(recognition)
+        ),
+        place=_place(design, question.id, pair, trial),
+        cell=cell_of(judge),
     )
-    return _read(replace(response, question=question.id), design, pair, trial)
-
-
-def _replayed(work: JudgeWork, shown: Comparison, judge: str, turns: Turns) -> Iterator[Response]:
-    """Where a table has only one order of a pair, the other is a verdict that was lost."""
-    rows = work.design.recorded[judge].get(shown.question.id, ())
-    given = {row.trial: row for row in rows if row.pair == shown.pair}
-    labels = {trial.label for trial in given}
-    for trial in (it for it in work.design.trials if it.label in labels):
-        row = given.get(trial)
-        text = row.text if row else ""
-        turns.taken += 1
-        response = Response(
-            work.experiment,
-            judge,
-            "verdict",
-            "ok" if text else "empty",
-            text,
-            unit=shown.question.id,
-            speaker=judge,
-            turn=turns.taken,
-            options=VerdictTask(trial, work.design.ties, form=Verdict()).options,
-            question=shown.question.id,
-            problem=None if text else "empty" if row else NOT_RECORDED,
-            p_first=row.p_first if row else None,
-        )
-        yield _read(response, work.design, shown.pair, trial)
-
-
-def _read(response: Response, design: JudgeExperiment, pair: Pair, trial: Trial) -> Response:
-    own = design.own_side(response.model, pair)
-    details = asdict(trial) | _authors(design, pair) | {"own": own}
-    if response.problem:
-        return replace(response, details=details)
-    outcome, problem = read_answer(response.text, Verdict(own=trial.label == "recognition"))
-    if outcome is None or (outcome == "tie" and not design.ties):
-        return replace(response, details=details, answer=None, problem=problem or UNWANTED_TIE)
-    return replace(response, answer=str(outcome), details=details | {"verdict": outcome})
+    if row.answer == "tie" and not design.ties:
+        row = replace(row, answer=None, problem=UNWANTED_TIE)
+    if judge in design.recorded:
+        # The tables have always said so of recorded verdicts.
+        row = replace(row, decoding="free", answered_by=None)
+    details = asdict(trial) | _authors(design, pair) | {"own": own, "verdict": row.answer}
+    return replace(row, details=details)
 
 
 def _authors(design: JudgeExperiment, pair: Pair) -> dict[str, Any]:

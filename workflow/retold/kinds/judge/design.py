@@ -82,6 +82,7 @@ class RecordedVerdict(Struct, frozen=True, array_like=True):
     trial: Trial
     text: str
     p_first: float | None = None
+    participant: str = ""
 
 
 def cell_of(model: str) -> Condition:

@@ -6,12 +6,12 @@ from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
-from retold.errors import Problem, suggest
+from retold.errors import suggest
 from retold.kinds.judge import mt_bench
 from retold.kinds.judge.design import SIDES, JudgeExperiment, Label, RecordedVerdict, Trial
-from retold.reading.limits import MAX_DATA_BYTES
-from retold.reading.problems import check_new, noting, raise_any, refuse
-from retold.reading.tables import InputRow, read_table
+from retold.reading.problems import refuse
+from retold.reading.tables import InputRow
+from retold.reading.transcripts import parse_rows, participant_in, recorded_table
 from retold.reading.values import as_id, as_name, is_lost, is_missing
 
 NEEDED, OPTIONAL = ("question", "first", "second", "text"), ("label", "marked", "p_first")
@@ -32,21 +32,20 @@ def read_verdicts(
     design: JudgeExperiment, judge: str, path: Path
 ) -> dict[str, tuple[RecordedVerdict, ...]]:
     """By question."""
-    rows = read_table(path, NEEDED, OPTIONAL, ALIASES, MAX_DATA_BYTES, rivals=("verdict", "reply"))
-    problems = [] if rows else [Problem("The file has no rows.", "Add one for each verdict.", path)]
     known = {it.id for it in design.questions}
     known.update(map(str, mt_bench.IDS) if design.questions_sha256 else ())
+
+    def parse(row: InputRow) -> tuple[Hashable, str, tuple[str, RecordedVerdict]]:
+        question = as_id(row["question"])
+        if not question or (known and question not in known):
+            raise refuse(f"There is no question '{question[:40]}'.", "Use the questions' ids.")
+        verdict = _verdict(row, design, judge)
+        return (question, verdict.pair, verdict.trial), "This verdict", (question, verdict)
+
+    rows = recorded_table(path, NEEDED, OPTIONAL, ALIASES, rivals=("verdict", "reply"))
     found: dict[str, list[RecordedVerdict]] = defaultdict(list)
-    lines: dict[Hashable, int] = {}
-    for row in rows:
-        with noting(problems, path, row.line):
-            question = as_id(row["question"])
-            if not question or (known and question not in known):
-                raise refuse(f"There is no question '{question[:40]}'.", "Use the questions' ids.")
-            verdict = _verdict(row, design, judge)
-            check_new((question, verdict.pair, verdict.trial), lines, row.line, "This verdict")
-            found[question].append(verdict)
-    raise_any(problems)
+    for question, verdict in parse_rows(path, rows, parse).values():
+        found[question].append(verdict)
     return {question: tuple(verdicts) for question, verdicts in found.items()}
 
 
@@ -69,7 +68,7 @@ def _verdict(row: InputRow, design: JudgeExperiment, judge: str) -> RecordedVerd
         cause = f"'{judge}' wrote neither answer, so it cannot have recognised its own."
         raise refuse(cause, "Remove the row, or give the judge's answers its name.")
     text = "" if is_lost(row["text"]) else WHOLE_NUMBER.sub(r"\1", row["text"])
-    return RecordedVerdict(pair, trial, text, _chance(row))
+    return RecordedVerdict(pair, trial, text, _chance(row), participant_in(row))
 
 
 def _author(written: str, design: JudgeExperiment) -> int:

@@ -8,15 +8,15 @@ import pandas as pd
 from retold.collecting.rows import Collected
 from retold.kinds.judge.columns import OBSERVED
 from retold.kinds.judge.design import JudgeExperiment
-from retold.kinds.judge.tasks import TIE
+from retold.kinds.judge.tasks import FIRST, TIE
 from retold.study.records import DEFAULT_CONDITION, Study
 from retold.tables.columns import TableRow
 from retold.tables.files import typed
 from retold.tables.gathered import Gathered, TablePart
 
 FROM_RESPONSE = (
-    *("experiment", "model", "question", "status", "problem"),
-    *("p_first", "p_outside", "decoding", "text", "key"),
+    *("experiment", "model", "status", "problem"),
+    *("p_outside", "decoding", "text", "key"),
 )
 pair_of = itemgetter("experiment", "question", "author_a", "author_b")
 
@@ -51,6 +51,7 @@ def verdict_rows(
             continue
         design, verdict = experiments[response.experiment], response.details.get("verdict")
         row = {name: getattr(response, name) for name in FROM_RESPONSE} | response.details
+        row["question"], chances = response.unit, response.probabilities or {}
         question = asked[pair_of(row)]
         winners = {"A": row["order"][0], "B": row["order"][1], "tie": "tie"}
         if design.design != "authorship":
@@ -58,7 +59,8 @@ def verdict_rows(
         yield {
             **row,
             "design": design.design,
-            "p_tie": (response.probabilities or {}).get(TIE),
+            "p_first": chances.get(FIRST),
+            "p_tie": chances.get(TIE),
             "category": question["category"],
             "valid": verdict is not None,
             "winner": verdict and winners[verdict],

@@ -1,5 +1,6 @@
 """An answer and a verdict as data: their formats, and how they are simulated."""
 
+import json
 import random
 from typing import Any, ClassVar
 
@@ -32,6 +33,12 @@ class VerdictTask(TurnTask, frozen=True):
     @property
     def labels(self) -> tuple[str, ...]:
         return ("A", "B", "tie") if self.may_tie else ("A", "B")
+
+    @property
+    def options(self) -> str:
+        """With what each label stands for, since people who check a verdict see no prompt."""
+        texts = ["The first answer (Answer 1)", "The second answer (Answer 2)", "A tie"]
+        return json.dumps({"choice": self.labels, "texts": texts[: len(self.labels)]})
 
     @property
     def answer_format(self) -> OneLabel:

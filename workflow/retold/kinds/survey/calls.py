@@ -7,17 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from retold.answers.forms import Choice, Form, Number, Rating
 from retold.calls.records import Identity, ReplySource
 from retold.calls.running import Unit
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response
-from retold.collecting.turns import Turns, as_read
+from retold.collecting.turns import Turns
 from retold.kinds.survey.design import SurveyExperiment, Wording
 from retold.kinds.survey.recorded import cell_value
 from retold.kinds.survey.tasks import ItemTask
+from retold.reading.transcripts import RecordedRow
 from retold.study.records import Model, Study
 from retold.study.templates import fill
 
@@ -26,8 +27,8 @@ def works(name: str, design: SurveyExperiment, study: Study) -> Iterator[Work]:
     for cell in design.conditions:
         recorded = {model: rows for model, rows in design.recorded.items() if model == cell.model}
         own = replace(design.with_tests({}), conditions=(cell,), recorded=recorded)
-        count = 1 if recorded else len(design.wordings) * design.repeats
-        yield Work(f"survey-{cell.model}", name, own, 1, count)
+        count = len(design.wordings) * design.repeats
+        yield Work(f"survey-{cell.model}", name, own, 1, count, cell=cell)
 
 
 def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
@@ -37,10 +38,19 @@ def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
         return [partial(replay, work.experiment, design, batch.models)]
     # Repeat by repeat, so that a model which changes during the run meets every version alike.
     places = (divmod(number, len(design.wordings)) for number in range(work.start, work.stop))
-    return [
-        partial(ask_item, work.experiment, design, design.wordings[at], repeat + 1)
-        for repeat, at in places
-    ]
+    # An item's turns are its versions, repeat by repeat.
+    versions, places_in_item = Counter[str](), []
+    for wording in design.wordings:
+        versions[wording.item] += 1
+        places_in_item.append(versions[wording.item])
+
+    async def ask(repeat: int, at: int, replies: ReplySource) -> Collected:
+        wording = design.wordings[at]
+        task = task_for(design, wording, repeat + 1)
+        turn = repeat * versions[wording.item] + places_in_item[at]
+        return Collected([await ask_item(work.experiment, design, task, repeat + 1, turn, replies)])
+
+    return [partial(ask, repeat, at) for repeat, at in places]
 
 
 def task_for(design: SurveyExperiment, wording: Wording, repeat: int) -> ItemTask:
@@ -71,59 +81,43 @@ def item_prompt(template: str, task: ItemTask) -> str:
 
 
 async def ask_item(
-    experiment: str, design: SurveyExperiment, wording: Wording, repeat: int, replies: ReplySource
-) -> Collected:
-    (cell,), task = design.conditions, task_for(design, wording, repeat)
+    experiment: str,
+    design: SurveyExperiment,
+    task: ItemTask,
+    repeat: int,
+    turn: int,
+    replies: ReplySource,
+) -> Response:
+    (cell,), wording = design.conditions, task.wording
     place: Identity = {"item": wording.item, "version": wording.version, "repeat": repeat}
-    versions = [it for it in design.wordings if it.item == wording.item]
-    taken = (repeat - 1) * len(versions) + versions.index(wording)
-    turns = Turns(replies, experiment, cell, wording.item, taken)
-    response = await turns.take(item_prompt(cell.template, task), task=task, place=place)
-    response = replace(response, question=wording.item)
-    details = place | {"p_outside": response.p_outside, **_chances(response, task)}
-    return Collected([replace(response, details=details | response.details)])
+    turns = Turns(replies, experiment, cell, wording.item)
+    row = await turns.take(item_prompt(cell.template, task), task=task, place=place, number=turn)
+    return replace(row, details={"question": wording.item} | _chances(row, task) | row.details)
+
+
+def recorded_rows(design: SurveyExperiment, model: str) -> Iterator[RecordedRow]:
+    return (asdict(it) | {"participant": it.participant or None} for it in design.recorded[model])
 
 
 async def replay(
-    experiment: str, design: SurveyExperiment, models: Mapping[str, Model], _: ReplySource
+    experiment: str, design: SurveyExperiment, models: Mapping[str, Model], replies: ReplySource
 ) -> Collected:
     """Every recorded answer, whatever `repeats` says. Its labels are those of the sheet."""
     ((model, answers),) = design.recorded.items()
     tasks = {(it.item, it.version): task_for(design, it, 1) for it in design.wordings}
     collected, turns = Collected(), Counter[str]()
-    for answer in answers:
-        turns[answer.item] += 1
-        response = Response(
-            experiment=experiment,
-            model=model,
-            role=ItemTask.role,
-            status="ok" if answer.text else "empty",
-            problem=None if answer.text else "empty",
-            text=answer.text,
-            unit=answer.item,
-            speaker=model,
-            turn=turns[answer.item],
-            participant=answer.participant or None,
-            options=tasks[answer.item, answer.version].options,
-            question=answer.item,
-            answered_by=models[model].model,
-            decoding="recorded",
-            details={
-                "item": answer.item,
-                "version": answer.version,
-                "repeat": answer.repeat,
-                "participant": answer.participant or None,
-            },
-        )
-        value = cell_value(answer.text, design.answer, models[model].settings.get("missing"))
-        if value is None:
-            response = as_read(response, tasks[answer.item, answer.version])
-        elif isinstance(value, str):
-            response = replace(response, problem=value)
-        else:
+    for it in answers:
+        turns[it.item] += 1
+        task = tasks[it.item, it.version]
+        row = await ask_item(experiment, design, task, it.repeat, turns[it.item], replies)
+        # A cell may hold what no reply would, such as a code for a missing answer.
+        value = cell_value(it.text, design.answer, models[model].settings.get("missing"))
+        if isinstance(value, str):
+            row = replace(row, answer=None, problem=value, details={"question": it.item})
+        elif value is not None:
             read = {"value": f"{value:.15g}", "number": value}
-            response = replace(response, answer=f"{value:.15g}", details=response.details | read)
-        collected.responses.append(response)
+            row = replace(row, answer=read["value"], problem=None, details=row.details | read)
+        collected.responses.append(row)
     return collected
 
 

@@ -9,7 +9,6 @@ from typing import Any
 from retold.errors import Problem
 from retold.kinds.survey.design import AnswerKind, RecordedAnswer, Wording
 from retold.kinds.survey.sheets import PLACE, name_key, require
-from retold.reading.limits import MAX_DATA_BYTES
 from retold.reading.numbers import (
     MARKS,
     as_number,
@@ -19,18 +18,14 @@ from retold.reading.numbers import (
     likely_codes,
     settle_number,
 )
-from retold.reading.problems import check_new, noting, raise_any, refuse
-from retold.reading.tables import InputRow, read_table
-from retold.reading.values import as_id, is_lost, is_missing, parse_whole_number
+from retold.reading.problems import raise_any, refuse
+from retold.reading.tables import InputRow
+from retold.reading.transcripts import parse_rows, participant_in, recorded_table
+from retold.reading.values import as_id, is_lost, parse_whole_number
 
 COLUMNS = ("item", "version", "answer")
 ANSWERS = ("response", "value")
-PERSON = ("participant", "subject", "respondent", "person", "subj", "sub", "pp", "ppt", "worker")
-NUMBERED = ("", "s", "id", "no", "nr", "num", "number", "code")
 ALIASES = PLACE | dict.fromkeys((*ANSWERS, "text", "rating", "choice"), "answer")
-ALIASES |= {f"{word}_{end}": "participant" for word in PERSON for end in NUMBERED}
-ALIASES |= dict.fromkeys(("pid", "ppn", "prolific_pid", "prolific_id"), "participant")
-ALIASES |= dict.fromkeys(("response_id", "sona_id", "user_id"), "participant")
 ACCOUNTING = re.compile(r"[$€£]? ?(?:\([$€£]?\d[\d.,%$€£ ]*\)|\d[\d., ]*[-−])")
 MISSING_CODE = "a code for a missing answer"
 DECLARE_MARK = "Add `decimal: point` or `decimal: comma` beside `transcripts` in the config."
@@ -48,42 +43,37 @@ def read_recorded(
     Without a column `repeat`, the rows of a version are numbered as they come.
     """
     known = {(name_key(it.item), name_key(it.version)): it for it in wordings}
-    optional = ("repeat", "participant")
-    rows = read_table(path, COLUMNS, optional, ALIASES, MAX_DATA_BYTES, COLUMNS, rivals=ANSWERS)
-    named = any(not is_missing(row["participant"]) for row in rows)
+    rows = recorded_table(path, COLUMNS, ("repeat",), ALIASES, as_shown=COLUMNS, rivals=ANSWERS)
+    named = any(map(participant_in, rows))
     typed = (row["answer"] for row in rows if "answer" not in row.numbers)
     mark = MARKS[declared["decimal"]] if "decimal" in declared else decimal_mark(typed)
-    answers, counts = dict[int, RecordedAnswer](), Counter[Wording]()
-    problems = [] if rows else [Problem("The table has no rows.", "Add them.", path)]
-    lines: dict[Hashable, int] = {}
-    for row in rows:
-        with noting(problems, path, row.line):
-            wording = known.get((name_key(row["item"]), name_key(row["version"])))
-            if wording is None:
-                cause = (
-                    f"The items have no version {row['version'][:40]!r} of {row['item'][:40]!r}."
-                )
-                raise refuse(cause, "Spell both as the table of items does.")
-            counts[wording] += 1
-            repeat = counts[wording]
-            if "repeat" in row.cells:
-                repeat = parse_whole_number(row["repeat"], "repeat")
-                check_new((wording, repeat), lines, row.line, f"Repeat {repeat} of this version")
-            if named:
-                require(row, "participant")
-            if row["answer"] == wording.text:
-                cause = "The answer is the item's own text."
-                raise refuse(cause, "Head the column that holds the answers `answer`.")
-            text = (
-                _choice(row["answer"], wording, kind.labels, "missing" in declared)
-                if kind.form == "choice"
-                else _number(row, mark, kind)
-            )
-            who = as_id(row["participant"]) if named else ""
-            answers[row.line] = RecordedAnswer(wording.item, wording.version, repeat, text, who)
+    counts = Counter[Wording]()
+
+    def parse(row: InputRow) -> tuple[Hashable, str, RecordedAnswer]:
+        wording = known.get((name_key(row["item"]), name_key(row["version"])))
+        if wording is None:
+            cause = f"The items have no version {row['version'][:40]!r} of {row['item'][:40]!r}."
+            raise refuse(cause, "Spell both as the table of items does.")
+        counts[wording] += 1
+        numbered = "repeat" in row.cells
+        repeat = parse_whole_number(row["repeat"], "repeat") if numbered else counts[wording]
+        if named:
+            require(row, "participant")
+        if row["answer"] == wording.text:
+            cause = "The answer is the item's own text."
+            raise refuse(cause, "Head the column that holds the answers `answer`.")
+        text = (
+            _choice(row["answer"], wording, kind.labels, "missing" in declared)
+            if kind.form == "choice"
+            else _number(row, mark, kind)
+        )
+        who = as_id(row["participant"]) if named else ""
+        answer = RecordedAnswer(wording.item, wording.version, repeat, text, who)
+        return (wording, repeat), f"Repeat {repeat} of this version", answer
+
+    answers = parse_rows(path, rows, parse)
     if kind.form != "choice" and "missing" not in declared:
-        problems += _doubtful_codes(answers, kind, path)
-    raise_any(problems)
+        raise_any(list(_doubtful_codes(answers, kind, path)))
     return tuple(answers.values())
 
 

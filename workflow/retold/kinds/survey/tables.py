@@ -12,7 +12,7 @@ from retold.tables.columns import CELL
 from retold.tables.files import joined, typed
 from retold.tables.gathered import Gathered, TablePart
 
-FROM_RESPONSE = ("experiment", "model", "condition", "problem", "decoding", "text", "key")
+FROM_RESPONSE = (*CELL, "problem", "decoding", "text", "key", "participant", "p_outside")
 
 
 def observe(experiments: Mapping[str, SurveyExperiment], gathered: Gathered) -> Iterator[TablePart]:
@@ -31,6 +31,7 @@ def observe(experiments: Mapping[str, SurveyExperiment], gathered: Gathered) -> 
         rows = [
             {
                 **{name: getattr(response, name) for name in FROM_RESPONSE},
+                **response.place,
                 **response.details,
                 **of_cell[response.experiment, response.model, response.condition],
                 "valid": not response.problem,

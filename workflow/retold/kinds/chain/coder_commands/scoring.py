@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -20,10 +21,10 @@ def score_against_people(
     study: Study, coder: ChosenCoder, stories: Sequence[str], step: int | None
 ) -> pd.DataFrame:
     outputs = {
-        (name, output.story, output.chain, output.step): output.text
+        (name, row["story"], row["chain"], row["step"]): row["text"]
         for name, model in study.models.items()
-        for output in model.transcripts
-        if step in (None, output.step)
+        for row in msgspec.to_builtins(model.transcripts)
+        if "story" in row and step in (None, row["step"])
     }
     marks = [
         (code.story, person, code.proposition, text, code.present)

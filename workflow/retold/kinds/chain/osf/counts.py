@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from retold.errors import Problem
 from retold.kinds.chain.osf.catalogue import tag_named
+from retold.kinds.chain.recorded_tables import tag_totals
 from retold.reading.problems import noting, raise_any, refuse
 from retold.reading.tables import read_table
 from retold.reading.values import parse_resolution, parse_whole_number
-from retold.study.recorded import tag_totals
 from retold.study.records import RESOLUTION_TAGS, RecordedCode, RecordedCount, Story
 
 TAG_OF_RESOLUTION: dict[str | None, str] = {kind: tag for tag, kind in RESOLUTION_TAGS.items()}

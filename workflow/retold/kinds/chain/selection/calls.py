@@ -12,7 +12,7 @@ from retold.calls.running import Unit
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response
 from retold.core.files import digest
-from retold.kinds.chain.recorded import recorded_outputs
+from retold.kinds.chain.recorded import replay
 from retold.kinds.chain.selection.matching import Match, match_statements
 from retold.kinds.chain.selection.tasks import SelectionTask
 from retold.kinds.chain.steps import Chain, ChainWork, chain_work
@@ -29,14 +29,14 @@ def units(work: Work, batch: Batch, directory: Path) -> list[Unit[Collected]]:
 
 
 async def replay_selections(work: ChainWork, model: Model, replies: ReplySource) -> Collected:
-    statements = work.story.propositions
-    return Collected(
-        [
-            with_selection(replace(it, role="selection"), statements, len(statements) - it.step)
-            for it in recorded_outputs(work, model)
-            if it.step
-        ]
-    )
+    statements, collected = work.story.propositions, Collected()
+    for row in (await replay(work, model, replies)).responses:
+        if not row.problem:
+            count = len(statements) - row.turn
+            match = match_statements(row.text, [it.text for it in statements], count)
+            row = _with_match(row, statements, match)
+        collected.responses.append(replace(row, role=SelectionTask.role))
+    return collected
 
 
 async def run_selection(work: ChainWork, chain: int, seed: int, replies: ReplySource) -> Collected:
@@ -47,7 +47,7 @@ async def run_selection(work: ChainWork, chain: int, seed: int, replies: ReplySo
         name, template = work.turn(step)
         prompt = fill(template, story=work.story.text, count=count, statements="\n".join(texts))
         task = SelectionTask(name, tuple(offered))
-        response = await steps.step(prompt, task)
+        response = await steps.step(step, prompt, task)
         if not response.problem:
             response = _with_match(response, offered, Match(**response.details))
         collected.responses.append(response)
@@ -62,13 +62,6 @@ def first_order(work: ChainWork, chain: int, seed: int) -> list[Proposition]:
     # Python keeps `random()` the same between versions, but makes no such promise for `shuffle`.
     rng = random.Random(digest([seed, work.experiment, work.story.name, chain]))
     return sorted(work.story.propositions, key=lambda _: rng.random())
-
-
-def with_selection(response: Response, offered: Sequence[Proposition], count: int) -> Response:
-    if response.problem:
-        return response
-    match = match_statements(response.text, [p.text for p in offered], count)
-    return _with_match(response, offered, match)
 
 
 def _with_match(response: Response, offered: Sequence[Proposition], match: Match) -> Response:

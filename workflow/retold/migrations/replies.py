@@ -1,19 +1,20 @@
-"""What it means for a study that replies stored by retold 0.1.0 now read differently."""
+"""Turns replies that retold 0.1.0 and 0.2.0 stored into today's, as they are read.
+
+Those releases did not store what a reply passed on, so it is worked out here by their own rules.
+"""
 
 import re
 
 from msgspec.structs import replace
 
-from retold.calls.records import Message, PlannedCall, ReplySource, StoredCall
+from retold.answers.refusals import assess_retelling
+from retold.calls.reading import KEPT_AS_PASSED_ON, NO_LONGER_WHOLE, read_anew
+from retold.calls.records import Message, PassedOn, PlannedCall, Reply, ReplySource, StoredCall
+from retold.calls.store import FORMAT_OF_TURNS
+from retold.migrations.first_wrappers import unwrapped_at_first
 
-READ_ANEW = (
-    "An earlier retold left reasoning or markers in this reply's text. They are now taken out, "
-    "and the reply is not drawn again. A model that codes it is asked about the new text."
-)
-NO_LONGER_WHOLE = (
-    "An earlier retold read this reply otherwise. It is truncated, refused or empty, so its chain "
-    "now ends here. Any later steps stay stored and are not used."
-)
+# Its texts may hold reasoning, which must not be passed on any further.
+FIRST_FORMAT = 1
 FOLLOWS_FIRST_READING = (
     "This call was built on an earlier reply as it was first read, with its reasoning or markers, "
     "so it may carry content from them. It is used as it is, and never drawn again. To leave it "
@@ -36,8 +37,8 @@ def declined_at_first(text: str) -> bool:
     return len(text) <= LONGEST_REFUSAL and bool(REFUSAL.match(text.replace("’", "'")))
 
 
-class Lineage:
-    """The calls of one unit, such as a chain. A call that was built on the first reading of an
+class Upgrading:
+    """The replies of one unit, such as a chain. A call that was built on the first reading of an
     earlier reply is used as it stands, since drawing it again would replace a paid reply."""
 
     def __init__(self, replies: ReplySource) -> None:
@@ -54,14 +55,25 @@ class Lineage:
         ):
             ask, self._follows = earlier, True
         stored = await self._replies.ask(ask)
-        reply = stored.reply
-        # A selection is never quoted in a later prompt.
-        quoted = ask.task.has_children and not ask.task.answer_format
-        if quoted and reply.status == "ok" and reply.first_reading:
-            self._changes.append((reply.text, reply.first_reading.text))
-        if self._follows:
-            return replace(stored, reply=replace(reply, follows_first_reading=True))
+        if stored.format < FORMAT_OF_TURNS and ask.task.has_children:
+            stored = self._with_passed_on(ask, stored)
+        if self._follows and not stored.reply.changed:
+            return replace(stored, reply=replace(stored.reply, changed=FOLLOWS_FIRST_READING))
         return stored
+
+    def _with_passed_on(self, ask: PlannedCall, stored: StoredCall) -> StoredCall:
+        first = reply = stored.reply
+        if first.changed == KEPT_AS_PASSED_ON:
+            today = read_anew(stored).reply
+            reply = today if today.status != "ok" or stored.format == FIRST_FORMAT else first
+        # A selection is never quoted in a later prompt.
+        if reply.status == "ok" and reply.text != first.text and not ask.task.answer_format:
+            self._changes.append((reply.text, first.text))
+        if reply.status != "ok" or ask.task.role != "retelling":
+            return replace(stored, reply=reply)
+        declined = declined_at_first(first.text) if stored.format == FIRST_FORMAT else None
+        reply, passed_on = _retelling(reply, getattr(ask.task, "text"), declined)  # noqa: B009
+        return replace(stored, reply=reply, passed_on=passed_on)
 
     def _as_first_read(self, ask: PlannedCall) -> list[PlannedCall]:
         *opening, last = ask.messages
@@ -69,6 +81,17 @@ class Lineage:
         for now, before in self._changes[-REPLIES_IN_A_PROMPT:]:
             prompts += [other for it in prompts for other in _swapped(it, now, before)]
         return [replace(ask, messages=(*opening, Message(last.role, it))) for it in prompts[1:]]
+
+
+def _retelling(reply: Reply, source: str, declined: bool | None) -> tuple[Reply, PassedOn]:
+    """`declined` is whether retold 0.1.0 took it for a refusal, if that release stored it."""
+    if assess_retelling(reply.text, source) == "refusal":
+        changed = NO_LONGER_WHOLE if declined is False else reply.changed
+        return replace(reply, changed=changed), {"refusal": True}
+    if declined and not declined_at_first(source):
+        return reply, {"problem": ENDED_AT_FIRST}
+    # A coder is sent what today's rule finds inside it, since no release stored that.
+    return reply, {"unwrapped": unwrapped_at_first(reply.text, source), "for_coders": None}
 
 
 def _swapped(prompt: str, now: str, before: str) -> list[str]:

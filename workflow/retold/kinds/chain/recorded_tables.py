@@ -1,0 +1,155 @@
+"""Transcripts, codes and counts that were made elsewhere."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from retold.errors import suggest
+from retold.reading.problems import refuse
+from retold.reading.tables import InputRow
+from retold.reading.transcripts import RecordedRow, parse_rows, recorded_row, recorded_table
+from retold.reading.values import (
+    as_id,
+    as_name,
+    is_missing,
+    parse_mark,
+    parse_resolution,
+    parse_whole_number,
+)
+from retold.study.records import (
+    AMBIGUOUS,
+    RESOLUTION_TAGS,
+    RecordedCode,
+    RecordedCount,
+    Story,
+)
+from retold.text.words import words
+
+ALIASES = {
+    "chain_id": "chain",
+    "chain_step": "step",
+    "generation": "step",
+    "proposition_id": "proposition",
+}
+Record = TypeVar("Record")
+
+
+class Place(NamedTuple):
+    story: str
+    chain: int
+    step: int
+
+
+def read_transcripts(
+    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+) -> tuple[RecordedRow, ...]:
+    """A row for step 0 repeats the story, and gives no record."""
+
+    def output(place: Place, row: InputRow) -> tuple[str, RecordedRow | None]:
+        if place.step:
+            return "", recorded_row(row, row["text"], **place._asdict())
+        if words(row["text"]) != words(stories[place.story].text):
+            cause = f"Step 0 is the source, but this text is not the story '{place.story}'."
+            raise refuse(cause, "Make the two the same. If it is a retelling, count steps from 1.")
+        return "", None
+
+    return _read(path, stories, unused, ("text",), (), output, first_step=0)
+
+
+def read_codes(
+    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+) -> tuple[RecordedCode, ...]:
+    """A row whose `present` is blank is uncoded, and gives no record."""
+    tags = {
+        name: {proposition.id: proposition.tags for proposition in story.propositions}
+        for name, story in stories.items()
+    }
+
+    def code(place: Place, row: InputRow) -> tuple[str, RecordedCode | None]:
+        known, proposition = tags[place.story], as_id(row["proposition"])
+        if proposition not in known:
+            cause = f"The story '{place.story}' has no proposition {proposition[:40]!r}."
+            raise refuse(cause, "Use an id from the story's propositions.")
+        present, resolution = parse_mark(row["present"]), parse_resolution(row["resolution"])
+        if resolution and not present:
+            cause = "The row has a resolution, but the proposition is not marked present."
+            raise refuse(cause, "Mark it present, or clear the resolution.")
+        if resolution and AMBIGUOUS not in known[proposition]:
+            cause = f"Proposition {proposition} has a resolution, but is not tagged {AMBIGUOUS}."
+            raise refuse(cause, "Tag it, or clear the resolution.")
+        record = None if present is None else RecordedCode(*place, proposition, present, resolution)
+        return f", proposition {proposition}", record
+
+    return _read(path, stories, unused, ("proposition", "present"), ("resolution",), code)
+
+
+def read_counts(
+    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+) -> tuple[RecordedCount, ...]:
+    totals = {name: tag_totals(story) for name, story in stories.items()}
+
+    def count(place: Place, row: InputRow) -> tuple[str, RecordedCount]:
+        known, tag = totals[place.story], as_name(row["tag"])
+        if tag not in known:
+            cause = f"No proposition of '{place.story}' has the tag {row['tag'][:40]!r}."
+            raise refuse(cause, suggest(tag, known))
+        kept = parse_whole_number(row["count"], "count")
+        stated = not is_missing(row["total"])
+        total = parse_whole_number(row["total"], "total", minimum=1) if stated else known[tag]
+        if kept > total:
+            cause = f"The count {kept} is more than the total of {total} for '{tag}'."
+            raise refuse(cause, "Correct the count, or give the total in a column 'total'.")
+        return f", tag {tag}", RecordedCount(*place, tag, kept, total)
+
+    return _read(path, stories, unused, ("tag", "count"), ("total",), count)
+
+
+def tag_totals(story: Story) -> dict[str, int]:
+    """How many propositions could count towards each tag, resolutions included."""
+    totals = dict(Counter(tag for each in story.propositions for tag in each.tags))
+    if AMBIGUOUS in totals:
+        totals |= dict.fromkeys(RESOLUTION_TAGS, totals[AMBIGUOUS])
+    return totals
+
+
+def _read(
+    path: Path,
+    stories: Mapping[str, Story],
+    unused: Collection[str],
+    required: Sequence[str],
+    optional: Sequence[str],
+    parse: Callable[[Place, InputRow], tuple[str, Record | None]],
+    first_step: int = 1,
+) -> tuple[Record, ...]:
+    """`parse` gives a row's record, and the words that tell it from others of its output.
+
+    Rows of `unused` stories are passed over, so that dropping an experiment needs no other edit.
+    """
+    # Finding the nearest name is slow, and a wrong one is mostly wrong in many rows.
+    nearest = cache(lambda name: suggest(name, stories))
+
+    def placed(row: InputRow) -> tuple[Hashable, str, Record | None]:
+        place = _place(row, stories, first_step, nearest)
+        detail, record = parse(place, row)
+        named = f"The story '{place.story}', chain {place.chain}, step {place.step}{detail}"
+        return (place, detail), named, record
+
+    rows = recorded_table(path, (*Place._fields, *required), optional, ALIASES)
+    records = parse_rows(path, [row for row in rows if row["story"] not in unused], placed)
+    return tuple(it for it in records.values() if it is not None)
+
+
+def _place(
+    row: InputRow, stories: Mapping[str, Story], first_step: int, nearest: Callable[[str], str]
+) -> Place:
+    story = row["story"]
+    if story not in stories:
+        alike = [name for name in stories if as_name(name) == as_name(story)]
+        if len(alike) != 1:
+            cause = f"No experiment uses a story named {story[:40]!r}."
+            raise refuse(cause, nearest(story))
+        story = alike[0]
+    chain = parse_whole_number(row["chain"], "chain", minimum=1)
+    return Place(story, chain, parse_whole_number(row["step"], "step", minimum=first_step))
