@@ -3,13 +3,13 @@
 import pandas as pd
 import pytest
 
-from retold.checking.additions import export_additions, read_checks
 from retold.checking.export import Handout
 from retold.checking.returned import import_sheets
 from retold.errors import RetoldError
 from retold.kinds.chain.analysis.measures import additions
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
+from retold.kinds.chain.sheets.additions import export_additions, read_checks
 from retold.kinds.chain.tables.measures import measure_tables
 from retold.statistics.plan import AnalysisPlan
 from retold.study.measure import Measure

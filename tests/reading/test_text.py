@@ -152,7 +152,7 @@ def test_what_the_snakefile_imports_is_light():
     code = (
         "import sys, retold.kinds.chain.stories, retold.kinds.judge.questions,"
         "retold.study.recorded,"
-        "retold.checking.stored; print(*sys.modules)"
+        "retold.checking.folder; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "numpy", "openpyxl", "docx", "chardet"} & set(loaded)

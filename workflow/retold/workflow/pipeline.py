@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from retold.calls.backend import backend_of
-from retold.checking.stored import sheet_files
+from retold.checking.folder import sheet_files
 from retold.collecting.batches import plan_batches
 from retold.core.files import digest, write_atomically
 from retold.core.machine import usable_cores

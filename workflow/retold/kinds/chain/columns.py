@@ -5,9 +5,9 @@ from collections.abc import Collection
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.measure_columns import CONCLUDED, MEASURES_ESTIMATED, MEASURES_OBSERVED
 from retold.kinds.chain.measures.measurer import measurer_of
+from retold.kinds.chain.sheets.columns import DECISIONS
 from retold.study.records import Study
 from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
-from retold.tables.decisions import DECISIONS
 from retold.tables.effect_columns import CODER, CONTRAST, ESTIMATE, EXPERIMENT, OUTCOME, QUALIFIED
 
 FACTOR = {"factor": Column("category", "`model`, `prompt`, `temperature` or `persona`")}

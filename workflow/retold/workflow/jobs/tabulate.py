@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from retold.calls.records import StoredCall
 from retold.calls.store import Store
+from retold.checking.agreement import check_tables
 from retold.core.files import read_json, readable_json, write_atomically
 from retold.paths import CALLS_MADE, EXCLUSIONS, RESPONSES
 from retold.study.experiment import by_stage
@@ -42,7 +44,7 @@ def run(
     coding_calls = filter(None, map(Store(RESPONSES).get, sorted(coding_keys - tabulated)))
     write_tables(
         chain(
-            _of_kinds(gathered),
+            _of_kinds_and_people(gathered),
             said_and_sent(gathered, coding_calls),
             [("conditions", conditions)],
             [("spend", spend_table(given.study, responses, other_calls, given.prices))],
@@ -75,15 +77,16 @@ def _calls_made(study: Study, responses: pd.DataFrame, coding_keys: set[str]) ->
     return CallsMade(min(dates), max(dates), sent_to_models(study, calls), unusable)
 
 
-def _of_kinds(gathered: Gathered) -> Iterator[TablePart]:
+def _of_kinds_and_people(gathered: Gathered) -> Iterator[TablePart]:
+    stages: dict[TablesStage, dict[str, Any]] = by_stage(gathered.study.experiments, "tables")
+    observed = (stage.observe(experiments, gathered) for stage, experiments in stages.items())
+    checks = check_tables(Path(), gathered.responses, gathered.with_texts)
     missing = []
-    stage: TablesStage
-    for stage, experiments in by_stage(gathered.study.experiments, "tables").items():
-        for name, rows in stage.observe(experiments, gathered):
-            if name == "exclusions":
-                missing.append(rows)
-            else:
-                yield name, rows
+    for name, rows in chain(*observed, checks):
+        if name == "exclusions":
+            missing.append(rows)
+        else:
+            yield name, rows
     yield "exclusions", exclusions_table(gathered.responses, missing)
 
 

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from retold.checking.additions import read_checks
-from retold.checking.decisions import read_decisions
-from retold.checking.lapsed import lapsed_codes, lapsed_warnings
-from retold.checking.stored import read_sheet_codes, sheet_files
+from retold.checking.folder import sheet_files
+from retold.checking.lapsed import lapsed_warnings
 from retold.core.files import read_json
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.coding.records import CodedBatch
@@ -16,6 +14,10 @@ from retold.kinds.chain.columns import OBSERVED
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.measures.records import Measured
 from retold.kinds.chain.people import with_counted_outputs
+from retold.kinds.chain.sheets.additions import read_checks
+from retold.kinds.chain.sheets.codes import read_sheet_codes
+from retold.kinds.chain.sheets.decisions import read_decisions
+from retold.kinds.chain.sheets.outputs import lapsed_codes
 from retold.kinds.chain.tables.codes import (
     as_retention,
     codes_table,
