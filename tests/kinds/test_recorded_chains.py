@@ -1,13 +1,11 @@
 import json
 from pathlib import Path
 
-from retold.kinds.chain.design import ChainExperiment
-from retold.kinds.chain.recorded import recorded_outputs
 from retold.kinds.chain.recorded_reading import read_chain
-from retold.kinds.chain.steps import ChainWork
 from retold.kinds.chain.stories import MISSING_TEXT
-from retold.study.recorded import read_transcripts
-from retold.study.records import Condition, Model, Story
+from retold.study.records import Story
+from support.calling import collected
+from support.study import Study, chain, write_story
 
 CASE = Path(__file__).parents[1] / "cases/08-recorded-placeholders"
 STORY = Story("mill", "The wheel broke in a storm. A guest paid for the repair.", ())
@@ -18,12 +16,13 @@ def problems(*texts, story=STORY.text):
     return [reading.problem for reading in read_chain(texts, story)]
 
 
-def test_only_retellings_count_as_retellings():
-    transcripts = read_transcripts(CASE / "transcripts.csv", {"mill": STORY})
-    condition = Condition("people", "default", ("people",), "", "")
-    work = ChainWork("e", ChainExperiment(("mill",), (condition,), 1, 2), condition, STORY, "")
-    outputs = recorded_outputs(work, Model("recorded", "people", transcripts=transcripts))
-    read = {f"{it.chain},{it.step}": None if it.problem else it.text for it in outputs}
+def test_only_retellings_count_as_retellings(tmp_path):
+    models = {"people": {"backend": "recorded", "transcripts": str(CASE / "transcripts.csv")}}
+    study = Study(tmp_path, models, {"told": chain(stories=["stories/mill"])})
+    write_story(study / "stories/mill")
+    (study / "stories/mill/story.txt").write_text(STORY.text)
+    outputs = collected(study)
+    read = {f"{it.place['chain']},{it.turn}": None if it.problem else it.text for it in outputs}
     assert read == json.loads((CASE / "right.json").read_text())
 
 

@@ -1,12 +1,13 @@
 import shutil
 
+import msgspec
 import pytest
 
 from retold.kinds.chain.osf.archive import read_archive
 from retold.kinds.chain.osf.counts import Disagreement
 from retold.kinds.chain.osf.importer import import_osf
+from retold.kinds.chain.recorded_tables import read_codes, read_counts, read_transcripts
 from retold.kinds.chain.stories import MISSING_TEXT, read_story
-from retold.study.recorded import read_codes, read_counts, read_transcripts
 from retold.study.records import Proposition, RecordedCode, RecordedCount
 from support import tiny_archive
 from support.office import refusal, write, write_document
@@ -117,7 +118,8 @@ def test_the_study_reads_back_through_the_ordinary_readers(source, archive, tmp_
     stories = {folder.name: read_story(folder) for folder in (tmp_path / "stories").iterdir()}
     resources = tmp_path / "resources"
     assert stories == archive.stories
-    assert list(read_transcripts(resources / "transcripts.csv", stories)) == archive.transcripts
+    told = read_transcripts(resources / "transcripts.csv", stories)
+    assert list(told) == msgspec.to_builtins(archive.transcripts)
     assert list(read_counts(resources / "counts-published.csv", stories)) == archive.counts
     for coder, codes in archive.codes.items():
         assert list(read_codes(resources / f"codes-{coder}.csv", stories)) == codes

@@ -46,7 +46,7 @@ def load_study(
         for name, entry in data.get("experiments", {}).items()
     }
     models = {
-        name: resolve_model(name, entry, materials)
+        name: resolve_model(name, entry, materials, experiments)
         for name, entry in data.get("models", {}).items()
     }
     study = Study(

@@ -82,7 +82,8 @@ class Model(Struct, frozen=True):
     base_url: str | None = None
     # Decoding settings, or a simulated model's planted biases.
     settings: dict[str, Any] = {}
-    transcripts: tuple[RecordedOutput, ...] = ()
+    # A recorded model's table, a row for each reply: see reading/transcripts.py.
+    transcripts: tuple[dict[str, Any], ...] = ()
 
     @property
     def hosted(self) -> bool:

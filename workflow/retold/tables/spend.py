@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from retold.calls.prices import cost_of
+from retold.calls.reading import read_anew
 from retold.calls.records import StoredCall, Usage
-from retold.calls.rereading import read_anew
 from retold.study.records import Price, Study
 from retold.tables.catalogue import OBSERVED
 from retold.tables.columns import USAGE

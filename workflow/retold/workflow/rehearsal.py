@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from retold.calls.keys import build_call
+from retold.calls.reading import read_for
 from retold.calls.records import Call, Choose, Identity, PlannedCall, Request, StoredCall
-from retold.calls.rereading import read_anew, read_for
 from retold.calls.store import Store
 from retold.core import registry
 from retold.core.files import digest
@@ -89,7 +89,7 @@ class Rehearsal:
             if is_paid(call.request):
                 self.missing[call.key] = ask
             return stand_in_for(call)
-        return read_for(ask.task, read_anew(stored))
+        return read_for(ask.task, stored)
 
     def replacements(self) -> list[Replacement]:
         """The missing calls that ask what an unused reply answers, though not in the same way."""

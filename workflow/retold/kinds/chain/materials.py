@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from retold.core import registry
 from retold.errors import Problem, RetoldError, suggest
+from retold.kinds.chain.recorded_tables import read_codes, read_counts
 from retold.kinds.chain.stories import read_story, story_files
 from retold.reading.numbers import doubtful_numbers
 from retold.reading.values import as_name
@@ -16,7 +17,6 @@ from retold.reading.yaml_file import KeyPath
 from retold.study.analysis import BUILT_IN_COVARIATES, Analysis
 from retold.study.config import Config
 from retold.study.materials import Materials
-from retold.study.recorded import read_codes, read_counts
 from retold.study.records import RESERVED_CODERS, Coder, RecordedCoder, Story, Study
 from retold.study.schema import violations
 

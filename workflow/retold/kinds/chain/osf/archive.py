@@ -19,12 +19,12 @@ from retold.kinds.chain.osf.outputs import (
     selection_codes,
     statements_chosen,
 )
+from retold.kinds.chain.recorded_tables import tag_totals
 from retold.kinds.chain.stories import MISSING_TEXT
 from retold.reading.limits import MEGABYTE
 from retold.reading.problems import noting, raise_any
 from retold.reading.text import read_document
 from retold.reading.zips import safe_extract
-from retold.study.recorded import tag_totals
 from retold.study.records import (
     AMBIGUOUS,
     Proposition,
