@@ -7,18 +7,20 @@ from graphlib import TopologicalSorter
 
 from retold.core import registry
 from retold.paths import PACKAGE
+from retold.registration.code import stage_files
 
 FLOW = [
-    *("text", "answers", "reading", "study", "calls", "backends", "migrations", "collecting"),
-    *("coding", "coders", "measures"),
-    *("tables", "sheets", "statistics", "power", "preregistration", "report", "jobs", "pipeline"),
-    *("replication", "kinds", "osf", "drafting", "coder_commands", "api", "cli", "__main__"),
+    *("core", "text", "answers", "reading", "study", "calls", "backends", "collecting"),
+    *("tables", "checking", "statistics", "registration", "report", "workflow", "replication"),
+    *("kinds", "api", "cli", "__main__"),
 ]
-VARYING = ("kinds", "backends", "coders")
-# The 2023 study's importer makes a study of particular kinds.
-MAY_NAME = (*VARYING, "registry", "osf")
+# It turns older formats into today's wherever they are read, so it has no place in the flow.
+ANYWHERE = "migrations"
+VARYING = ("kinds", "backends")
+# The registry, and the commands that are for one kind alone.
+MAY_NAME = (*VARYING, "core.registry", "cli.coding", "cli.starting", "cli.sheets")
 # These are also the names of columns or their values.
-ORDINARY_WORDS = {"chain", "simulated", "recorded"}
+ORDINARY_WORDS = {"simulated", "recorded"}
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
         path.read_text()
@@ -28,7 +30,7 @@ MODULES = {
 
 
 def stage(module):
-    """Modules outside the flow, such as errors and files, come before it."""
+    """The loose modules, errors and paths, come before the flow."""
     name = module.split(".")[0]
     return FLOW.index(name) if name in FLOW else -1
 
@@ -42,13 +44,14 @@ def imported(module):
 
 
 def shared_modules():
-    return [module for module in MODULES if module.split(".")[0] not in MAY_NAME]
+    return [module for module in MODULES if not module.startswith(MAY_NAME)]
 
 
 def test_no_import_runs_against_the_flow():
     pairs = [(own, used) for own in MODULES for used in imported(own)]
+    pairs = [pair for pair in pairs if not any(it.startswith(ANYWHERE) for it in pair)]
     assert [(own, used) for own, used in pairs if stage(used) > stage(own)] == []
-    assert {path.name for path in PACKAGE.glob("[!_]*/")} <= set(FLOW)
+    assert {path.name for path in PACKAGE.glob("[!_]*/")} <= {*FLOW, ANYWHERE}
 
 
 def test_no_modules_import_each_other_in_a_circle():
@@ -56,7 +59,7 @@ def test_no_modules_import_each_other_in_a_circle():
     assert set(order.static_order()) >= set(MODULES)
 
 
-def test_no_shared_stage_imports_a_kind_a_backend_or_a_coder():
+def test_no_shared_stage_imports_a_kind_or_a_backend():
     pairs = [(own, used) for own in shared_modules() for used in imported(own)]
     assert [(own, used) for own, used in pairs if used.split(".")[0] in VARYING] == []
 
@@ -72,6 +75,25 @@ def test_no_shared_stage_compares_anything_with_such_a_name():
                 constants = {it.value for it in ast.walk(node) if isinstance(it, ast.Constant)}
                 found += [(module, name) for name in constants & forbidden]
     assert found == []
+
+
+JOBS = ["collect", "retold.kinds.chain.jobs.code_batch", "retold.kinds.chain.jobs.measure"]
+JOBS += ["tabulate", "estimate", "report"]
+
+
+def test_a_jobs_code_holds_all_that_pythons_own_parser_finds_it_to_import():
+    for job in JOBS:
+        files = [name for name in stage_files(job) if name.endswith(".py")]
+        own = {name[:-3].replace("/", ".").removesuffix(".__init__") for name in files}
+        assert len(own) > 50
+        assert {used for module in own for used in imported(module)} - {"retold"} <= own
+
+
+def test_a_job_does_not_rest_on_the_code_of_a_later_stage():
+    later = ["/tables/", "/analysis", "report/"]
+    for job, stages in zip(JOBS[:-1], [later] * 3 + [later[1:], later[2:]], strict=True):
+        files = stage_files(job) - {"study/analysis.py", "study/analysis_config.py"}
+        assert (job, [name for name in files if any(it in name for it in stages)]) == (job, [])
 
 
 def test_loading_the_snakefile_imports_no_heavy_library():

@@ -6,8 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ruamel.yaml import YAML
-
 from retold.core import registry
 from retold.errors import suggest
 from retold.migrations.config import REMOVED_KEYS
@@ -68,7 +66,10 @@ def load_schema(name: str) -> dict[str, Any]:
 
 @cache
 def read_schema(path: Path) -> dict[str, Any]:
-    return dict(YAML(typ="safe").load(path))
+    # Several times as fast as the reader of configs, and every command reads these files.
+    import yaml
+
+    return dict(yaml.load(path.read_bytes(), yaml.CSafeLoader))
 
 
 def kind_schema(name: str) -> dict[str, Any]:

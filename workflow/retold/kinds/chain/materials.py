@@ -1,8 +1,8 @@
 """The parts of a study that only chains use: its stories, its coder, and codes made elsewhere."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -19,6 +19,8 @@ from retold.study.config import Config
 from retold.study.materials import Materials
 from retold.study.records import RESERVED_CODERS, Coder, RecordedCoder, Story, Study
 from retold.study.schema import violations
+
+T = TypeVar("T")
 
 
 def complete(study: Study, materials: Materials) -> Study:
@@ -54,6 +56,25 @@ def load_story(materials: Materials, given: str, at: KeyPath, may_be_bare: bool)
         cause = f"Two story folders are called '{folder.name}'."
         materials.config.complain(at, cause, "Rename one: the name identifies the story.")
     return materials.stories.get(folder.name)
+
+
+def load_recorded(
+    materials: Materials,
+    given: str,
+    at: KeyPath,
+    read: Callable[[Path, dict[str, Story], set[str]], tuple[T, ...]],
+) -> tuple[T, ...]:
+    """A table that was made elsewhere, with a row for each output of the stories."""
+    # A story that failed to load would make every one of its rows look wrong.
+    if len(materials.stories) < len(materials.folders):
+        return ()
+    unused = set()
+    for folder in (materials.sources.directory / "stories").glob("[!.]*/"):
+        if folder.name not in materials.folders:
+            unused.add(folder.name)
+            # A copy of the study needs the folder too, or its rows would be errors there.
+            materials.sources.read[f"stories/{folder.name}"] = sorted(folder.glob("story.*"))
+    return materials.file(given, at, lambda path: read(path, materials.stories, unused)) or ()
 
 
 def _checked_story(folder: Path, may_be_bare: bool) -> Story:
@@ -107,6 +128,6 @@ def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> R
             f"Recorded codes need recorded transcripts, and '{model}' is a model that is called."
         )
         materials.config.complain(at, cause, "Code its outputs with `retold sheets export`.")
-    codes = materials.recorded(entry["codes"], at, read_codes) if "codes" in entry else ()
-    counts = materials.recorded(entry["counts"], at, read_counts) if "counts" in entry else ()
+    codes = load_recorded(materials, entry["codes"], at, read_codes) if "codes" in entry else ()
+    counts = load_recorded(materials, entry["counts"], at, read_counts) if "counts" in entry else ()
     return RecordedCoder(model, entry.get("human", True), codes, counts)

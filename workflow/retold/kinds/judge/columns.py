@@ -1,5 +1,9 @@
 """The columns of a judge's own tables. This is their data dictionary too."""
 
+from collections.abc import Collection
+
+from retold.kinds.judge.design import JudgeExperiment
+from retold.study.records import Study
 from retold.tables.columns import CELL, DECODING, KEY, SIMULATED, STATUS, Column, Tables
 from retold.tables.effect_columns import CONTRAST, ESTIMATE, EXPERIMENT
 
@@ -126,3 +130,10 @@ ESTIMATED: Tables = {
         **SIMULATED,
     },
 }
+
+
+def lacking(designs: Collection[JudgeExperiment], study: Study, has_sheets: bool) -> set[str]:
+    """The tables of the designs that a study does not use."""
+    used = {it.design for it in designs}
+    names = set() if "authorship" in used else {"judge_pairs"}
+    return names if used - {"authorship"} else {"judge_wins", "judge_shifts"}

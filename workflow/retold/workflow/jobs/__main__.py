@@ -40,10 +40,7 @@ def main(job: str, log: Path, words: list[str]) -> int:
     try:
         with redirect_stdout(said):
             run = import_module(job if "." in job else f"retold.workflow.jobs.{job}").run
-            named = _arguments(run, words, directory)
-            if job == "estimate" and "table_names" not in run.__annotations__:
-                del named["table_names"]
-            run(**named)
+            run(**_arguments(run, words, directory))
     except RetoldError as error:
         failure = f"{error}\n"
     except OSError as error:
