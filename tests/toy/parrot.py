@@ -1,4 +1,4 @@
-"""A toy backend: it calls heads three times in four, and otherwise repeats its prompt."""
+"""A toy backend: it agrees in three conversations of four, and otherwise repeats its prompt."""
 
 from retold.calls.backend import Backend
 from retold.calls.records import Usage
@@ -13,8 +13,8 @@ class Parrot(Backend):
 
     async def complete(self, call):
         text = call.request.messages[-1].content.rpartition(": ")[2]
-        if "toss" in call.identity:
-            text = "Heads." if call.identity["toss"] % 4 else "Tails."
+        if text.endswith("yes or no."):
+            text = "Yes." if int(call.identity["unit"]) % 4 else "No."
         return completion("parrot", text, "stop", Usage(1, 1))
 
     async def close(self):

@@ -15,9 +15,9 @@ from retold.core import registry
 from retold.errors import RetoldError
 from retold.paths import BUNDLE
 from support.study import Study, chain, hosted
+from support.toys import with_toys
 
 pytestmark = pytest.mark.xdist_group("extending")
-TOYS = Path(__file__).parent.parent / "toy"
 OWN_RULE, MODULE = re.findall(
     r"```python\n(.*?)```", (BUNDLE / "docs/snakemake.md").read_text(), re.S
 )
@@ -27,30 +27,17 @@ OWN_RULE, MODULE = re.findall(
 def toy(tmp_path_factory):
     """A finished study, on a copy of retold that has a toy kind, backend and coder."""
     root = tmp_path_factory.mktemp("toy")
-    for folder in ("workflow", "resources/prompts"):
-        shutil.copytree(BUNDLE / folder, root / folder)
-    package = root / "workflow/retold"
-    shutil.copytree(TOYS / "coin", package / "kinds/coin")
-    shutil.copy(TOYS / "parrot.py", package / "backends")
-    shutil.copy(TOYS / "verbatim.py", package / "kinds/chain/coders")
-    text = (package / "core/registry.py").read_text()
-    for table, line in {
-        "KINDS": '"coin": "retold.kinds.coin.design:CoinExperiment",',
-        "BACKENDS": '"parrot": "retold.backends.parrot:Parrot",',
-        "CODERS": '"verbatim": "retold.kinds.chain.coders.verbatim:Verbatim",',
-    }.items():
-        text = text.replace(f"{table} = {{", f"{table} = {{{line}")
-    (package / "core/registry.py").write_text(text)
     study = Study(
         root / "outer/study",
         {"polly": {"backend": "parrot"}},
         {
-            "luck": {"kind": "coin", "model": "polly", "tosses": 40},
+            "talk": {"kind": "dialogue", "prompts": ["tea"], "conversations": 20, "rounds": 1},
             "mood": chain(chains=2, steps=1),
         },
         coder={"kind": "verbatim"},
+        prompts={"tea": "Talk about tea."},
     )
-    study.environment = {"PYTHONPATH": str(root / "workflow")}
+    study.environment = with_toys(root)
     with (study / "Snakefile").open("a") as snakefile:
         snakefile.write(f"\n\n{OWN_RULE}")
     (study / "scripts").mkdir()
@@ -62,13 +49,13 @@ def toy(tmp_path_factory):
 
 
 def test_a_toy_kind_backend_and_coder_reach_the_report(toy):
-    luck = toy.table("effects").query("experiment == 'luck'").iloc[0]
-    assert (luck["estimate"], luck["n"], luck["conclusion"]) == (0.5, 40, "supported")
+    talk = toy.table("effects").query("experiment == 'talk'").iloc[0]
+    assert (talk["estimate"], talk["n"], talk["conclusion"]) == (0.25, 20, "supported")
     codes = toy.table("codes")
     assert set(codes["coder"]) == {"verbatim"}
     assert codes["present"].tolist() == [True] * 24
     page = (toy / "results/report.html").read_text()
-    for said in ("Heads vs tails", "50.0", "a search for the very words", "SIMULATED"):
+    for said in ("Agreement", "25.0", "a search for the very words", "SIMULATED"):
         assert said in page
 
 

@@ -1,1 +1,0 @@
-"""A toy kind: does a model call heads more often than tails?"""

@@ -1,7 +1,0 @@
-experiment:
-  required: [model, tosses]
-  additionalProperties: false
-  properties:
-    kind: true
-    model: {$ref: "#/$defs/name"}
-    tosses: {$ref: "#/$defs/count"}

@@ -1,0 +1,1 @@
+"""A toy kind: two agents talk a topic over, and each then says whether they agreed."""

@@ -1,0 +1,6 @@
+from retold.study.records import CrossedExperiment
+
+
+class Dialogue(CrossedExperiment, frozen=True, tag="dialogue"):
+    conversations: int
+    rounds: int

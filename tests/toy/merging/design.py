@@ -1,0 +1,7 @@
+from retold.study.records import CrossedExperiment
+
+
+class Merging(CrossedExperiment, frozen=True, tag="merging"):
+    opening: str
+    chains: int
+    steps: int
