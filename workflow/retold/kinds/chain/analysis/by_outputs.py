@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from retold.checking.sampling import FEWEST_OUTPUTS
 from retold.kinds.chain.analysis.correction import OUTPUTS, Correction, code_weights
 from retold.kinds.chain.analysis.grids import CodeGrid
 from retold.kinds.chain.analysis.sides import Members
+from retold.kinds.chain.sheets.output_sampling import FEWEST_OUTPUTS
 from retold.statistics.estimate import Booleans, Floats, ratio
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from retold.checking.pair_sampling import FEWEST_DECISIONS, sampling_variance
 from retold.kinds.chain.analysis.correction import Correction, code_weights
 from retold.kinds.chain.analysis.grids import PairSample
 from retold.kinds.chain.analysis.sides import Members
+from retold.kinds.chain.sheets.pair_sampling import FEWEST_DECISIONS, sampling_variance
 from retold.statistics.estimate import Booleans, Floats
 
 # The share of a sample that may be left blank. More could hide the hard cases.
