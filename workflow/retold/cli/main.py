@@ -43,6 +43,7 @@ for command in (
     running.check,
     running.plan,
     running.run,
+    running.status,
     coding.code,
     coding.score_coder,
     sheets.sheets,

@@ -52,7 +52,7 @@ def lock(directory: Path, adopt_existing: bool) -> None:
 @click.option("--reason", required=True, help="Why the study changed. It goes into the report.")
 def amend(directory: Path, reason: str) -> None:
     """Record how the study now differs from its lock, so that it can run again."""
-    from retold.registration.departures import DEPOSIT, departures_said
+    from retold.registration.departures import DEPOSIT, departures_said, exploratory_tests
     from retold.registration.ledger import read_ledger
     from retold.registration.locking import amend_study
     from retold.study.load import load_study
@@ -67,7 +67,7 @@ def amend(directory: Path, reason: str) -> None:
     click.echo("".join(f"  {change}\n" for change in amendment.changes), nl=False)
     click.echo(f"The amendment has the digest\n{amendment.digest}\n{DEPOSIT}.")
     checked = admit(directory, overrides={"offline": True})
-    for line in departures_said(checked.registration):
+    for line in departures_said(exploratory_tests(checked.registration)):
         click.echo(line)
     for problem in paid_twice(checked, directory):
         click.echo(f"warning: {problem}", err=True)

@@ -29,6 +29,7 @@ from retold.replication.comparison import (
     table_difference,
 )
 from retold.statistics.frames import records
+from retold.tables.catalogue import RETIRED
 from retold.tables.columns import TableRow
 
 # Sentences, which any release may word anew.
@@ -71,12 +72,15 @@ def _is_stored(text: str, key: str, store: Store) -> bool:
 def compare_versions(stored: Path, rebuilt: Path) -> Findings:
     """Sets each stored table, in both its formats, against the one that was rebuilt."""
     found, same = Findings([], []), []
-    for name in sorted({path.stem for path in stored.glob("[!.]*")} - {"effects"}):
+    for name in sorted({path.stem for path in stored.glob("[!.]*")} - {"effects", *RETIRED}):
         paths = sorted(stored.glob(f"{name}.*"))
         if difference := next(filter(None, (_difference(it, rebuilt) for it in paths)), ""):
             found.unconfirmed.append(f"The table {name}: {difference}.")
         elif len(read_table(paths[0])):
             same.append(name)
+    for name in (it for it in RETIRED if (stored / f"{it}.parquet").exists()):
+        if len(read_table(stored / f"{name}.parquet")):
+            found.unconfirmed.append(f"The table {name}, which this version no longer writes.")
     if same:
         found.confirmed.append(f"The replies give these tables: {', '.join(same)}.")
     exact, plain = (

@@ -1,7 +1,5 @@
 """What the commands say of a lock, in plain words."""
 
-from collections.abc import Iterator
-
 from retold.registration.records import Registration
 
 DEPOSIT = (
@@ -11,15 +9,17 @@ DEPOSIT = (
 )
 
 
-def departure_lines(registration: Registration) -> Iterator[str]:
-    for test in registration.made_exploratory:
-        departure = registration.departures.get(test.rpartition("/")[0])
-        yield f"  {test}, because {' and '.join(departure.causes)}" if departure else f"  {test}"
+def exploratory_tests(registration: Registration | None) -> tuple[str, ...]:
+    """Each test that a change after the data touched, with the reason."""
+    lines = []
+    for test in registration.made_exploratory if registration else ():
+        departure = registration and registration.departures.get(test.rpartition("/")[0])
+        lines.append(f"{test}, because {' and '.join(departure.causes)}" if departure else test)
+    return tuple(lines)
 
 
-def departures_said(registration: Registration | None) -> list[str]:
+def departures_said(tests: tuple[str, ...]) -> list[str]:
     """For a study that may not have been run since it changed."""
-    lines = list(departure_lines(registration)) if registration else []
     opening = "These are exploratory, unless their result proves to be the registered one:"
     closing = "The registered results will stand beside them, where the data can give them."
-    return [opening, *lines, closing] if lines else []
+    return [opening, *(f"  {it}" for it in tests), closing] if tests else []

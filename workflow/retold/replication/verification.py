@@ -33,7 +33,7 @@ from retold.paths import (
     VERIFYING_VARIABLE,
 )
 from retold.reading.zips import safe_extract
-from retold.registration.departures import departure_lines
+from retold.registration.departures import exploratory_tests
 from retold.registration.differences import differences
 from retold.registration.document import is_text_of
 from retold.registration.enforcement import described_losses
@@ -291,8 +291,8 @@ def _registration_lines(checked: CheckedStudy, copy: Path) -> Iterator[str]:
         yield f"Amendment {it.digest}{', after data existed' * it.data_existed}: {it.reason}"
     if (effects := copy / TABLES / "effects.parquet").is_file():
         registration = as_found(registration, read_table(effects))
-    if changed := list(departure_lines(registration)):
-        yield from ("These results are exploratory:", *changed)
+    if changed := exploratory_tests(registration):
+        yield from ("These results are exploratory:", *(f"  {it}" for it in changed))
     if registration.adopted:
         yield "Its data were drawn before the lock."
     elif checked.study.has_recordings:

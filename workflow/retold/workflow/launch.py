@@ -9,11 +9,32 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from retold.errors import Problem, RetoldError
+from retold.errors import Problem, RetoldError, suggest
 from retold.paths import BUNDLE, DIRECTORY_VARIABLE, FAILURES, SNAKEFILE, VERIFYING_VARIABLE
 
 PROFILES = BUNDLE / "workflow" / "profiles"
+STAGES = ("prompts", "collect", "tables", "all", "download_models", "fetch_questions")
 OUTER_RUN = (DIRECTORY_VARIABLE, VERIFYING_VARIABLE, "SNAKEMAKE_PROFILE")
+
+
+def run_command(
+    directory: Path,
+    arguments: Sequence[str],
+    offline: bool = False,
+    draw_anew: bool = False,
+    keep_replies: bool = False,
+) -> list[str]:
+    """What `retold run` starts. `arguments` are a stage or a rule, and any for Snakemake."""
+    named = bool(arguments) and not arguments[0].startswith("-")
+    target, extra = (arguments[0], arguments[1:]) if named else (None, arguments)
+    if target and target not in STAGES and target.isidentifier():
+        snakefile, fix = own_snakefile(directory), suggest(target, STAGES)
+        slip = snakefile and fix.startswith("Did") and target.encode() not in snakefile.read_bytes()
+        if slip or not snakefile:
+            raise RetoldError(Problem(f"There is no stage or rule '{target}'.", fix))
+    own = not set(arguments) <= set(STAGES)
+    switches = [*["draw_anew"] * draw_anew, *["keep_replies"] * keep_replies]
+    return snakemake_command(directory, target, offline, extra, own, switches)
 
 
 def snakemake_command(
@@ -58,6 +79,14 @@ def rebuild_tables(copy: Path, variables: Mapping[str, str]) -> None:
         said = "".join(path.read_text("utf-8") for path in (copy / FAILURES).glob("*"))
         cause = f"The tables could not be rebuilt.\n{said or run.stderr[-2000:]}"
         raise RetoldError(Problem(cause))
+
+
+def is_up_to_date(directory: Path) -> bool:
+    """Whether `retold run` would have nothing to do, by Snakemake's own dry run."""
+    extra = ["--profile", str(PROFILES / "default"), "--dry-run"]
+    command = snakemake_command(directory, "all", extra=extra)
+    run = subprocess.run(command, capture_output=True, text=True)
+    return "Nothing to be done" in run.stdout + run.stderr
 
 
 def own_snakefile(directory: Path) -> Path | None:

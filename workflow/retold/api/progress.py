@@ -1,0 +1,111 @@
+"""Where a study stands, and what to do next."""
+
+import fcntl
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from retold.api.planning import Plan, plan_of, refuse_what_cannot_run, total
+from retold.calls.store import Store
+from retold.errors import Problem, RetoldError
+from retold.paths import CONFIG, FAILURES, LOCK, REPORT, RESPONSES, RUN_STATE
+from retold.registration.evidence import EFFECTS, deciding_results
+from retold.workflow.admission import admit
+from retold.workflow.launch import is_up_to_date
+
+
+@dataclass(frozen=True)
+class Status:
+    # Every reply in the study's folder, a pilot's too, and what they cost. None if that is unknown.
+    stored: int
+    spent: float | None
+    # What is still to draw. None if there are problems.
+    plan: Plan | None
+    # The report is "outdated" if a run would change anything that it rests on.
+    results: Literal["none", "outdated", "current"]
+    locked: bool
+    running: bool
+    # What stops the study from running.
+    problems: tuple[Problem, ...]
+    # Why the last run failed. Blank if it did not.
+    last_failure: str
+    # What to do next, in a sentence, and the command that does it, if there is one.
+    next_step: str
+    next_command: str
+
+
+def status(directory: str | Path = ".") -> Status:
+    """Calls no model. A study that cannot run has a status too, with its `problems`."""
+    folder = Path(directory)
+    ahead, problems = None, tuple[Problem, ...]()
+    try:
+        checked = admit(folder)
+        refuse_what_cannot_run(checked, folder)
+        ahead = plan_of(checked, folder)
+    except RetoldError as error:
+        if not (folder / CONFIG).is_file():
+            raise
+        problems = error.problems
+    if ahead:
+        problems = ahead.warnings
+        stored = ahead.unused + sum(it.stored for it in ahead.models)
+        spent = total([ahead.unused_spent, *(it.spent for it in ahead.models)])
+    else:
+        stored, spent = _in_store(Store(folder / RESPONSES))
+    running, has_report = _is_running(folder), (folder / REPORT).is_file()
+    is_drawn = bool(ahead and not ahead.calls.high and not problems)
+    is_current = has_report and is_drawn and not running and is_up_to_date(folder)
+    failures = dict.fromkeys(it.read_text("utf-8") for it in sorted((folder / FAILURES).glob("*")))
+    failure = "" if is_current or running else "".join(failures).strip()
+    if running:
+        step = "Wait for the run to end.", ""
+    elif problems:
+        step = "Mend the problems, and check the study again.", "retold check"
+    elif is_current:
+        step = _after_results(folder)
+    elif failure:
+        step = (
+            "Mend what stopped the last run, and run again.",
+            "retold run",
+        )
+    elif is_drawn:
+        step = "Build the results from the stored replies. That calls no model.", "retold run"
+    else:
+        step = "Draw the replies, and build the results.", "retold run"
+    results: Literal["none", "outdated"] = "outdated" if has_report else "none"
+    return Status(
+        stored,
+        spent,
+        ahead,
+        "current" if is_current else results,
+        (folder / LOCK).is_file(),
+        running,
+        problems,
+        failure,
+        *step,
+    )
+
+
+def _after_results(folder: Path) -> tuple[str, str]:
+    if any(it.conclusion == "unchecked" for it in deciding_results(folder / EFFECTS)):
+        said = f"Read {folder / REPORT}. A result is `unchecked` until a person checks the coder."
+        return said, "retold sheets export --decisions 150 --format html"
+    return f"Read {folder / REPORT}. To share the study, pack it.", "retold archive study.zip"
+
+
+def _in_store(store: Store) -> tuple[int, float | None]:
+    keys = list(store.keys())
+    try:
+        return len(keys), total(call.cost for call in store)
+    except RetoldError:
+        return len(keys), None
+
+
+def _is_running(folder: Path) -> bool:
+    """A run holds a lock on this file, which the system drops however the run ends."""
+    try:
+        with (folder / RUN_STATE / "running").open("r+b") as marker:
+            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

@@ -1,0 +1,65 @@
+"""Runs a study in a process of its own, which can be watched and stopped."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from retold.workflow.launch import run_command
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run that has ended."""
+
+    # As `retold run` gives it.
+    exit_status: int
+    # All that it printed. If it failed, this ends with the cause and the fix.
+    output: str
+
+    @property
+    def succeeded(self) -> bool:
+        return self.exit_status == 0
+
+
+class StartedRun:
+    """A run that may still be going. It goes on if the program that started it ends."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        # A pipe would hold the run up whenever nobody reads it.
+        self._log = TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=self._log, stderr=subprocess.STDOUT
+        )
+
+    def __del__(self) -> None:
+        self._log.close()
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    @property
+    def output(self) -> str:
+        """What it has printed so far."""
+        log = self._log.fileno()
+        return os.pread(log, os.fstat(log).st_size, 0).decode(errors="replace")
+
+    def stop(self) -> None:
+        """Asks it to make no more calls. It ends once the replies on their way are stored."""
+        self._process.terminate()
+
+    def wait(self) -> Run:
+        return Run(self._process.wait(), self.output)
+
+
+def start(directory: str | Path = ".", stage: str = "all", **switches: bool) -> StartedRun:
+    """Starts `retold run STAGE`. The switches are `offline`, `draw_anew` and `keep_replies`."""
+    return StartedRun(run_command(Path(directory), [stage], **switches))
+
+
+def run(directory: str | Path = ".", stage: str = "all", **switches: bool) -> Run:
+    """As `start`, but waits for the end. A run that fails is returned, and not raised."""
+    return start(directory, stage, **switches).wait()
