@@ -4,7 +4,7 @@ import pytest
 
 from retold.checking.folder import open_folder
 from retold.checking.returned import import_sheets
-from retold.checking.waves import before_each_top_up
+from retold.kinds.chain.top_ups import before_each_top_up
 from retold.registration.top_ups import TOPPED_UP, apply_plan
 from retold.study.analysis import Analysis
 from retold.tables.catalogue import ESTIMATED
@@ -63,7 +63,7 @@ def test_a_plan_holds_both_against_stopping_and_against_going_on(planned):
 def test_samples_count_in_the_order_of_export_and_a_second_coder_adds_none(tmp_path):
     def stages():
         found = before_each_top_up(open_folder(tmp_path))
-        return [{name: len(marks) for name, marks in it.marks().items()} for it in found]
+        return [{name: len(marks) for name, marks in it.marks("conveyed").items()} for it in found]
 
     first, second, larger = (
         fill(*export(tmp_path, coder, sample=size))

@@ -23,19 +23,28 @@ def sheets_as_drawn(experiment: str, directory: Path) -> Iterator[None]:
 
 
 def without_participants(study: Study, registered: Study) -> Study:
-    """Where a registered survey did not know who gave its answers, their column is no change."""
+    """Where a registered study did not know who gave its replies, their column is no change."""
 
-    def as_registered(design: Any, before: Any) -> Any:
-        if type(before) is not type(design) or not hasattr(design, "wordings"):
-            return design
-        unnamed = {
-            model: tuple(replace(it, participant="") for it in answers)
-            for model, answers in design.recorded.items()
-        }
-        return replace(design, recorded=unnamed) if unnamed == before.recorded else design
+    def as_registered(now: Any, before: Any, field: str) -> Any:
+        if type(before) is not type(now) or not (rows := getattr(now, field, None)):
+            return now
+        unnamed = _unnamed(rows)
+        return replace(now, **{field: unnamed}) if unnamed == getattr(before, field) else now
 
     experiments = {
-        name: as_registered(design, registered.experiments.get(name))
-        for name, design in study.experiments.items()
+        name: as_registered(it, registered.experiments.get(name), "recorded")
+        for name, it in study.experiments.items()
     }
-    return replace(study, experiments=experiments)
+    models = {
+        name: as_registered(it, registered.models.get(name), "transcripts")
+        for name, it in study.models.items()
+    }
+    return replace(study, experiments=experiments, models=models)
+
+
+def _unnamed(rows: Any) -> Any:
+    if isinstance(rows, dict):
+        return {key: _unnamed(it) for key, it in rows.items() if key != "participant"}
+    if isinstance(rows, tuple):
+        return tuple(map(_unnamed, rows))
+    return replace(rows, participant="") if hasattr(rows, "participant") else rows

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from retold.calls.rereading import read_anew
+from retold.calls.reading import read_anew
 from retold.calls.store import Store
 from retold.errors import Problem
 from retold.paths import JOURNAL, RESPONSES, TABLES

@@ -187,5 +187,5 @@ class History:
 
 def _overrules(now: Mark, earlier: Mark) -> bool:
     """To fill in a blank is to give a first code."""
-    pairs = (earlier.present, now.present), (earlier.resolution, now.resolution)
+    pairs = zip(earlier.code, now.code, strict=True)
     return any(before is not None and before != after for before, after in pairs)

@@ -12,11 +12,6 @@ from pathlib import Path
 import pandas as pd
 from msgspec.structs import replace
 
-from retold.checking.decisions import decisions_table
-from retold.checking.folder import open_folder
-from retold.checking.stored import codes_table
-from retold.checking.waves import before_each_top_up
-from retold.paths import TABLES
 from retold.registration.registered_results import (
     CLAIMS,
     Place,
@@ -29,9 +24,8 @@ from retold.registration.registered_results import (
 from retold.statistics.analysis import analyse
 from retold.statistics.plan import AnalysisPlan
 from retold.study.analysis import Analysis
-from retold.tables.catalogue import OBSERVED
+from retold.study.experiment import by_stage
 from retold.tables.columns import TableRow
-from retold.tables.files import joined, read_tables, typed
 
 TOPPED_UP = "people made more decisions than were planned"
 COULD_EXPLAIN = "The planned sample did not give this result: only an unplanned top-up did."
@@ -116,19 +110,13 @@ def _earlier_looks(
     observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan, directory: Path
 ) -> Iterator[tuple[dict[Place, list[TableRow]], int]]:
     """The effects before each top-up, and how many decisions there were."""
-    folder, analysis = open_folder(directory), plan.analysis
-    coded = {name: it for name, it in plan.experiments.items() if it.needs_coding()}
-    if not (coded and (stages := before_each_top_up(folder))):
-        return
+    analysis = plan.analysis
     methods = [m for m in analysis.methods if m not in MIXED_MODELS or m == analysis.primary_method]
-    plan = replace(plan, experiments=coded, analysis=replace(analysis, methods=tuple(methods)))
-    texts = read_tables(directory / TABLES, ["responses"])["responses"], observed["propositions"]
-    people = set(folder.marks())
-    others = observed["codes"][~observed["codes"]["coder"].isin(people)]
-    for stage in stages:
-        # Nobody can stand in for a primary coder whose sheet is still to come.
-        if analysis.primary_coder not in people - set(stage.marks()):
-            codes = joined([others, typed(codes_table(stage, *texts), OBSERVED["codes"])])
-            decisions = decisions_table(stage, *texts)
-            tables = {**observed, "codes": codes, "decisions": decisions}
-            yield _tests_of(analyse(tables, plan)["effects"]), int(decisions["present"].count())
+    quick = replace(analysis, methods=tuple(methods))
+    for stage, designs in by_stage(plan.experiments, "top_ups").items():
+        if not (coded := {name: it for name, it in designs.items() if it.needs_coding()}):
+            continue
+        own = replace(plan, experiments=coded, analysis=quick)
+        for tables in stage.earlier_tables(observed, directory, analysis.primary_coder):
+            made = int(tables["decisions"]["present"].count())
+            yield _tests_of(analyse(tables, own)["effects"]), made

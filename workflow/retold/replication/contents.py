@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from retold.checking.stored import sheet_files
+from retold.checking.folder import sheet_files
 from retold.core.files import readable_json
 from retold.migrations.conclusions import EARLIER_RELEASES
 from retold.paths import (

@@ -21,7 +21,6 @@ class Analysis(Struct, frozen=True):
     alpha: float = 0.05
     resamples: int = 9999
     covariates: tuple[str, ...] = BUILT_IN_COVARIATES
-    people_decide: bool = True
     # Whether a survey's numbers are ranked, and five or more prompts pooled, unless an experiment
     # says otherwise. No config sets these. Only a lock from an earlier release has them false.
     ranks_by_default: bool = True

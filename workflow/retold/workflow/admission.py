@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from msgspec.structs import replace
@@ -43,10 +42,6 @@ class CheckedStudy:
     # These two are there only if something changed after data existed.
     plan: RegisteredPlan | None = None
     recomputation: Recomputation | None = None
-
-    @property
-    def coder(self) -> Any:
-        return SimpleNamespace(identity=self.coder_identity)
 
     def with_study(self, study: Study) -> "CheckedStudy":
         return changed(self, study=study)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from retold.calls.keys import build_call
 from retold.calls.prices import listing, price_of
+from retold.calls.reading import read_for
 from retold.calls.records import Call, PlannedCall, StoredCall
 from retold.calls.replies import prompt_tokens, token_limit
-from retold.calls.rereading import read_anew, read_for
 from retold.calls.store import Store
 from retold.paths import RESPONSES
 from retold.workflow.admission import CheckedStudy
@@ -49,11 +49,11 @@ class StandIn:
         call = self._call(ask)
         if stored := self._store.reply_to(call):
             access = self._checked.run_settings.access[ask.model]
-            stored = read_anew(stored, price_of(model, access))
+            stored = read_for(ask.task, stored, price_of(model, access))
             tally.keys.add(stored.key)
             known = tally.spent is not None and stored.cost is not None
             tally.spent = (tally.spent or 0) + (stored.cost or 0) if known else None
-            return read_for(ask.task, stored)
+            return stored
         tokens = ask.task.forecast(self._high)[1]
         entry = listing(model) if model.hosted else {}
         if model.hosted and (not entry or entry.get("supports_reasoning")):

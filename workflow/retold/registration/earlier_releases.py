@@ -1,1 +1,0 @@
-from retold.migrations.conclusions import keep_earlier_release as keep_earlier_release
