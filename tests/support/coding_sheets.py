@@ -89,7 +89,7 @@ def save(path, rows):
 def fill(path, person=honest):
     """Codes every row, and leaves the rows sorted by statement."""
     rows = [row | person(row) for row in rows_of(path)]
-    return save(path, sorted(rows, key=lambda row: row["statement"]))
+    return save(path, sorted(rows, key=lambda row: row.get("statement") or row["id"]))
 
 
 def assert_honest(table):

@@ -1,5 +1,6 @@
 // The keyboard. A letter is a command, unless it proves to be the start of a word.
-const KEYS = { y: "yes", n: "no", c: "note", h: "help", s: "save", arrowright: "forward" };
+// N is not the key for no answer, since "no" may be one of the options.
+const KEYS = { y: "yes", n: "no", x: "none", c: "note", h: "help", s: "save", arrowright: "forward" };
 for (let digit = 0; digit < 10; digit++) KEYS[digit] = `key-${digit}`;
 // Keys that follow each other within so many milliseconds are one word.
 const WORD_GAP = 400;
@@ -52,7 +53,7 @@ document.addEventListener("keydown", (event) => {
   if (deciding && isCharacter && key !== "c") {
     lastKey = { typed: event.key, time: event.timeStamp, place, mark: markAt(place) };
   }
-  if (!control?.offsetParent) return;
+  if (!control?.offsetParent || control.firstElementChild?.hidden) return;
   event.preventDefault();
   // A save cannot be undone, so these two wait to see whether a word follows.
   if (deciding && ["s", "h"].includes(key)) lastKey.timer = setTimeout(() => control.click(), WORD_GAP);

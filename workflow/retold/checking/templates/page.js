@@ -118,8 +118,10 @@ function showAnswer() {
   byId("typing").hidden = !typing;
   byId("typed").value = mark.choice ?? "";
   byId("yes").hidden = followingUp || Boolean(options);
-  byId("no").hidden = followingUp;
-  byId("no").lastElementChild.textContent = options ? "No answer" : content.words.no;
+  byId("no").hidden = byId("yes").hidden;
+  byId("none").hidden = !options;
+  byId("none").firstElementChild.hidden = Boolean(options?.labels.some((label) => /^x$/i.test(label)));
+  byId("none").setAttribute("aria-pressed", mark.present === false);
   byId("noting").hidden = place < 0;
   byId("yes").setAttribute("aria-pressed", mark.present === true);
   byId("no").setAttribute("aria-pressed", mark.present === false);
@@ -156,7 +158,7 @@ function answerTyped(event) {
   const { shown, ends } = itemAt(place).options;
   const [low, high] = ends ?? [-Number.MAX_VALUE, Number.MAX_VALUE];
   if (low <= number && number <= high) return answer(true, `${number}`);
-  byId("feedback").textContent = `Type ${shown.toLowerCase()} in plain digits, or press N for no answer.`;
+  byId("feedback").textContent = `Type ${shown.toLowerCase()} in plain digits, or press X for no answer.`;
   byId("feedback").className = "telling";
 }
 
@@ -214,6 +216,7 @@ async function load() {
 const actions = {
   yes: () => answer(true),
   no: () => answer(false),
+  none: () => answer(false),
   back,
   review: back,
   forward: () => go(place + 1),
