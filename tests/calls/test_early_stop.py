@@ -1,6 +1,7 @@
 """A run stops when most of a model's first replies cannot be used, and only then."""
 
 import asyncio
+import itertools
 import random
 
 import pytest
@@ -91,6 +92,17 @@ def test_answers_that_cannot_be_read_stop_every_kind(provider, tmp_path, kind):
     assert len(provider.asked) == len(study.replies()) <= 12 + 12 * (kind == "judge")
 
 
+def test_a_healthy_experiment_does_not_hide_a_hopeless_one(provider, tmp_path):
+    turns = itertools.count()
+    provider.answer = lambda prompt: "A" if "Plainly" in prompt or not next(turns) % 7 else PROSE
+    study = survey(tmp_path, lab(provider), items(20), repeats=5)
+    study.set("prompts", {"plain": "Plainly: {text}"})
+    study.set("experiments.healthy", study.config["experiments"]["frames"] | {"prompts": ["plain"]})
+    with pytest.raises(RetoldError, match="replies from 'lab' in 'frames' cannot be used"):
+        collected(study)
+    assert next(turns) <= LONGEST_TRIAL
+
+
 @pytest.mark.xdist_group("local")
 def test_a_local_model_stops_too(tmp_path):
     model = {"backend": "local", "model": NAME, "revision": REVISION, "max_tokens": 2}
@@ -143,7 +155,7 @@ def test_a_version_that_is_always_refused_is_a_result(provider, tmp_path, seed):
     responses = collected(study)
     assert len(responses) == len(provider.asked) == 2 * len(rows)
     # A run that was interrupted when little but refusals had come back.
-    usable = [it.key for it in responses if "loss" in it.user]
+    usable = [it.key for it in responses if "loss" in it.conversation[-1].content]
     for key in usable[5:]:
         next(tmp_path.glob(f"resources/responses/??/{key}.json")).unlink()
     assert len(collected(study)) == len(responses)

@@ -15,6 +15,7 @@ from retold.calls.running import run_units
 from retold.calls.store import Store
 from retold.collecting.batches import plan_batches, units_of
 from retold.collecting.rows import combined
+from retold.kinds.chain.design import ChainExperiment
 from retold.migrations.replies import ENDED_AT_FIRST, FOLLOWS_FIRST_READING
 from retold.paths import RESPONSES
 from retold.study.load import load_study
@@ -22,6 +23,8 @@ from retold.study.records import Price
 from retold.tables.replies import reply_warnings, without_texts
 from retold.workflow.admission import as_it_stands
 from support.calling import call, cases, model_at
+
+CHAINS = {"mood": ChainExperiment((), (), 1, 1)}
 
 
 @pytest.fixture(scope="module")
@@ -75,9 +78,9 @@ def test_a_doubt_about_a_recorded_output_is_said_too(responses):
 
 def test_chains_that_are_copies_are_warned_of(responses):
     first = responses.query("step == 1").assign(status="ok", warning=None)
-    assert reply_warnings(without_texts(first)) == []
+    assert reply_warnings(without_texts(first), CHAINS) == []
     copies = without_texts(first.assign(text="Same."))
-    assert "in 4 chains, so these are copies" in reply_warnings(copies)[0]
+    assert "in 4 chains, so these are copies" in reply_warnings(copies, CHAINS)[0]
 
 
 def test_the_budget_counts_reasoning_that_was_missed_at_first(provider, tmp_path):

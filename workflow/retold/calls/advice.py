@@ -114,15 +114,15 @@ def proxy_variables() -> list[str]:
 
 
 def unusable_replies(
-    name: str, model: Model, lost: Sequence[tuple[str, StoredCall]], out_of: int
+    name: str, model: Model, experiment: str, lost: Sequence[tuple[str, StoredCall]], out_of: int
 ) -> Problem:
     """`lost` holds each unusable reply with its reason. One with the commonest reason is shown."""
     ((reason, count),) = Counter(why for why, _ in lost).most_common(1)
     example = next(stored for why, stored in lost if why == reason)
-    status = example.reply.status
+    status, where = example.reply.status, f" in '{experiment}'" if experiment else ""
     cause = (
-        f"{len(lost)} of the first {out_of} replies from '{name}' cannot be used, so the run "
-        f"stopped before it asked for the rest. The reason for {count} of them: "
+        f"{len(lost)} of the first {out_of} replies from '{name}'{where} cannot be used, so the "
+        f"run stopped before it asked for the rest. The reason for {count} of them: "
         f"{(reason if status == 'ok' else status).removesuffix('.')}. One of these:\n"
         f"  Prompt: {_shown(example.request.messages[-1].content)}\n"
         f"  Reply:  {_shown(example.reply.text)}"

@@ -22,7 +22,7 @@ class CallProgress:
     def unit_ended(self, index: int, answered: int) -> None:
         self._units_ended += 1
         if self._calls:
-            # A chain that ends early leaves calls that will never be made.
+            # A unit that ends early leaves calls that will never be made.
             self._total += answered - self._calls[index]
 
     async def show(self, label: str, work: asyncio.Task[Any]) -> None:

@@ -109,7 +109,7 @@ class Dispatcher:
             await caller.line.connection.close()
 
     def stop_later_jobs(self, error: RetoldError) -> None:
-        """A run otherwise goes on after a job fails, so that the healthy chains finish."""
+        """A run otherwise goes on after a job fails, so that the healthy units finish."""
         if self._settings.stop_note:
             with suppress(OSError):
                 write_atomically(Path(self._settings.stop_note), f"{error}\n".encode())

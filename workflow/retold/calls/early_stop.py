@@ -1,8 +1,8 @@
 """Stops a job before it pays for the rest, when most of a model's first replies cannot be used.
 
-Each model's calls of one role (retellings, verdicts, codes) begin with a trial: a few calls,
-spread evenly over the design, go first while the others wait. Stored replies count towards it,
-but only a new call is ever held up or stopped.
+In each experiment, a model's calls of one role (answers, verdicts) begin with a trial, as do its
+codes: a few calls, spread evenly over the design, go first while the others wait. Stored replies
+count towards it, but only a new call is ever held up or stopped.
 """
 
 import asyncio
@@ -153,9 +153,12 @@ class EarlyStop:
 
     def __init__(self, dispatcher: Dispatcher, problem_of: ProblemOf | None) -> None:
         self.dispatcher, self._problem_of = dispatcher, problem_of
-        self._trials: dict[tuple[str, str], Trial | None] = {}
+        # By model, experiment and role.
+        self._trials: dict[tuple[str, str, str], Trial | None] = {}
         self._changed = asyncio.Event()
-        self._held = self._under_way = 0
+        self._held = 0
+        # By experiment.
+        self._under_way: Counter[str] = Counter()
 
     async def beside(self, work: Awaitable[T]) -> T:
         """Holds the trials while the job's units run."""
@@ -181,16 +184,18 @@ class EarlyStop:
                 self._changed.clear()
                 for _ in range(TURNS_TO_ASK):
                     await asyncio.sleep(0)
-            for (name, _role), trial in list(self._trials.items()):
-                if trial and (read := await trial.advance(problem_of, not self._under_way)):
+            for (name, experiment, _), trial in list(self._trials.items()):
+                idle = not self._under_way[experiment]
+                if trial and (read := await trial.advance(problem_of, idle)):
                     lost = [(it.problem, it.stored) for it in read if it.problem and it.stored]
                     model = self.dispatcher.models[name]
                     raise self.dispatcher.shared.stop(
-                        unusable_replies(name, model, lost, len(read))
+                        unusable_replies(name, model, experiment, lost, len(read))
                     )
 
     async def ask(self, ask: PlannedCall, unit: "WatchedUnit") -> StoredCall:
-        trial = self._trial_of(ask)
+        experiment = str(ask.identity.get("experiment", ""))
+        trial = self._trial_of(ask, experiment)
         candidate = Candidate(ask, unit) if trial else None
         if trial and candidate:
             if self.dispatcher.has(ask):
@@ -198,13 +203,13 @@ class EarlyStop:
             if not candidate.may_go.is_set() or len(trial.candidates) < MOST_STORED_CANDIDATES:
                 trial.candidates.append(candidate)
             await self._hold(candidate)
-        self._under_way += 1
+        self._under_way[experiment] += 1
         stored = None
         try:
             stored = await self.dispatcher.ask(ask)
             return stored
         finally:
-            self._under_way -= 1
+            self._under_way[experiment] -= 1
             if candidate:
                 candidate.stored, candidate.failed = stored, stored is None
             if self._held:
@@ -223,9 +228,9 @@ class EarlyStop:
             finally:
                 self._held -= 1
 
-    def _trial_of(self, ask: PlannedCall) -> Trial | None:
+    def _trial_of(self, ask: PlannedCall, experiment: str) -> Trial | None:
         """None if the call is free to go."""
-        name = ask.model, ask.task.role
+        name = ask.model, experiment, ask.task.role
         if name not in self._trials:
             model, settings = self.dispatcher.models[ask.model], self.dispatcher.run_settings
             access = settings.access.get(ask.model, Access())

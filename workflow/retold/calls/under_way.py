@@ -32,11 +32,11 @@ class CallsUnderWay:
         return self.errors[-1]
 
     async def protect(self, work: Coroutine[Any, Any, T]) -> T:
-        """A call that was sent is seen through to the store, even if its chain is cancelled."""
+        """A call that was sent is seen through to the store, even if its unit is cancelled."""
         task = asyncio.create_task(work)
         self.in_flight.add(task)
         task.add_done_callback(self.in_flight.discard)
-        # Read the outcome, or asyncio prints it when its chain is no longer waiting.
+        # Read the outcome, or asyncio prints it when its unit is no longer waiting.
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         await asyncio.wait([task])
         return task.result()

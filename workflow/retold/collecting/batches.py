@@ -54,7 +54,7 @@ class Batch(Struct, frozen=True):
 
 class CallsStage(Protocol):
     """A kind's `calls` module. It may also have `recorded_rows(design, model)`, if its design
-    holds a recorded model's table, and `reply_warnings(called, responses)`."""
+    holds a recorded model's table."""
 
     def works(self, name: str, design: Any, study: Study) -> Iterable[Work]: ...
 
@@ -95,7 +95,7 @@ def units_of(batch: Batch, directory: Path) -> list[Unit[Collected]]:
         for name in work.design.called_models():
             if (model := batch.models[name]).recorded:
                 own = getattr(stage, "recorded_rows", None)
-                rows = own(work.design, name) if own else msgspec.to_builtins(model.transcripts)
+                rows = own(work.design, name) if own else model.transcripts
                 recordings[name] = backend_of(model).replay(model, rows)
         units += [partial(run, unit, recordings) for unit in stage.units(work, batch, directory)]
     return units

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-import msgspec
 from msgspec.structs import replace
 
 from retold.answers.forms import Choice, Form, Number, Rating, Verdict
@@ -183,9 +182,7 @@ def numbered_units(
         await take_turns(work.design, turns)
         return turns.collected()
 
-    recorded = dict.fromkeys(
-        row["unit"] for row in msgspec.to_builtins(batch.models[cell.relay[0]].transcripts)
-    )
+    recorded = dict.fromkeys(row["unit"] for row in batch.models[cell.relay[0]].transcripts)
     return [
         partial(run, unit) for unit in recorded or map(str, range(work.start + 1, work.stop + 1))
     ]

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from retold.core import registry
-from retold.reading.transcripts import read_turns
+from retold.reading.transcripts import RecordedRow, read_turns
 from retold.study.experiment import stage_of
 from retold.study.materials import Materials
 from retold.study.records import Access, Experiment, Model
@@ -19,7 +19,7 @@ def resolve_model(
     name: str,
     entry: dict[str, Any],
     materials: Materials,
-    experiments: Mapping[str, Experiment] = {},
+    experiments: Mapping[str, Experiment],
 ) -> tuple[Model, Access]:
     known = registry.backend(entry["backend"]).schema().get("properties", {})
     defaults = {
@@ -60,12 +60,11 @@ def resolve_model(
 
 def _transcripts(
     name: str, materials: Materials, experiments: Mapping[str, Experiment]
-) -> tuple[Any, ...]:
+) -> tuple[RecordedRow, ...]:
     """A recorded model's table has units and turns, unless its kind has `read_model_table`."""
     users = [type(it) for it in experiments.values() if name in it.called_models()]
-    for kind in users or [
-        registry.kind(it["kind"]) for it in materials.config.data.get("experiments", {}).values()
-    ]:
+    # The table of a model that no experiment names is still checked.
+    for kind in users or map(type, experiments.values()):
         if read := getattr(stage_of(kind, "recorded"), "read_model_table", None):
             return tuple(read(name, materials))
     return materials.transcripts(name, read_turns) or ()

@@ -1,21 +1,18 @@
 """The tables of what the models said, and of what they were sent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, islice
 
 import pandas as pd
 
 from retold.calls.records import StoredCall
 from retold.collecting.rows import Collected, Response, prompt_columns
-from retold.study.records import Study
+from retold.study.experiment import by_stage
+from retold.study.records import Experiment, Study
 from retold.tables.catalogue import OBSERVED
 from retold.tables.columns import CELL, OUTPUT
 from retold.tables.files import joined, typed
 from retold.tables.gathered import REPLIES_AT_ONCE, Gathered, TablePart, few_at_a_time
-
-# The share of a model's retellings with wrappers that is worth a warning.
-COMMON = 0.1
-FEWEST_COPIES = 3
 
 
 def responses_table(
@@ -70,8 +67,13 @@ def said_and_sent(gathered: Gathered, coding: Iterator[StoredCall]) -> Iterator[
         yield "prompts", pd.DataFrame(asked).assign(role="coding")
 
 
-def reply_warnings(responses: pd.DataFrame) -> list[str]:
-    """Doubts for the terminal and the report, from the table `without_texts`."""
+def reply_warnings(
+    responses: pd.DataFrame, experiments: Mapping[str, Experiment] = {}
+) -> list[str]:
+    """Doubts for the terminal and the report, from the table `without_texts`.
+
+    A kind adds its own in a module `doubts`.
+    """
     warnings = []
     # Recorded outputs were made by no call.
     names = responses["called"].astype("object").fillna(responses["model"].astype("object"))
@@ -83,23 +85,6 @@ def reply_warnings(responses: pd.DataFrame) -> list[str]:
         for warning, count in group["warning"].value_counts().items():
             if count:
                 warnings.append(f"'{called}', {count} of {len(group)} replies: {warning}")
-        if copies := _copies(group):
-            warnings.append(
-                f"'{called}' gave the very same first retelling in all chains of a story, in "
-                f"{copies} chains, so these are copies and not separate draws. The temperature may "
-                "be 0, or the server may ignore it or fix a seed."
-            )
-        if (wrapped := group["wrapped"].sum()) >= COMMON * (group["role"] == "retelling").sum() > 0:
-            warnings.append(
-                f"'{called}' put an opener or a closing offer, such as “Sure, here is a summary:”, "
-                f"on {wrapped} retellings, and these were passed on. `strip_wrappers: true` on "
-                "the experiment cuts them, but the steps after such a reply must be drawn anew."
-            )
+        for stage in by_stage(experiments, "doubts"):
+            warnings += stage.doubts(str(called), group)
     return warnings
-
-
-def _copies(responses: pd.DataFrame) -> int:
-    whole = responses[(responses["role"] == "retelling") & (responses["status"] == "ok")]
-    first = whole[whole["step"] == 1]
-    texts = first.groupby([*CELL, "story"], observed=True)["wording"].agg(["size", "nunique"])
-    return int(texts["size"][(texts["size"] >= FEWEST_COPIES) & (texts["nunique"] == 1)].sum())

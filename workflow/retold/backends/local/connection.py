@@ -1,4 +1,4 @@
-"""Gathers the calls that are waiting, across chains and experiments, and runs them as a batch."""
+"""Gathers the calls that are waiting, across units and experiments, and runs them as a batch."""
 
 import asyncio
 import threading
@@ -7,7 +7,7 @@ from retold.calls.records import Call, RawReply
 from retold.core.machine import require_local_libraries
 from retold.study.records import Access, Model
 
-# Long enough for every chain whose last step just ended to ask for its next.
+# Long enough for every unit whose last turn just ended to ask for its next.
 GATHERING_SECONDS = 0.05
 # Local models take turns: two at once would fight for the same cores.
 ONE_AT_A_TIME = threading.Lock()

@@ -3,11 +3,11 @@
 from itertools import groupby
 from operator import itemgetter
 
-import msgspec
 from msgspec.structs import replace
 
 from retold.calls.records import ReplySource
 from retold.collecting.rows import DOUBTFUL, Collected
+from retold.kinds.chain.materials import load_recorded
 from retold.kinds.chain.recorded_reading import read_chain
 from retold.kinds.chain.recorded_tables import read_transcripts
 from retold.kinds.chain.steps import Chain, ChainWork
@@ -19,12 +19,12 @@ from retold.study.records import Model
 
 def read_model_table(model: str, materials: Materials) -> tuple[RecordedRow, ...]:
     given = materials.config.data["models"][model]["transcripts"]
-    return materials.recorded(given, ("models", model, "transcripts"), read_transcripts)
+    return load_recorded(materials, given, ("models", model, "transcripts"), read_transcripts)
 
 
 async def replay(work: ChainWork, model: Model, replies: ReplySource) -> Collected:
     """Every recorded output of the story, whatever `chains` and `steps` say."""
-    given = (it for it in msgspec.to_builtins(model.transcripts) if it["story"] == work.story.name)
+    given = (it for it in model.transcripts if it["story"] == work.story.name)
     collected = Collected()
     for number, places in groupby(sorted(map(itemgetter("chain", "step"), given)), itemgetter(0)):
         chain = Chain(work, number, replies)

@@ -1,7 +1,7 @@
 """The chains of one story in one condition, and a single step of one."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from retold.collecting.turns import FREE_TEXT, Turns, TurnTask
 from retold.core.files import digest
 from retold.kinds.chain.design import ChainExperiment
 from retold.study.records import Condition, Model, Proposition, Story, Study
+from retold.tables.columns import CELL
 
 
 class ChainWork(NamedTuple):
@@ -49,15 +50,31 @@ def works(name: str, design: ChainExperiment, study: Study) -> Iterator[Work]:
             )
 
 
+def story_of(work: Work) -> Story:
+    return msgspec.convert(work.material, Story)
+
+
+def output_of(response: Response) -> dict[str, Any]:
+    """The columns that name a step: its cell, story, chain and number."""
+    cell = {name: getattr(response, name) for name in CELL}
+    return cell | {name: response.place[name] for name in ("story", "chain", "step")}
+
+
+def stored_retellings(responses: Iterable[Response]) -> dict[str, str]:
+    """For each text, the retelling that was stored with it. A model that codes or rates it is
+    sent that, so that a new rule for wrappers pays for no code or rating twice."""
+    inner = ((it.text, it.details.get("for_coders")) for it in responses)
+    return {text: bare or text for text, bare in inner if bare is not None}
+
+
 def chain_work(work: Work, batch: Batch) -> ChainWork:
     assert isinstance(work.design, ChainExperiment)
-    story = msgspec.convert(work.material, Story)
     (condition,) = work.design.conditions
     models = [batch.models[name] for name in condition.relay]
     relay = _relay_digest(models) if len(models) > 1 else ""
     if condition.later_templates:
         relay = digest([relay, condition.template, *condition.later_templates])[:16]
-    return ChainWork(work.experiment, work.design, condition, story, relay)
+    return ChainWork(work.experiment, work.design, condition, story_of(work), relay)
 
 
 class Chain:

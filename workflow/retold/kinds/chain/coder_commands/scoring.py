@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -23,7 +22,7 @@ def score_against_people(
     outputs = {
         (name, row["story"], row["chain"], row["step"]): row["text"]
         for name, model in study.models.items()
-        for row in msgspec.to_builtins(model.transcripts)
+        for row in model.transcripts
         if "story" in row and step in (None, row["step"])
     }
     marks = [

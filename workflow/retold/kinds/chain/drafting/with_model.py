@@ -34,7 +34,9 @@ def model_drafter(directory: Path, name: str) -> Drafter:
         raise RetoldError(
             Problem(f"The study has no model '{name}' to call.", suggest(name, entries))
         )
-    model, access = resolve_model(name, entries[name], Materials(config, Sources(directory, False)))
+    model, access = resolve_model(
+        name, entries[name], Materials(config, Sources(directory, False)), {}
+    )
     settings = RunSettings(
         {name: access}, config.data.get("budget"), config.data.get("offline", False)
     )
