@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from retold.calls.store import Store
 from retold.core.files import digest
-from retold.registration.evidence import note
-from retold.registration.ledger import read_ledger
+from retold.registration.journal import note
+from retold.registration.lock_file import read_ledger
 from support.provider import Provider, retell
 from support.study import CONTRASTS, EVENTS, Study, chain, hosted, write_story
 

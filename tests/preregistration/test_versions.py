@@ -5,6 +5,7 @@ One of its replies is a refusal in words, which that release took for a retellin
 
 import hashlib
 import io
+import json
 import re
 import shutil
 import zipfile
@@ -13,12 +14,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from ruamel.yaml import YAML
 
+from retold import __version__
 from retold.cli.main import main
 from retold.errors import RetoldError
 from retold.migrations.conclusions import earlier_release
+from retold.migrations.locks import upgraded_study
 from retold.migrations.verifying import compare_versions, contradictions
-from retold.registration.ledger import read_ledger
+from retold.registration.journal import read_journal
+from retold.registration.lock_file import read_ledger
 from retold.registration.records import Departure, EarlierResult, RegisteredPlan
 from retold.registration.registered_results import with_registered
 from retold.replication.verification import check_digests, verify
@@ -110,6 +115,43 @@ def test_new_software_can_withdraw_a_claim_and_cannot_make_one(rebuilt, earlier,
     assert tables["registered"]["p_holm"].tolist() == [0.02] * demoted
 
 
+@pytest.mark.parametrize(
+    ("release", "shown", "quoted"),
+    [
+        ("0.2.0", "inconclusive", "retold 0.2.0's “supported”"),
+        (__version__, "supported", "is “sup"),
+    ],
+)
+def test_a_claim_in_an_old_journal_is_not_given_as_todays(rebuilt, release, shown, quoted):
+    place = "mood", "negative_vs_positive", "lab", "default", "ann", "propositions"
+    noted = EarlierResult(
+        *place, "0.4", "proportion", "0.01", "0.02", "supported", "false", release
+    )
+    departures = {"mood": Departure(("negative_vs_positive",), ("replies were lost",), False)}
+    tables = beside(rebuilt.table("effects"), RegisteredPlan(departures, earlier_results=(noted,)))
+    (row,) = tables["registered"].astype(object).fillna("").itertuples()
+    assert (row.conclusion, row.source) == (shown, "journal")
+    earlier = ("0.2.0", "supported") if release == "0.2.0" else ("", "")
+    assert (row.earlier_release, row.earlier_conclusion) == earlier
+    assert ("retold 0.2.0 computed this" in row.caution) == (release == "0.2.0")
+    assert quoted in tables["effects"].query("primary")["note"].item()
+
+
+def test_a_journal_says_which_release_gave_each_result(rebuilt, tmp_path):
+    assert [it.release for it in read_journal(rebuilt.folder).results] == ["0.1.0", __version__]
+    study = unpacked(SAMPLES / "archive-2.zip", tmp_path)
+    assert [it.release for it in read_journal(study.folder).results] == ["0.2.0"]
+
+
+def test_a_lock_that_let_the_automatic_coder_decide_still_does():
+    """As 0.2.0 wrote a lock for `people_decide: false`."""
+    with zipfile.ZipFile(SAMPLES / "archive-2.zip") as packed:
+        stored = json.loads(packed.read("preregistration.lock.json"))["frozen"]["study"]
+    assert upgraded_study(stored)["analysis"]["primary_coder"] is None
+    stored["analysis"]["people_decide"] = False
+    assert upgraded_study(stored)["analysis"]["primary_coder"] == "lexical"
+
+
 def test_a_second_opinion_cannot_change_a_registered_result_that_is_computed_again(rebuilt):
     effects = rebuilt.table("effects")
     place = "mood", "negative_vs_positive", "lab", "default", "ann", "propositions"
@@ -154,8 +196,16 @@ def test_edited_scores_are_not_used_and_do_not_verify(rebuilt, tmp_path):
         ("archive-2", "mood/negative_vs_positive (lab, default): estimate"),
     ],
 )
-def test_an_honest_archive_is_confirmed_as_far_as_can_be_and_not_accused(name, confirmed):
-    found = verify(SAMPLES / f"{name}.zip")
+def test_an_honest_archive_is_confirmed_as_far_as_can_be_and_not_accused(name, confirmed, tmp_path):
+    def with_removed_keys(files):
+        config = YAML(typ="safe").load(files["config/config.yaml"])
+        config["analysis"] |= {"people_decide": True, "whole_questions": False}
+        files["config/config.yaml"] = json.dumps(config).encode()
+
+    source = SAMPLES / f"{name}.zip"
+    if name == "archive-2":
+        source = repacked(source, tmp_path / source.name, with_removed_keys, reseal=True)
+    found = verify(source)
     assert confirmed in " ".join(found.findings.confirmed)
     assert "The replies give these tables" in str(found)
     assert ("Verified" in str(found)) == found.is_verified == (not found.findings.unconfirmed)

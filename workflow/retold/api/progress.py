@@ -9,7 +9,7 @@ from retold.api.planning import Plan, plan_of, refuse_what_cannot_run, total
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.paths import CONFIG, FAILURES, LOCK, REPORT, RESPONSES, RUN_STATE
-from retold.registration.evidence import EFFECTS, deciding_results
+from retold.registration.journal import EFFECTS, deciding_results
 from retold.workflow.admission import admit
 from retold.workflow.launch import is_up_to_date
 

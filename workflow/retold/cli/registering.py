@@ -53,7 +53,7 @@ def lock(directory: Path, adopt_existing: bool) -> None:
 def amend(directory: Path, reason: str) -> None:
     """Record how the study now differs from its lock, so that it can run again."""
     from retold.registration.departures import DEPOSIT, departures_said, exploratory_tests
-    from retold.registration.ledger import read_ledger
+    from retold.registration.lock_file import read_ledger
     from retold.registration.locking import amend_study
     from retold.study.load import load_study
     from retold.workflow.admission import admit, as_it_stands

@@ -12,9 +12,8 @@ from retold.core.files import file_digest, read_json, readable_json, write_atomi
 from retold.errors import Problem, RetoldError
 from retold.migrations.locks import release_number
 from retold.paths import PROVENANCE
-from retold.registration.evidence import EFFECTS, deciding_results
-from retold.registration.journal import read_journal
-from retold.registration.ledger import Ledger, read_ledger
+from retold.registration.journal import EFFECTS, deciding_results, read_journal
+from retold.registration.lock_file import Ledger, read_ledger
 from retold.registration.records import EarlierRelease
 
 EARLIER_RELEASES = Path("resources/earlier-releases")

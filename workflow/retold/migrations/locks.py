@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from retold import __version__
 from retold.migrations.sheets import without_participants
 from retold.paths import SCORES
+from retold.registration.records import EarlierResult
 from retold.study.records import Study
 
 # What a stored analysis meant by lacking these: a survey's numbers were averaged and not ranked,
@@ -45,6 +46,14 @@ def upgraded_study(stored: dict[str, Any]) -> dict[str, Any]:
     if is_coded and not people_decide and not analysis["primary_coder"]:
         analysis["primary_coder"] = stored["coder"]["kind"]
     return stored | {"analysis": analysis}
+
+
+def with_releases(results: Iterable[EarlierResult]) -> tuple[EarlierResult, ...]:
+    """Results that name no release are 0.2.0's, or 0.1.0's if they lack `provisional` too."""
+    return tuple(
+        replace(it, release=it.release or ("0.2.0" if it.provisional else "0.1.0"))
+        for it in results
+    )
 
 
 def with_rules_of(earlier: Study, study: Study, config: Mapping[str, Any]) -> Study:

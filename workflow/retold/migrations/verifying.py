@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from retold.calls.reading import read_anew
 from retold.calls.store import Store
 from retold.errors import Problem
 from retold.paths import JOURNAL, RESPONSES, TABLES
-from retold.registration.evidence import confirmatory_results
-from retold.registration.journal import read_journal
+from retold.registration.journal import confirmatory_results, read_journal
 from retold.replication.comparison import (
     EXACT,
     FITTED,
@@ -45,7 +45,9 @@ def contradictions(folder: Path) -> Iterator[Problem]:
     if cause := table_difference(exact[RESULT], plain[RESULT], True):
         yield Problem(f"This is not effects.parquet: {cause}.", file=TABLES / "effects.csv")
     if (journal := read_journal(folder)).lines:
-        for result in {*confirmatory_results(folder)} - {*journal.results}:
+        for result in {*confirmatory_results(folder)} - {
+            replace(it, release="") for it in journal.results
+        }:
             cause = f"The result of {'/'.join(result.place)} is not one that {JOURNAL} noted."
             yield Problem(cause, file=TABLES / "effects.csv")
     store = Store(folder / RESPONSES)

@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from retold.paths import LOCK
-from retold.registration.ledger import FORMAT, Frozen, Lock
+from retold.registration.lock_file import FORMAT, Frozen, Lock
 from retold.study.experiment import kind_files
 from retold.study.pools import pools_of
 from retold.study.records import Experiment

@@ -12,8 +12,7 @@ from retold.migrations.conclusions import earlier_release
 from retold.paths import JOURNAL, LOCK, RESPONSES
 from retold.registration import post_hoc
 from retold.registration.differences import differences
-from retold.registration.history import RECORDS, History
-from retold.registration.ledger import Frozen, Ledger
+from retold.registration.lock_file import Frozen, Ledger
 from retold.registration.records import (
     AmendmentNote,
     Departure,
@@ -21,6 +20,7 @@ from retold.registration.records import (
     RegisteredPlan,
     Registration,
 )
+from retold.registration.since_lock import RECORDS, History
 from retold.registration.software import software
 from retold.study.records import Study
 

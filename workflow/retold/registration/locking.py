@@ -12,10 +12,8 @@ from retold.errors import Problem, RetoldError
 from retold.paths import LOCK, PREREGISTRATION, RESPONSES
 from retold.registration.document import document_digest, preregistration_text
 from retold.registration.enforcement import described_losses, drift
-from retold.registration.evidence import note
-from retold.registration.history import History
-from retold.registration.journal import read_journal
-from retold.registration.ledger import (
+from retold.registration.journal import note, read_journal
+from retold.registration.lock_file import (
     FORMAT,
     Amendment,
     Frozen,
@@ -26,6 +24,7 @@ from retold.registration.ledger import (
     now,
     read_ledger,
 )
+from retold.registration.since_lock import History
 from retold.registration.software import software
 from retold.statistics.power.statement import stated_power
 from retold.study.records import Study

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from retold.core.files import canonical_json
-from retold.registration.history import RECORDS, History
-from retold.registration.ledger import Amendment, Frozen
+from retold.registration.lock_file import Amendment, Frozen
 from retold.registration.records import Departure
+from retold.registration.since_lock import RECORDS, History
 from retold.study.pools import places_tested, pools_of
 from retold.study.records import Coder, Experiment, Study
 

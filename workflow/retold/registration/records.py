@@ -15,8 +15,8 @@ class AmendmentNote(Struct, frozen=True):
     digest: str
 
 
-class EarlierResult(Struct, frozen=True):
-    """A result as it was noted at the time. The fields are columns of `effects`."""
+class EarlierResult(Struct, frozen=True, omit_defaults=True):
+    """A result as it was noted at the time. All but `release` are columns of `effects`."""
 
     experiment: str
     contrast: str
@@ -31,6 +31,8 @@ class EarlierResult(Struct, frozen=True):
     conclusion: str
     # Blank if it is from before the journal.
     provisional: str = ""
+    # The version of retold that computed it. Only a journal notes this.
+    release: str = ""
 
     @property
     def is_checked(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 from msgspec.structs import replace
 
+from retold import __version__
 from retold.registration.records import (
     Departure,
     EarlierRelease,
@@ -126,12 +127,16 @@ def tables_of(
 
 def _add_earlier_release(present: Mapping[Place, list[TableRow]], earlier: EarlierRelease) -> None:
     for result in earlier.results:
-        deciding(present.get(result.place, [])).update(
-            earlier_release=earlier.release,
-            earlier_conclusion=result.conclusion,
-            earlier_estimate=float(result.estimate or "nan"),
-            earlier_p_holm=float(result.p_holm or "nan"),
-        )
+        deciding(present.get(result.place, [])).update(_earlier_columns(earlier.release, result))
+
+
+def _earlier_columns(release: str, result: EarlierResult) -> TableRow:
+    return {
+        "earlier_release": release,
+        "earlier_conclusion": result.conclusion,
+        "earlier_estimate": float(result.estimate or "nan"),
+        "earlier_p_holm": float(result.p_holm or "nan"),
+    }
 
 
 def _overturned(
@@ -157,8 +162,14 @@ def _overturns(now: TableRow, earlier: EarlierResult) -> bool:
     return bool(now) and not now["exploratory"] and now["conclusion"] != earlier.conclusion
 
 
+def _verdict(row: TableRow, column: str = "conclusion") -> str:
+    return f"“{row[column].replace('_', ' ')}”"
+
+
 def _quoted(row: TableRow) -> str:
-    verdict = f"“{row['conclusion'].replace('_', ' ')}”"
+    verdict = _verdict(row)
+    if row.get("earlier_release"):
+        verdict = f"retold {row['earlier_release']}'s {_verdict(row, 'earlier_conclusion')}"
     if row["p_holm"] is None or row["estimate"] is None:
         return verdict
     size = f"{row['estimate']:.3g}"
@@ -170,11 +181,18 @@ def _quoted(row: TableRow) -> str:
 
 
 def _as_row(result: EarlierResult) -> TableRow:
+    """A noted result as a row. Another release's claim is never given as today's."""
     words = {name: getattr(result, name) for name in (*PLACE, "coder", "method", "conclusion")}
     numbers = {name: float(getattr(result, name)) for name in ("estimate", "p", "p_holm")}
     flags = {"primary": True, "exploratory": False, "provisional": not result.is_checked}
-    if words["conclusion"] in CLAIMS and not result.is_checked:
-        words["conclusion"] = "unchecked"
+    if is_earlier := result.release not in ("", __version__):
+        words |= _earlier_columns(result.release, result)
+        words["caution"] = (
+            f"retold {result.release} computed this result, and concluded {_verdict(words)}. "
+            "It has not passed today's checks."
+        )
+    if result.conclusion in CLAIMS and (is_earlier or not result.is_checked):
+        words["conclusion"] = "inconclusive" if result.is_checked else "unchecked"
     return words | numbers | flags | {"scale": result.scale}
 
 

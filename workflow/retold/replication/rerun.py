@@ -14,7 +14,7 @@ from retold.core import registry
 from retold.errors import Problem, RetoldError, suggest
 from retold.migrations.defaults import with_earlier_defaults
 from retold.paths import CONFIG, FIRST_RUN_EFFECTS, TABLES
-from retold.registration.ledger import Frozen, Lock, read_ledger
+from retold.registration.lock_file import Frozen, Lock, read_ledger
 from retold.registration.locking import freeze, require_ledger, require_revisions
 from retold.registration.software import software
 from retold.replication.contents import input_files, write_contents

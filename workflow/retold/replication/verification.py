@@ -37,12 +37,11 @@ from retold.registration.departures import exploratory_tests
 from retold.registration.differences import differences
 from retold.registration.document import is_text_of
 from retold.registration.enforcement import described_losses
-from retold.registration.evidence import foreign_scores
-from retold.registration.history import History
-from retold.registration.journal import read_journal
-from retold.registration.ledger import RESTORE, Ledger, read_ledger
+from retold.registration.journal import foreign_scores, read_journal
+from retold.registration.lock_file import RESTORE, Ledger, read_ledger
 from retold.registration.records import Registration
 from retold.registration.registered_results import as_found
+from retold.registration.since_lock import History
 from retold.replication import archive
 from retold.replication.comparison import Findings, read_table, table_problems
 from retold.replication.contents import evidence_files, input_files, write_contents

@@ -13,7 +13,7 @@ from retold.errors import RetoldError
 from retold.migrations.defaults import with_earlier_defaults
 from retold.migrations.locks import all_earlier, locked_coder, with_rules_of
 from retold.registration.enforcement import enforce, is_of_another_release
-from retold.registration.ledger import Ledger, read_ledger
+from retold.registration.lock_file import Ledger, read_ledger
 from retold.registration.records import Recomputation, RegisteredPlan, Registration
 from retold.registration.software import library_versions
 from retold.report.context import ReportContext

@@ -1,4 +1,4 @@
-"""What the journal and the folder together show to have happened since the lock."""
+"""Compares a locked study's folder with its journal: what is lost, and what came in late."""
 
 import math
 from collections import Counter, defaultdict
@@ -10,14 +10,16 @@ from pathlib import Path
 from retold.checking.folder import numbered_files, open_folder
 from retold.checking.records import Mark
 from retold.paths import AMENDMENTS, JOURNAL, LOCK
-from retold.registration.evidence import (
+from retold.registration.journal import (
+    Drawn,
+    Journal,
     content_digest,
     is_of_study,
+    read_journal,
     results_before_the_journal,
     stored_replies,
 )
-from retold.registration.journal import Drawn, Journal, read_journal
-from retold.registration.ledger import Ledger
+from retold.registration.lock_file import Ledger
 from retold.registration.records import EarlierResult
 
 # Among an amendment's losses: the lock, an amendment or the journal itself.
@@ -26,6 +28,8 @@ RECORDS = "records"
 
 @dataclass
 class History:
+    """What has happened to a study since it was locked. It only reads."""
+
     directory: Path
     ledger: Ledger
 
@@ -60,11 +64,11 @@ class History:
         return bool(self._data)
 
     def experiment_of(self, key: str) -> str:
-        """Blank for a reply that may serve any."""
+        """The experiment that a reply was drawn for. Blank for a coder's, which may serve any."""
         return self._data[key].experiment if key in self._data else ""
 
     def data_existed(self, time: str) -> bool:
-        """By the replies' own times, wherever they were kept at that moment."""
+        """Whether any reply, even one that was moved away, is older than this time."""
         return any(map(datetime.fromisoformat(time).__gt__, self._times.values()))
 
     @cached_property
@@ -80,7 +84,7 @@ class History:
 
     @cached_property
     def lost_replies(self) -> dict[str, Drawn]:
-        """Deleted, or replaced by another draw."""
+        """Replies that the journal noted, and that were deleted or replaced by another draw."""
         locked = datetime.fromisoformat(self.ledger.lock.locked_at)
         return {
             key: drawn
@@ -91,7 +95,7 @@ class History:
 
     @cached_property
     def lost_sheets(self) -> list[str]:
-        """Deleted or edited after a result had used them."""
+        """Sheets that were deleted or edited after a result had used them."""
         paths = {name: self.directory / name for name in self.journal.sheets}
         return [
             name
@@ -101,7 +105,7 @@ class History:
 
     @property
     def broken_record(self) -> str:
-        """Blank if the lock and its amendments go on from what the journal has noted."""
+        """How the lock, the amendments and the journal disagree. Blank if they do not."""
         noted, links = self.journal.plan, self.ledger.links
         if self.journal.damaged:
             return f"{JOURNAL} was edited, at line {len(self.journal.lines) + 1}"
@@ -115,7 +119,7 @@ class History:
 
     @property
     def new_losses(self) -> list[str]:
-        """Those that no amendment has admitted."""
+        """The lost replies, sheets and records that no amendment has admitted yet."""
         admitted = {name for amendment in self.ledger.amendments for name in amendment.losses}
         lost = [name for name in (*self.lost_sheets, *self.lost_replies) if name not in admitted]
         return [RECORDS, *lost] if self.broken_record else lost
@@ -186,6 +190,6 @@ class History:
 
 
 def _overrules(now: Mark, earlier: Mark) -> bool:
-    """To fill in a blank is to give a first code."""
+    """Whether an earlier code was changed. Filling in a blank is no change."""
     pairs = zip(earlier.code, now.code, strict=True)
     return any(before is not None and before != after for before, after in pairs)
