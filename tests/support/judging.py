@@ -15,8 +15,8 @@ from retold.statistics.analysis import analyse, observed_tables
 from retold.statistics.plan import AnalysisPlan
 from retold.study.load import load_study
 from retold.study.records import Access, RunSettings
-from retold.tables.conditions import conditions_table
 from retold.tables.gathered import Gathered
+from retold.tables.summaries import conditions_table
 from support.study import Study
 
 

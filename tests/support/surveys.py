@@ -13,8 +13,8 @@ from retold.kinds.survey.tables import observe
 from retold.statistics.analysis import analyse
 from retold.statistics.plan import AnalysisPlan
 from retold.study.load import load_study
-from retold.tables.conditions import conditions_table
 from retold.tables.gathered import Gathered
+from retold.tables.summaries import conditions_table
 from support.study import Study
 
 CONTRAST = {"focal": ["gain"], "reference": ["loss"], "outcome": "A"}

@@ -26,8 +26,8 @@ CODERS = {
     "llm": "retold.kinds.chain.coders.llm:LanguageModel",
 }
 MEASURES = {
-    "characters": "retold.kinds.chain.measures.characters:Characters",
-    "words": "retold.kinds.chain.measures.word_count:Words",
+    "characters": "retold.kinds.chain.measures.length:Characters",
+    "words": "retold.kinds.chain.measures.length:Words",
     "readability": "retold.kinds.chain.measures.readability:Readability",
     "sentiment": "retold.kinds.chain.measures.sentiment:Sentiment",
     "similarity": "retold.kinds.chain.measures.similarity:Similarity",

@@ -98,7 +98,7 @@ def weaknesses(loaded: LoadedStudy) -> list[Problem]:
 
 
 def _check_distinct_models(study: Study, config: Config) -> None:
-    """A call's key ignores aliases, so twins would count one draw twice."""
+    """Refuses two names for one model: they would share their keys, so count one draw twice."""
     groups: list[list[tuple[str, ...]]] = [[(name,) for name in study.coder.models]]
     overridden: list[bool] = [False]
     for experiment in study.experiments.values():
@@ -108,7 +108,9 @@ def _check_distinct_models(study: Study, config: Config) -> None:
     def identity(relay: tuple[str, ...], without_temperature: bool) -> list[object]:
         blank = {"temperature": None} if without_temperature else {}
         models = [study.models[name] for name in relay]
-        return [msgspec.structs.replace(m, settings=m.settings | blank) for m in models]
+        entries = config.data["models"]
+        tables = [entries[n].get("transcripts", n) for n in relay if study.models[n].recorded]
+        return [*tables, *(msgspec.structs.replace(m, settings=m.settings | blank) for m in models)]
 
     for relays, without_temperature in zip(groups, overridden, strict=True):
         identities = [identity(relay, without_temperature) for relay in relays]

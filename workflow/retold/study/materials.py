@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from retold.core import registry
 from retold.errors import RetoldError, suggest
@@ -11,7 +11,6 @@ from retold.paths import BUNDLE, PROMPTS
 from retold.reading.text import read_text
 from retold.reading.yaml_file import KeyPath
 from retold.study.config import Config
-from retold.study.records import Story
 from retold.study.sources import Sources
 from retold.study.templates import template_faults
 
@@ -22,10 +21,13 @@ T = TypeVar("T")
 class Materials:
     config: Config
     sources: Sources
-    stories: dict[str, Story] = field(default_factory=dict)
-    folders: dict[str, Path] = field(default_factory=dict)
     # Recorded models whose transcripts a kind has read in a format of its own.
     replayed: set[str] = field(default_factory=set)
+    _shared: dict[type, Any] = field(default_factory=dict)
+
+    def shared(self, record: type[T]) -> T:
+        """This study's one instance of `record`, where a kind keeps what its experiments share."""
+        return cast(T, self._shared.setdefault(record, record()))
 
     def attempt(self, read: Callable[[], T]) -> T | None:
         try:
@@ -41,24 +43,6 @@ class Materials:
             self.config.complain(at, f"There is no file '{given}'.", fix)
             return None
         return self.attempt(lambda: read(path))
-
-    def recorded(
-        self,
-        given: str,
-        at: KeyPath,
-        read: Callable[[Path, dict[str, Story], set[str]], tuple[T, ...]],
-    ) -> tuple[T, ...]:
-        """A table with a row for each output of the stories."""
-        # A story that failed to load would make every one of its rows look wrong.
-        if len(self.stories) < len(self.folders):
-            return ()
-        unused = set()
-        for folder in (self.sources.directory / "stories").glob("[!.]*/"):
-            if folder.name not in self.folders:
-                unused.add(folder.name)
-                # A copy of the study needs the folder too, or its rows would be errors there.
-                self.sources.read[f"stories/{folder.name}"] = sorted(folder.glob("story.*"))
-        return self.file(given, at, lambda path: read(path, self.stories, unused)) or ()
 
     def transcripts(self, model: str, read: Callable[[Path], T]) -> T | None:
         """A recorded model's table, for a kind that keeps such rows in its own design."""

@@ -6,8 +6,8 @@ from typing import Any
 from retold.core import registry
 from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, Contrast
+from retold.kinds.chain.materials import StoriesRead, load_story
 from retold.kinds.chain.materials import complete as complete
-from retold.kinds.chain.materials import load_story
 from retold.kinds.chain.measure_config import is_on_tags, with_measures
 from retold.kinds.chain.overlap import on_both_sides, settled
 from retold.kinds.chain.stories import MISSING_TEXT, no_propositions, untagged
@@ -44,7 +44,8 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
             materials.config.complain((*at, "stories"), cause, "Paste it into its story.txt.")
     bare = [story for story in stories if not story.propositions]
     if not may_be_bare:
-        materials.config.problems += [no_propositions(materials.folders[s.name]) for s in bare]
+        folders = materials.shared(StoriesRead).folders
+        materials.config.problems += [no_propositions(folders[s.name]) for s in bare]
     listed = sum(len(as_list(item)) for item in entry["stories"])
     all_read = len(stories) == listed and not bare
     contrasts = {
@@ -99,7 +100,8 @@ def _contrast(
     if AMBIGUOUS in known:
         known |= set(RESOLUTION_TAGS)
     if all_read and not known:
-        materials.config.complain(at, *untagged([materials.folders[s.name] for s in stories]))
+        folders = materials.shared(StoriesRead).folders
+        materials.config.complain(at, *untagged([folders[s.name] for s in stories]))
         all_read = False
     for tag in dict.fromkeys(named):
         if all_read and tag not in known:

@@ -1,6 +1,7 @@
 """The parts of a study that only chains use: its stories, its coder, and codes made elsewhere."""
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,9 +24,17 @@ from retold.study.schema import violations
 T = TypeVar("T")
 
 
+@dataclass
+class StoriesRead:
+    """By name: each folder that an experiment lists, and its story if it could be read."""
+
+    folders: dict[str, Path] = field(default_factory=dict)
+    stories: dict[str, Story] = field(default_factory=dict)
+
+
 def complete(study: Study, materials: Materials) -> Study:
     """Adds the stories that the experiments named, the coder and the recorded coders."""
-    data, stories = materials.config.data, materials.stories
+    data, stories = materials.config.data, materials.shared(StoriesRead).stories
     _check_covariates(materials.config, study.analysis, stories.values())
     coder = data.get("coder")
     return replace(
@@ -41,21 +50,21 @@ def complete(study: Study, materials: Materials) -> Study:
 
 def load_story(materials: Materials, given: str, at: KeyPath, may_be_bare: bool) -> Story | None:
     """The story in the folder `given`. One that `may_be_bare` needs no list of propositions."""
-    folder = materials.sources.locate(given)
+    folder, known = materials.sources.locate(given), materials.shared(StoriesRead)
     if not folder.is_dir():
         siblings = [path.name for path in folder.parent.glob("*") if path.is_dir()]
         fix = suggest(folder.name, siblings) if siblings else ""
         materials.config.complain(at, f"There is no story folder '{given}'.", fix)
         return None
-    if folder.name not in materials.folders:
-        materials.folders[folder.name] = folder
+    if folder.name not in known.folders:
+        known.folders[folder.name] = folder
         if story := materials.attempt(lambda: _checked_story(folder, may_be_bare)):
-            materials.stories[story.name] = story
+            known.stories[story.name] = story
             materials.sources.read[given] = story_files(folder)
-    if materials.folders[folder.name].resolve() != folder.resolve():
+    if known.folders[folder.name].resolve() != folder.resolve():
         cause = f"Two story folders are called '{folder.name}'."
         materials.config.complain(at, cause, "Rename one: the name identifies the story.")
-    return materials.stories.get(folder.name)
+    return known.stories.get(folder.name)
 
 
 def load_recorded(
@@ -65,16 +74,17 @@ def load_recorded(
     read: Callable[[Path, dict[str, Story], set[str]], tuple[T, ...]],
 ) -> tuple[T, ...]:
     """A table that was made elsewhere, with a row for each output of the stories."""
+    known = materials.shared(StoriesRead)
     # A story that failed to load would make every one of its rows look wrong.
-    if len(materials.stories) < len(materials.folders):
+    if len(known.stories) < len(known.folders):
         return ()
     unused = set()
     for folder in (materials.sources.directory / "stories").glob("[!.]*/"):
-        if folder.name not in materials.folders:
+        if folder.name not in known.folders:
             unused.add(folder.name)
             # A copy of the study needs the folder too, or its rows would be errors there.
             materials.sources.read[f"stories/{folder.name}"] = sorted(folder.glob("story.*"))
-    return materials.file(given, at, lambda path: read(path, materials.stories, unused)) or ()
+    return materials.file(given, at, lambda path: read(path, known.stories, unused)) or ()
 
 
 def _checked_story(folder: Path, may_be_bare: bool) -> Story:

@@ -17,12 +17,10 @@ from retold.study.experiment import by_stage
 from retold.study.records import Study
 from retold.tables.calls_made import CallsMade, Unusable, coder_behind, sent_to_models
 from retold.tables.catalogue import OBSERVED
-from retold.tables.conditions import conditions_table
-from retold.tables.exclusions import exclusions_table
 from retold.tables.gathered import Gathered, StoredBatches, TablePart, TablesStage
 from retold.tables.kind_jobs import Result
 from retold.tables.replies import reply_warnings, responses_table, said_and_sent
-from retold.tables.spend import spend_table
+from retold.tables.summaries import conditions_table, exclusions_table, spend_table
 from retold.tables.writing import write_tables
 from retold.workflow.slicing import TablesSlice
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from retold.kinds.chain.measures.length import whole_words
 from retold.kinds.chain.measures.measurer import Measurer
-from retold.kinds.chain.measures.word_count import whole_words
 from retold.study.measure import Measure
 from retold.text.layout import plain_sentences
 

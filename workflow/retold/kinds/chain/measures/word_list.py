@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from retold.errors import Problem, RetoldError
+from retold.kinds.chain.measures.length import whole_words
 from retold.kinds.chain.measures.measurer import Measurer
-from retold.kinds.chain.measures.word_count import whole_words
 from retold.reading.numbers import as_number
 from retold.reading.problems import raise_any
 from retold.reading.tables import TABLE_SUFFIXES, read_table

@@ -6,7 +6,7 @@ import pandas as pd
 
 from retold.kinds.chain.design import ChainExperiment
 from retold.tables.columns import CELL
-from retold.tables.exclusions import BY
+from retold.tables.summaries import BY
 
 
 def missing_rows(

@@ -1,6 +1,6 @@
-"""What every stored call cost, whether or not the study still uses it."""
+"""Three small tables that every study has: its conditions, its exclusions and its spending."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -9,10 +9,36 @@ from retold.calls.reading import read_anew
 from retold.calls.records import StoredCall, Usage
 from retold.study.records import Price, Study
 from retold.tables.catalogue import OBSERVED
-from retold.tables.columns import USAGE
+from retold.tables.columns import CELL, USAGE
 from retold.tables.files import typed
 
+BY = [*CELL, "story"]
 TOKENS = list(Usage.__struct_fields__)
+
+
+def exclusions_table(responses: pd.DataFrame, others: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Everything that was planned and is not in the analysis, counted by its reason."""
+    invalid = responses[~responses["valid"]]
+    replies = invalid[BY].assign(unit="reply", reason=invalid["problem"].astype("str"), count=1)
+    rows = typed(pd.concat([replies, *others]), OBSERVED["exclusions"])
+    summed = rows.groupby([*BY, "unit", "reason"], dropna=False)["count"].sum().reset_index()
+    return typed(summed.query("count > 0"), OBSERVED["exclusions"])
+
+
+def conditions_table(study: Study) -> pd.DataFrame:
+    """The cells of every experiment."""
+    rows = [
+        (
+            *(name, cell.model, cell.name, cell.prompt or None),
+            None if cell.temperature is None else f"{cell.temperature:g}",
+            cell.persona or None,
+            any(study.models[model].simulated for model in design.models_behind(cell, study)),
+        )
+        for name, design in study.experiments.items()
+        for cell in design.cells()
+    ]
+    columns = OBSERVED["conditions"]
+    return typed(pd.DataFrame(rows, columns=list(columns)), columns)
 
 
 def spend_table(
@@ -21,7 +47,10 @@ def spend_table(
     other_calls: Iterable[tuple[str, StoredCall]],
     prices: Mapping[str, Price],
 ) -> pd.DataFrame:
-    """`other_calls` come with their roles. `prices` fills in costs that were unknown."""
+    """What every stored call cost, whether or not the study still uses it.
+
+    `other_calls` come with their roles. `prices` fills in costs that were unknown.
+    """
     used = responses[responses["key"].notna()].drop_duplicates("key")
     names = {name: model.model for name, model in study.models.items()}
     read = ((role, read_anew(call, prices.get(call.request.model))) for role, call in other_calls)

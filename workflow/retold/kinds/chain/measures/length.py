@@ -1,4 +1,4 @@
-"""Length in words."""
+"""A text's length, in words or in characters."""
 
 import re
 
@@ -23,3 +23,14 @@ class Words(Measurer):
 
     def value(self, measure: Measure, text: str, source: str) -> float:
         return len(whole_words(text))
+
+
+class Characters(Measurer):
+    unit = "characters"
+    is_length = True
+
+    def describe(self, measure: Measure) -> str:
+        return "the number of characters, spaces included"
+
+    def value(self, measure: Measure, text: str, source: str) -> float:
+        return len(text)
