@@ -151,7 +151,6 @@ def test_a_file_of_another_kind_is_named_as_such(tmp_path):
 def test_what_the_snakefile_imports_is_light():
     code = (
         "import sys, retold.kinds.chain.stories, retold.kinds.judge.questions,"
-        "retold.study.recorded,"
         "retold.checking.folder; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -32,6 +32,8 @@ class Unusable(Struct):
     replies: int
     # How many were unusable for each reason, the commonest first.
     reasons: dict[str, int]
+    # The share that was unusable, in each experiment.
+    shares: dict[str, float] = {}
 
 
 class CallsMade(Struct):

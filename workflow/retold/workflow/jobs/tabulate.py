@@ -52,7 +52,7 @@ def run(
     )
     made = _calls_made(given.study, responses, coding_keys - tabulated)
     write_atomically(CALLS_MADE, readable_json(made))
-    for warning in reply_warnings(responses):
+    for warning in reply_warnings(responses, given.study.experiments):
         print(f"warning: {warning}")
     for key in sorted(given.study.exclusions.keys() - tabulated):
         print(f"warning: {EXCLUSIONS} names {key}, which is not in `responses`, and has no effect.")
@@ -69,8 +69,15 @@ def _calls_made(study: Study, responses: pd.DataFrame, coding_keys: set[str]) ->
         ((coder_behind(study, stored), stored) for stored in coding),
     )
     unusable = {
-        str(name): Unusable(len(problems), dict(Counter(problems.dropna()).most_common()))
-        for name, problems in called.groupby("called", observed=True)["problem"]
+        str(name): Unusable(
+            len(rows),
+            dict(Counter(rows["problem"].dropna()).most_common()),
+            {
+                str(experiment): float(problems.notna().mean())
+                for experiment, problems in rows.groupby("experiment", observed=True)["problem"]
+            },
+        )
+        for name, rows in called.groupby("called", observed=True)
     }
     return CallsMade(min(dates), max(dates), sent_to_models(study, calls), unusable)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from retold.calls.running import Unit
 from retold.collecting.batches import Batch
-from retold.collecting.rows import Response, stored_retellings
+from retold.collecting.rows import Response
 from retold.core.files import digest
 from retold.core.machine import library_version
 from retold.kinds.chain.coding.automatic import CoderSetup, blind_story, coder_setup, coding_units
@@ -16,6 +16,7 @@ from retold.kinds.chain.coding.records import BlindStory
 from retold.kinds.chain.measures.measurer import libraries_of, measurer_of
 from retold.kinds.chain.measures.measuring import asking_units, texts_of
 from retold.kinds.chain.measures.records import MeasuringSlice
+from retold.kinds.chain.steps import stored_retellings, story_of
 from retold.kinds.chain.stories import MISSING_TEXT
 from retold.study.records import Study
 from retold.tables.kind_jobs import Job, Needs
@@ -46,7 +47,7 @@ def jobs(
     setup = replace(coder_setup(study, draw_label), identity=identity)
     for name, batch in batches.items():
         if works := [it for it in batch.work if it.experiment in coded]:
-            stories = (it.story.name for it in works if it.story)
+            stories = (story_of(it).name for it in works)
             sheets = {story: blind_story(study.stories[story]) for story in stories}
             coding = CodingSlice(setup, tuple(dict.fromkeys(it.experiment for it in works)), sheets)
             yield Job("code_batch", name, coding, [name], study.coder.models, local)
@@ -65,7 +66,7 @@ def calls(study: Study, responses: Sequence[Response]) -> Iterator[Unit[object]]
     coded = automatically_coded(study) if study.coder.models else []
     sheets = {name: blind_story(story) for name, story in study.stories.items()}
     outputs = (it for it in responses if it.experiment in coded and not it.problem)
-    texts = dict.fromkeys((sheets[str(it.story)], it.text) for it in outputs)
+    texts = dict.fromkeys((sheets[str(it.place["story"])], it.text) for it in outputs)
     yield from coding_units(study.coder, list(texts), stored_retellings(responses))
     for given in _measuring_slices(study, ""):
         if given.models:

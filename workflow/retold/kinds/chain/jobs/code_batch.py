@@ -6,11 +6,12 @@ from pathlib import Path
 import msgspec
 
 from retold.calls.dispatcher import CallSettings
-from retold.collecting.rows import Collected, stored_retellings
+from retold.collecting.rows import Collected
 from retold.core.files import read_json, write_atomically
 from retold.kinds.chain.coding.automatic import code_all
 from retold.kinds.chain.coding.records import BlindStory, CodedBatch
 from retold.kinds.chain.jobs import CodingSlice
+from retold.kinds.chain.steps import output_of, stored_retellings
 from retold.paths import CALL_SETTINGS
 from retold.tables.columns import OUTPUT
 
@@ -18,7 +19,7 @@ from retold.tables.columns import OUTPUT
 def run(study_slice: Path, collected: Path, result: Path) -> None:
     given = read_json(study_slice, CodingSlice)
     outputs = [
-        (given.sheets[str(response.story)], response)
+        (given.sheets[str(response.place["story"])], response)
         for response in read_json(collected, Collected).responses
         if response.experiment in given.experiments and not response.problem
     ]
@@ -29,8 +30,9 @@ def run(study_slice: Path, collected: Path, result: Path) -> None:
     found = code_all(given.setup, texts, read_json(CALL_SETTINGS, CallSettings), Path(), stored)
 
     codes = [code for sheet, response in outputs for code in found.codes[sheet, response.text]]
+    places = [output_of(response) for _, response in outputs]
     coded = CodedBatch(
-        outputs={name: [getattr(response, name) for _, response in outputs] for name in OUTPUT},
+        outputs={name: [place[name] for place in places] for name in OUTPUT},
         counts=[len(sheet.claims) for sheet, _ in outputs],
         codes={
             "proposition": [claim.id for sheet, _ in outputs for claim in sheet.claims],

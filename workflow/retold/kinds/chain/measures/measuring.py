@@ -10,10 +10,11 @@ from retold.answers.wrappers import unwrapped
 from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import Unit, run_units
 from retold.calls.store import Store
-from retold.collecting.rows import Response, stored_retellings
+from retold.collecting.rows import Response
 from retold.kinds.chain.coding.earlier_calls import unless_stored
 from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.measures.records import Measured, MeasuringSlice, Place, Text, Value
+from retold.kinds.chain.steps import stored_retellings
 from retold.paths import RESPONSES
 from retold.text.language import is_foreign
 from retold.text.layout import plain
@@ -25,11 +26,12 @@ NOT_ENGLISH = "The text or its source is not in English."
 def texts_of(given: MeasuringSlice, responses: Iterable[Response]) -> list[Text]:
     texts = {}
     for it in responses:
-        if it.experiment in given.experiments and it.story and it.chain and it.step:
-            chain = it.experiment, it.model, it.condition, it.story, it.chain
-            source = given.sources[it.story]
+        if it.experiment in given.experiments:
+            story, number = str(it.place["story"]), int(it.place["step"])
+            chain = it.experiment, it.model, it.condition, story, int(it.place["chain"])
+            source = given.sources[story]
             inner = stored_retellings([it]).get(it.text, "")
-            for step, text in ((0, source), (it.step, "" if it.problem else it.text)):
+            for step, text in ((0, source), (number, "" if it.problem else it.text)):
                 if text:
                     texts[*chain, step] = Text(
                         Place(*chain, step), text, source, inner if step else ""
