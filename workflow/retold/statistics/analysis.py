@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import pandas as pd
 from msgspec.structs import replace
 
+from retold.checking.agreement import with_doubts
 from retold.core import registry
 from retold.statistics import over_units
 from retold.statistics.conclusions import concluded
@@ -21,6 +22,8 @@ from retold.tables.files import StoredTables, typed
 
 # A contrast that a kind measures although the config does not name it.
 UNDECLARED = Hypothesis("two_sided", exploratory=True)
+# People's readings of a sample of replies, which can cast doubt on any kind's result.
+CHECKS = "reply_checks"
 LEAST_P = {"least_p": Column("float64", "Needed for the conclusions, and not stored")}
 
 
@@ -47,7 +50,7 @@ def analysis_of(kind: type[Experiment]) -> Any:
 
 def inputs_of(plan: AnalysisPlan) -> set[str]:
     stages = (analysis_of(type(design)) for design in plan.experiments.values())
-    return {name for stage in stages if stage for name in stage.INPUTS}
+    return {CHECKS, *(name for stage in stages if stage for name in stage.INPUTS)}
 
 
 def observed_tables(
@@ -72,6 +75,8 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
     effects = with_pooled(stacked(parts["effects"]), plan)
     if len(effects):
         effects = typed(with_hypotheses(effects, plan), ESTIMATED["effects"] | LEAST_P)
+        checks = tables.get(CHECKS, pd.DataFrame())
+        effects = with_doubts(effects, checks, plan.analysis.alpha)
         parts["effects"] = [concluded(effects, plan.analysis.alpha, plan.tests_lost)]
     return {name: typed(stacked(parts[name]), columns) for name, columns in ESTIMATED.items()}
 

@@ -39,6 +39,8 @@ class AnalysisPlan(Struct, frozen=True):
     automatic_coder: str = registry.DEFAULT_CODER
     # By experiment, registered tests that are no longer made. Holm's adjustment still counts them.
     tests_lost: dict[str, int] = {}
+    # The cells, by experiment, model and condition, that give one prompt the same reply each time.
+    copying: tuple[tuple[str, str, str], ...] = ()
 
 
 def resolve_engine(requested: str) -> Engine:

@@ -1,7 +1,7 @@
 """Designs that run, but cannot answer their question well."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 from retold.kinds.chain.arrangements import least_p
@@ -14,9 +14,9 @@ from retold.kinds.chain.overlap import settled
 from retold.kinds.chain.traits import listed_in
 from retold.reading.values import is_missing
 from retold.study.analysis import Analysis
-from retold.study.pools import pools_of
-from retold.study.reach import PlannedTest, places_of
-from retold.study.records import RESOLUTION_TAGS, Story, Study
+from retold.study.pools import Pool, pools_of
+from retold.study.reach import PlannedTest
+from retold.study.records import RESOLUTION_TAGS, Condition, Story, Study
 from retold.study.schema import Violation
 
 FEW_PROPOSITIONS = 12
@@ -54,28 +54,29 @@ def weaknesses_of(name: str, design: ChainExperiment, study: Study) -> Iterator[
 
 
 def planned_tests(name: str, design: ChainExperiment, study: Study) -> Iterator[PlannedTest]:
-    listed, places = listed_in(design, study), places_of(name, study)
-    method = study.analysis.primary_method
+    listed, analysis = listed_in(design, study), study.analysis
+    pools, method = pools_of(name, design, analysis), analysis.primary_method
+
+    def places(cells: Iterable[Condition], factor: str = "") -> Iterable[Condition | Pool]:
+        """The cells of a pool have one test, unless it compares levels of the pooled factor."""
+        pool_of = {cell: it for it in pools if factor not in it.levels for cell in it.cells}
+        return {(it.model, it.name): it for it in (pool_of.get(c, c) for c in cells)}.values()
+
     for key, contrast in design.contrasts.items():
-        shuffled = _by_shuffling(key, contrast, listed, study.analysis)
-        for model, cells, _ in places:
-            test = shuffled if method in BY_PROPOSITION else PlannedTest(key, model)
-            if method in BY_CHAIN and _has_one_chain(design):
-                test = test._replace(obstacle="Its method needs two chains.", fix="Add chains.")
+        test = PlannedTest(key, "")
+        if method in BY_PROPOSITION:
+            test = _by_shuffling(key, contrast, listed, analysis)
+        elif method in BY_CHAIN and _has_one_chain(design):
+            test = test._replace(obstacle="Its method needs two chains.", fix="Add chains.")
+        for place in places(design.conditions):
             # A pooled or adjusted test is Student's, whose p-value can be smaller than a shuffle's.
-            if test.least_p <= study.analysis.alpha and (cells > 1 or method == "adjusted"):
-                test = test._replace(least_p=0)
-            yield test._replace(model=model)
-    for key, over_steps in design.measure_tests.items():
-        models = [model for model, _, _ in places]
-        if over_steps.factor:
-            # The comparisons within one pool are one test, unless they are of the pooled factor.
-            pools = pools_of(name, design, study.analysis)
-            merged = {c: it for it in pools if over_steps.factor not in it.levels for c in it.cells}
-            homes = (merged.get(pair.home, pair.home) for pair in pairs(design, over_steps))
-            models = sorted(model for model, _ in {(it.model, it.name) for it in homes})
-        test = _over_steps(key, over_steps, design, study)
-        yield from (test._replace(model=model) for model in models)
+            by_t = isinstance(place, Pool) or method == "adjusted"
+            least = 0 if by_t and test.least_p <= analysis.alpha else test.least_p
+            yield test._replace(model=place.model, least_p=least)
+    for key, measured in design.measure_tests.items():
+        homes = [it.home for it in pairs(design, measured)] if measured.factor else design.cells()
+        test = _over_steps(key, measured, design, study)
+        yield from (test._replace(model=it.model) for it in places(homes, measured.factor))
 
 
 def _over_steps(key: str, test: MeasureTest, design: ChainExperiment, study: Study) -> PlannedTest:
