@@ -16,8 +16,8 @@ from retold.tables.columns import CELL, TableRow
 
 CLOSED = "answer"
 WOULD_SETTLE = (
-    "Read those replies in the table `reply_checks`. If the disagreements are rare, check more "
-    "with `retold sheets export --replies 100`; if not, ask for answers in a plainer form."
+    "If the disagreements are rare, have more replies checked, with `retold sheets export "
+    "--replies 100`. If they are not, ask for answers in a plainer form."
 )
 
 
@@ -158,9 +158,14 @@ def _doubt(effect: TableRow, checks: pd.DataFrame, alpha: float) -> str:
     smallest = effect["smallest_effect"]
     if not (explained or (pd.notna(smallest) and 0 < smallest - ends.abs().max() <= shift)):
         return ""
+    far = (
+        f"{100 * shift:.0f} percentage points"
+        if effect["scale"] == "proportion"
+        else f"{shift:.2g}"
+    )
     return (
         f"People read {len(wrong)} of {len(own)} sampled replies otherwise than retold did. "
-        f"Such misreadings could move this effect by up to {shift:.2f}."
+        f"Such misreadings could move this effect by up to {far}."
     )
 
 

@@ -31,7 +31,7 @@ class Folder:
     # In the order of their import.
     returned: list[Returned]
 
-    def marks(self, question: str = "conveyed") -> dict[str, Marks]:
+    def marks(self, question: str) -> dict[str, Marks]:
         """Each coder's latest marks on one question."""
         coders: dict[str, Marks] = {}
         for sheet in self.sheets(question):

@@ -1,7 +1,5 @@
 """Warns of people's codes that no longer apply, because the words that they read have changed."""
 
-from pathlib import Path
-
 import pandas as pd
 
 # In the reason of each such row of the `exclusions` table.
@@ -15,9 +13,3 @@ def lapsed_warnings(exclusions: pd.DataFrame) -> list[str]:
         "count again if the words are put back. Otherwise export a further sample."
         for reason, count in lapsed.groupby("reason")["count"].sum().items()
     ]
-
-
-def lapsed_codes(directory: Path, responses: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
-    from retold.kinds.chain.sheets import outputs
-
-    return outputs.lapsed_codes(directory, responses, listed)

@@ -145,10 +145,6 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     def code(self) -> tuple[bool | None, str | None]:
         return self.present, self.choice
 
-    @property
-    def resolution(self) -> str | None:
-        return self.choice
-
     def is_older_than(self, other: "Mark") -> bool:
         return "" < self.changed < other.changed
 
