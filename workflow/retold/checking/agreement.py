@@ -11,7 +11,7 @@ from retold.checking.lapsed import LAPSED
 from retold.checking.records import ADJUDICATED, Mark
 from retold.checking.replies import ANSWERED, USABLE, Reply, checked_replies, is_set_aside
 from retold.checking.samples import standing_marks
-from retold.collecting.exclusions import SET_ASIDE
+from retold.collecting.rows import SET_ASIDE
 from retold.tables.columns import CELL, TableRow
 
 CLOSED = "answer"

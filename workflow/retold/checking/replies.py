@@ -17,7 +17,7 @@ from retold.checking.layout import NO_SOURCES
 from retold.checking.questions import PracticeItem, Question
 from retold.checking.records import Cell, Form, Mark, Options, Output, Statement
 from retold.checking.samples import standing_marks
-from retold.collecting.exclusions import SET_ASIDE
+from retold.collecting.rows import SET_ASIDE
 from retold.core.files import digest
 from retold.errors import Problem, RetoldError, suggest
 from retold.study.records import Study

@@ -7,6 +7,7 @@ import pandas as pd
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.recorded_reading import AFTER_REFUSAL, REFUSED
+from retold.kinds.chain.steps import output_of
 from retold.kinds.chain.tables.design import MATCHING
 from retold.study.records import AMBIGUOUS, RESOLUTION_TAGS, Study
 from retold.tables.catalogue import OBSERVED
@@ -20,10 +21,10 @@ PLACE = ["story", "chain", "step"]
 def selection_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.DataFrame]:
     for chosen in few_at_a_time(responses[responses["role"] == "selection"]):
         rows = [
-            (*(getattr(r, name) for name in OUTPUT), p.id, p.id in r.details["selected"])
+            (*output_of(r).values(), p.id, p.id in r.details["selected"])
             for r in gathered.replies(chosen)
             if "selected" in r.details
-            for p in gathered.study.stories[str(r.story)].propositions
+            for p in gathered.study.stories[str(r.place["story"])].propositions
         ]
         yield pd.DataFrame(rows, columns=[*OUTPUT, "proposition", "present"]).assign(coder=MATCHING)
 
