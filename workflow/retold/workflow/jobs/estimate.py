@@ -8,8 +8,8 @@ import pandas as pd
 from retold.core.files import read_json, write_atomically
 from retold.errors import suggest
 from retold.paths import DICTIONARY, REFIT_SCRIPT, TABLES
-from retold.registration.evidence import note
-from retold.registration.ledger import read_ledger
+from retold.registration.journal import note
+from retold.registration.lock_file import read_ledger
 from retold.registration.records import RegisteredPlan
 from retold.registration.registered_results import with_registered
 from retold.registration.top_ups import held_to_plan
