@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from retold.study.experiment import stage_of
 from retold.study.pools import SAMPLE, pools_of
-from retold.study.records import Experiment, Study
+from retold.study.records import Condition, Experiment, Model, Study
 from retold.study.schema import Violation
+from retold.study.seeds import shares_one_seed
 
 # A p-value this small passes any adjustment, so it is not worked out exactly.
 NEGLIGIBLE = 1e-6
+COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Units:
     step: float = 1
     # The mean value if there is no effect.
     against: float = 0
+    # Whether all start from the same prompt, and so differ only by the luck of the draw.
+    repeated: bool = True
 
 
 class PlannedTest(NamedTuple):
@@ -63,27 +67,41 @@ def planned_tests(name: str, study: Study) -> list[PlannedTest]:
         return list(own(name, design, study))
     tests = []
     for contrast in design.tests():
-        for model, cells, sampled in places_of(name, study):
-            test, units = PlannedTest(contrast, model), units_of(design, contrast)
-            # A recorded table has as many units as it has, and sampled wordings are units too.
-            recorded = model in study.models and study.models[model].recorded
-            if units and not recorded and (units.count > 1 or not sampled):
+        for cell, cells, sampled in places_of(name, study):
+            test, units = PlannedTest(contrast, cell.model), units_of(design, contrast)
+            # A recorded table has as many units as it has.
+            if units and not study.models[cell.relay[0]].recorded:
+                copies = units.repeated and gives_copies(cell, study)
                 largest = max(units.high - units.against, units.against - units.low)
                 least_p = least_p_of_t(largest * units.count * cells / units.step, units.count - 1)
-                size = f"{units.count} {units.name}"
-                test = PlannedTest(contrast, model, least_p, size, f"Add {units.name}.")
+                size, fix = f"{units.count} {units.name}", f"Add {units.name}."
+                # With one observation in a cell, sampled wordings are the units.
+                if not (sampled and (copies or units.count == 1)):
+                    test = test._replace(least_p=least_p, size=size, fix=fix)
+                if copies and not sampled:
+                    test = test._replace(obstacle=COPIES, fix="Raise the temperature.")
             tests.append(test)
     return tests
 
 
-def places_of(name: str, study: Study) -> list[tuple[str, int, bool]]:
-    """Where each contrast is tested: the model, its cells, and whether they are a sample."""
+def gives_copies(cell: Condition, study: Study) -> bool:
+    """Whether the cell's models give the same reply whenever they are sent the same prompt."""
+
+    def is_fixed(model: Model) -> bool:
+        own = model.settings.get("temperature") if cell.temperature is None else cell.temperature
+        return own == 0 or shares_one_seed(model)
+
+    return all(is_fixed(study.models[name]) for name in cell.relay)
+
+
+def places_of(name: str, study: Study) -> list[tuple[Condition, int, bool]]:
+    """Where each contrast is tested: a cell, how many are pooled with it, and if as a sample."""
     design = study.experiments[name]
     pools = pools_of(name, design, study.analysis)
     alone = (cell for cell in design.cells() if not any(cell in pool.cells for pool in pools))
     return [
-        *((pool.model, len(pool.cells), max(pool.levels.values()) >= SAMPLE) for pool in pools),
-        *((cell.model, 1, False) for cell in alone),
+        *((pool.cells[0], len(pool.cells), max(pool.levels.values()) >= SAMPLE) for pool in pools),
+        *((cell, 1, False) for cell in alone),
     ]
 
 

@@ -9,6 +9,7 @@ from retold.paths import FAILURES
 from retold.registration.records import Registration
 from retold.statistics.plan import AnalysisPlan
 from retold.study.analysis import Analysis
+from retold.study.reach import gives_copies
 from retold.study.records import Price, RunSettings, Study
 from retold.tables.kind_jobs import job_stages
 
@@ -53,7 +54,14 @@ def tables_slice(study: Study, run_settings: RunSettings, draw_label: str) -> Ta
 
 def analysis_plan(study: Study, registration: Registration | None = None) -> AnalysisPlan:
     lost = registration.tests_lost if registration else {}
-    return AnalysisPlan(study.seed, study.analysis, study.experiments, study.coder.kind, lost)
+    copying = tuple(
+        (name, cell.model, cell.name)
+        for name, design in study.experiments.items()
+        for cell in design.cells()
+        if gives_copies(cell, study)
+    )
+    coder = study.coder.kind
+    return AnalysisPlan(study.seed, study.analysis, study.experiments, coder, lost, copying)
 
 
 def without_recordings(study: Study) -> Study:
