@@ -8,9 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from retold.errors import RetoldError
-from retold.registration.evidence import foreign_scores, note
-from retold.registration.journal import read_journal
-from retold.registration.ledger import read_ledger
+from retold.registration.journal import foreign_scores, note, read_journal
+from retold.registration.lock_file import read_ledger
 
 # A run that is killed outright leaves at most this many seconds unnoted, until the next one.
 PERIOD = 60

@@ -11,7 +11,7 @@ from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.mismatches import mismatches_of
 from retold.migrations.stored import stored_by_release
 from retold.registration.enforcement import is_of_another_release
-from retold.registration.ledger import read_ledger
+from retold.registration.lock_file import read_ledger
 from retold.study.load import LoadedStudy
 from retold.study.records import Study
 from retold.text.language import is_foreign
