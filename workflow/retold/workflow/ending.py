@@ -11,6 +11,8 @@ from retold.paths import CALLS_MADE, REPORT
 from retold.tables.calls_made import CallsMade
 
 REASONS_SHOWN = 3
+# An experiment that lost this share of its replies is named.
+HIGH_SHARE = 0.25
 
 
 def name_report_at_exit(workflow: Any, directory: Path) -> None:
@@ -40,4 +42,9 @@ def unusable_shares(made: CallsMade) -> Iterator[str]:
         reasons = [f"{why} ({count:,})" for why, count in it.reasons.items()]
         shown = "; ".join(reasons[:REASONS_SHOWN] + ["and others"] * (len(reasons) > REASONS_SHOWN))
         said = f"Of {it.replies:,} replies from '{name}', {lost:,} ({share}) could not be used"
-        yield f"{said}: {shown}." if lost else f"{said}."
+        high = [
+            f" In the experiment '{experiment}', {own:.0%} could not."
+            for experiment, own in it.shares.items()
+            if own >= HIGH_SHARE
+        ]
+        yield f"{said}: {shown}.{''.join(high)}" if lost else f"{said}."
