@@ -5,16 +5,16 @@ import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from msgspec.structs import asdict
 
 from retold.paths import LOCK
 from retold.registration.lock_file import FORMAT, Frozen, Lock
 from retold.study.experiment import kind_files
 from retold.study.pools import pools_of
+from retold.study.reach import units_of
 from retold.study.records import Experiment
 
-ANY_KIND = """{% for key, hypothesis in experiment.tests().items() %}
-- {{ key | text }} is {{ prediction(hypothesis) }}
-{% endfor %}"""
+ANY_KIND = Path(__file__).with_name("any_kind.md.jinja")
 DIRECTIONS = {"greater": "above zero", "less": "below zero", "two_sided": "not zero"}
 
 
@@ -30,7 +30,7 @@ def preregistration_text(lock: Lock) -> str:
 
     def template_of(design: Experiment) -> Template:
         own = kind_files(type(design), "preregistration.md.jinja")
-        return environment.from_string(own[0].read_text("utf-8") if own else ANY_KIND)
+        return environment.from_string((own[0] if own else ANY_KIND).read_text("utf-8"))
 
     return environment.get_template("preregistration.md.jinja").render(
         lock=lock,
@@ -40,6 +40,8 @@ def preregistration_text(lock: Lock) -> str:
         directions=DIRECTIONS,
         template_of=template_of,
         pools_of=pools_of,
+        units_of=units_of,
+        fields_of=asdict,
     )
 
 
