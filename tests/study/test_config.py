@@ -205,3 +205,13 @@ def test_a_slip_in_a_tag_is_warned_of(tmp_path, slip):
     study.edit("stories/day/propositions.csv", ",negative", f",{slip}")
     said = "\n".join(map(str, weaknesses(load_study(tmp_path))))
     assert f"p1 has the tag '{slip}'" in said and "Did you mean 'negative'?" in said
+
+
+def test_recorded_models_are_one_only_if_they_have_one_table(tmp_path):
+    models = {name: {"backend": "recorded", "transcripts": f"{name}.csv"} for name in "ab"}
+    study = Study(tmp_path, models)
+    for name in "ab":
+        (study / f"{name}.csv").write_text("story,chain,step,text\nday,1,1,A wasp stung Ada.\n")
+    assert set(load_study(tmp_path).study.models) == {"a", "b"}
+    study.set("models.b.transcripts", "a.csv")
+    assert "would share their replies" in "".join(problems(tmp_path))
