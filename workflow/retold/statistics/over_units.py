@@ -17,7 +17,7 @@ from retold.statistics.pooling import UnitValues
 from retold.statistics.unit_values import unit_values
 from retold.statistics.units import Scale, mean_test
 from retold.study.pools import pools_of
-from retold.study.reach import Units, out_of_reach, units_of
+from retold.study.reach import COPIES, Units, out_of_reach, units_of
 from retold.study.records import Experiment
 from retold.tables.catalogue import OBSERVED
 from retold.tables.files import in_parts
@@ -41,8 +41,10 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
             units = units_for(design, contrast)
             for condition in design.cells():
                 cell, alpha = Cell(name, condition.model, condition.name), plan.analysis.alpha
-                values = independent_values(by_cell.get(cell, responses[:0]), design, contrast)
-                result = tested(values, units, alpha)
+                own, copies = by_cell.get(cell, responses[:0]), cell in plan.copying
+                copies &= units.repeated
+                values = independent_values(own, design, contrast, copies)
+                result = tested(values, units, alpha).noting(COPIES if copies else "")
                 # A cell that is too small alone may still be large enough in its pool.
                 if condition not in pooled:
                     size = f"{result.n} {result.unit}"
@@ -79,11 +81,13 @@ def scale_of(units: Units) -> Scale:
     return Scale(units.low - units.against, units.high - units.against, units.step)
 
 
-def independent_values(responses: pd.DataFrame, design: Experiment, contrast: str) -> UnitValues:
-    """One cell's values, less `against`. Units that share a participant are averaged as one."""
+def independent_values(
+    responses: pd.DataFrame, design: Experiment, contrast: str, copies: bool = False
+) -> UnitValues:
+    """One cell's values, less `against`. Copies, and units that share a person, count as one."""
     units = units_for(design, contrast)
     values, scale = unit_values(responses, design, contrast) - units.against, scale_of(units)
-    groups = _sharing_people(responses, values.index)
+    groups = pd.Index([""] * len(values)) if copies else _sharing_people(responses, values.index)
     known, least, most = (
         it.groupby(groups).mean()
         for it in (values, values.fillna(scale.low), values.fillna(scale.high))

@@ -6,10 +6,8 @@ from math import erfc, inf
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
 from retold.study.analysis import Analysis
 from retold.study.pools import SAMPLE, pools_of
-from retold.study.reach import PlannedTest, least_p_of_t
+from retold.study.reach import COPIES, PlannedTest, least_p_of_t
 from retold.study.records import Condition
-
-COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
 
 
 def planned_test(

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from retold.kinds.survey.design import SurveyExperiment, temperature_of
 from retold.kinds.survey.reach import planned_test, unbalanced
 from retold.kinds.survey.recorded import MISSING_CODE, cell_value
-from retold.study.pools import pools_of
-from retold.study.reach import PlannedTest
+from retold.study.reach import PlannedTest, gives_copies, places_of
 from retold.study.records import Study
 from retold.study.schema import Violation
-from retold.study.seeds import shares_one_seed
 
 FEW_ITEMS = 8
 
@@ -70,10 +68,6 @@ def weaknesses_of(name: str, design: SurveyExperiment, study: Study) -> Iterator
 
 
 def planned_tests(name: str, design: SurveyExperiment, study: Study) -> Iterator[PlannedTest]:
-    # A pool is one test, and its first cell stands for it.
-    merged = {cell for pool in pools_of(name, design, study.analysis) for cell in pool.cells[1:]}
-    for cell in (cell for cell in design.conditions if cell not in merged):
-        model = study.models[cell.model]
-        copies = temperature_of(cell, study) == 0 or shares_one_seed(model)
+    for cell, _, _ in places_of(name, study):
         for key in design.contrasts:
-            yield planned_test(name, design, key, cell, copies, study.analysis)
+            yield planned_test(name, design, key, cell, gives_copies(cell, study), study.analysis)

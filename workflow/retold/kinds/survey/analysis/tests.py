@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from retold.kinds.survey.analysis.outcomes import Outcomes
-from retold.kinds.survey.reach import COPIES
 from retold.statistics.estimate import Estimate, Floats, not_estimable
 from retold.statistics.missing import with_worst_case
 from retold.statistics.units import (
@@ -16,6 +15,7 @@ from retold.statistics.units import (
     proportions_test,
     shared_error,
 )
+from retold.study.reach import COPIES
 
 # One cell's answers, or two cells' for the first's effect less the second's.
 Cells = Sequence[Outcomes]
