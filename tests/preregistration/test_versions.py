@@ -271,3 +271,11 @@ def test_an_archive_in_format_2_opens(tmp_path):
     registration = admit(study.folder, tolerate_software=True).registration
     assert [it.data_existed for it in registration.amendments] == [True]
     assert registration.made_exploratory == ("mood/negative_vs_positive",)
+
+
+def test_a_lock_in_format_3_opens(tmp_path):
+    """It has an amendment in format 3, and a journal in format 2."""
+    shutil.unpack_archive(SAMPLES / "lock-3.zip", tmp_path)
+    checked = admit(tmp_path, tolerate_software=True)
+    assert checked.registration.made_exploratory == ("mood/negative_vs_positive",)
+    assert [it.release for it in checked.plan.earlier_results] == ["0.3.0"]

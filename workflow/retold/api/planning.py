@@ -119,7 +119,7 @@ def plan_of(checked: CheckedStudy, folder: Path) -> Plan:
     low, high = (forecast(checked, folder, high) for high in (False, True))
     models = [_model_plan(checked, name, low[name], high[name]) for name in called_models(study)]
     costs = [it.cost for it in models if it.cost]
-    unused = set(store.keys()).difference(*(tally.keys for tally in low.values()))
+    unused = set(store.keys()).difference(*(tally.costs for tally in low.values()))
     budget = None
     if settings.budget is not None and store.root.is_dir():
         budget = Budget(settings.budget, store, prices_of(study.models, settings))
@@ -156,8 +156,8 @@ def _model_plan(checked: CheckedStudy, name: str, low: Tally, high: Tally) -> Mo
     return ModelPlan(
         name,
         model.simulated,
-        len(low.keys),
-        low.spent,
+        len(low.costs),
+        total(low.costs.values()),
         Range(low.calls, high.calls),
         Range(low.read, high.read),
         Range(low.written, high.written),

@@ -1,4 +1,4 @@
-"""What a study has still to spend: it is walked through with stand-ins for the missing replies."""
+"""Counts a study's calls by model, going through it with made-up replies for the missing ones."""
 
 import asyncio
 from collections import defaultdict
@@ -22,8 +22,9 @@ REASONING = 2000
 
 @dataclass
 class Tally:
-    keys: set[str] = field(default_factory=set)
-    spent: float | None = 0.0
+    """One model's calls: the cost of each stored reply by its key, and those still to make."""
+
+    costs: dict[str, float | None] = field(default_factory=dict)
     missing: list[Call] = field(default_factory=list)
     calls: int = 0
     read: int = 0
@@ -50,9 +51,7 @@ class StandIn:
         if stored := self._store.reply_to(call):
             access = self._checked.run_settings.access[ask.model]
             stored = read_for(ask.task, stored, price_of(model, access))
-            tally.keys.add(stored.key)
-            known = tally.spent is not None and stored.cost is not None
-            tally.spent = (tally.spent or 0) + (stored.cost or 0) if known else None
+            tally.costs[stored.key] = stored.cost
             return stored
         tokens = ask.task.forecast(self._high)[1]
         entry = listing(model) if model.hosted else {}
