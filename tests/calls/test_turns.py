@@ -101,6 +101,20 @@ def test_the_simulated_model_answers_in_any_form(tmp_path):
         assert task.pass_on(task.forecast(False)[0]).keys() == {"answer"}
 
 
+def test_cells_that_begin_alike_share_no_draw(tmp_path, monkeypatch):
+    cells = Condition("lab", "", ("lab",)), Condition("lab>other", "", ("lab", "other"))
+    monkeypatch.setattr(Talk, "cells", lambda _: cells)
+    models = {"lab": SIMULATED, "other": Model("simulated", "other")}
+    planned = plan_batches(Study("test", 1, models, {}, {"talk": Talk()}), "", 100).values()
+    units = [unit for batch in planned for unit in units_of(batch, tmp_path)]
+    dispatcher = Dispatcher(
+        models, 1, "", CallSettings(RunSettings(dict.fromkeys(models, Access()))), Store(tmp_path)
+    )
+    rows = combined(run_units(units, dispatcher, "test")).responses
+    assert len({row.key for row in rows}) == 12
+    assert [row.called for row in rows[-3:]] == ["lab", "other", "lab"]
+
+
 def test_the_forecast_counts_every_turn_and_message(provider, tmp_path):
     model = model_at(provider)
     checked = SimpleNamespace(study=study_of(model), draw_label="")

@@ -15,9 +15,9 @@ from retold.calls.failures import (
 )
 from retold.calls.health import Health, backoff, is_blocked
 from retold.calls.limits import Limiter
-from retold.calls.line import Line, ProbeTask
 from retold.calls.records import Call, StoredCall, Usage
 from retold.calls.replies import completion, prompt_tokens, token_limit
+from retold.calls.sending import ProbeTask, Sender
 from retold.calls.under_way import CallsUnderWay
 from retold.calls.watch import Watch
 from retold.errors import Problem, RetoldError
@@ -44,8 +44,8 @@ class CallFailedError(RetoldError):
 class ModelCaller:
     def __init__(self, name: str, model: Model, access: Access, shared: CallsUnderWay) -> None:
         self._access, self._shared = access, shared
-        self.line = Line(name, model, access, shared)
-        self._limiter, self._health = Limiter(access), Health(self.line)
+        self.sender = Sender(name, model, access, shared)
+        self._limiter, self._health = Limiter(access), Health(self.sender)
         self._watch = Watch(name, shared, access.stop_early)
         self._first_call: asyncio.Event | None = None
         # The temperatures at which the model has been found fit for new calls.
@@ -54,7 +54,7 @@ class ModelCaller:
 
     async def draw(self, call: Call) -> StoredCall:
         self._require_fit(call.request.settings.get("temperature"))
-        if not self.line.model.hosted:
+        if not self.sender.model.hosted:
             return await self._draw_in_process(call)
         # The first call goes alone, so that a bad key or setting costs one call.
         while self._first_call and not self._health.proven:
@@ -69,15 +69,15 @@ class ModelCaller:
 
     def _require_fit(self, temperature: float | None) -> None:
         if temperature not in self._fit:
-            line = self.line
-            for setting, cause, fix in problems_at(line.model, temperature):
-                raise self._shared.stop(Problem(f"models.{line.name}.{setting}: {cause}", fix))
+            sender = self.sender
+            for setting, cause, fix in problems_at(sender.model, temperature):
+                raise self._shared.stop(Problem(f"models.{sender.name}.{setting}: {cause}", fix))
             self._fit.add(temperature)
 
     async def _draw_in_process(self, call: Call) -> StoredCall:
         started = time.monotonic()
         try:
-            drawn = self.line.record(call, await self.line.connection.complete(call), started)
+            drawn = self.sender.record(call, await self.sender.connection.complete(call), started)
         except UnfitPromptError as error:
             raise self._failed(call, error.problems[0], started) from None
         with suppress(OSError):
@@ -140,7 +140,7 @@ class ModelCaller:
     def _failed(self, call: Call, problem: Problem, failed_at: float) -> CallFailedError:
         with suppress(OSError):
             raw = completion("", "", "stop", Usage(), error=problem.cause)
-            self._shared.store.note_failure(self.line.record(call, raw, failed_at))
+            self._shared.store.note_failure(self.sender.record(call, raw, failed_at))
         return CallFailedError(problem, call)
 
     async def _attempt(self, call: Call) -> StoredCall:
@@ -152,7 +152,7 @@ class ModelCaller:
             await self._health.no_outage()
             # Another process may have drawn it while this call waited for its turn.
             stored = self._shared.store.get(call.key)
-            worst, seconds = self.line.worst_cost(call), self._access.timeout
+            worst, seconds = self.sender.worst_cost(call), self._access.timeout
             ticket = None if stored else await self._shared.clear_to_send(worst, seconds)
         except BaseException:
             self._limiter.release()
@@ -165,7 +165,7 @@ class ModelCaller:
     async def _send(self, call: Call, expected: int, ticket: str | None) -> StoredCall:
         started = time.monotonic()
         try:
-            drawn = await self.line.send(call, ticket)
+            drawn = await self.sender.send(call, ticket)
             self._failures_in_a_row = 0
             if is_blocked(drawn):
                 await self._require_own_fault(call, drawn)
@@ -202,6 +202,6 @@ class ModelCaller:
 
     async def _keep(self, drawn: StoredCall) -> StoredCall:
         try:
-            return await self._shared.keeper.keep(drawn)
+            return await self._shared.pending.keep(drawn)
         except RetoldError as error:
             raise self._shared.stop(*error.problems) from None

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from retold.calls.budget import Budget
 from retold.calls.caller import ModelCaller
 from retold.calls.keys import build_call
-from retold.calls.line import PROBE, ProbeTask
 from retold.calls.prices import price_of, prices_of
 from retold.calls.reading import read_for
 from retold.calls.records import Identity, PlannedCall, StoredCall
+from retold.calls.sending import PROBE, ProbeTask
 from retold.calls.store import Store
 from retold.calls.under_way import CallsUnderWay
 from retold.core.files import write_atomically
@@ -74,7 +74,7 @@ class Dispatcher:
         self._preparation: asyncio.Task[None] | None = None
         self._prices: dict[str, Price | None] = {}
         self.shared = CallsUnderWay(store)
-        self.shared.keeper.recover()
+        self.shared.pending.recover()
         self.keys: set[str] = set()
         self.reused = 0
         self.drawn = 0
@@ -106,7 +106,7 @@ class Dispatcher:
         while self.shared.in_flight:
             await asyncio.wait(self.shared.in_flight)
         for caller in self._callers.values():
-            await caller.line.connection.close()
+            await caller.sender.connection.close()
 
     def stop_later_jobs(self, error: RetoldError) -> None:
         """A run otherwise goes on after a job fails, so that the healthy units finish."""

@@ -8,8 +8,8 @@ from itertools import count, islice
 from retold.calls.advice import advice
 from retold.calls.credentials import key_variable
 from retold.calls.failures import AttemptError, remedy, wait_asked
-from retold.calls.line import Line
 from retold.calls.records import Call, StoredCall
+from retold.calls.sending import Sender
 from retold.calls.under_way import KEPT
 from retold.core.progress import Notices
 from retold.errors import Problem, RetoldError
@@ -35,8 +35,8 @@ def is_blocked(drawn: StoredCall) -> bool:
 
 
 class Health:
-    def __init__(self, line: Line) -> None:
-        self._line, self._notices = line, Notices()
+    def __init__(self, sender: Sender) -> None:
+        self._sender, self._notices = sender, Notices()
         self._probing = asyncio.Lock()
         self._verdict: RetoldError | None = None
         self.is_barred = False
@@ -73,16 +73,16 @@ class Health:
                     self._outage_over.set()
 
     def problem(self, failure: AttemptError, how_long: str = "") -> Problem:
-        line = self._line
-        cause = f"The model '{line.name}' ({line.model.model}) failed{how_long}. {failure}"
-        fix = advice(failure, line.name, line.model, key_variable(line.model, line.access))
+        sender = self._sender
+        cause = f"The model '{sender.name}' ({sender.model.model}) failed{how_long}. {failure}"
+        fix = advice(failure, sender.name, sender.model, key_variable(sender.model, sender.access))
         return Problem(cause, f"\n{fix} {KEPT}")
 
     def barred(self, probe: StoredCall) -> Problem:
         said = probe.raw.get("retold", {}).get("error") or probe.reply.finish_reason
         cause = (
-            f"The provider of '{self._line.name}' blocks even a harmless prompt, so the account is "
-            f"at fault, and not the study's prompts. It says: {said}"
+            f"The provider of '{self._sender.name}' blocks even a harmless prompt, so the account "
+            f"is at fault, and not the study's prompts. It says: {said}"
         )
         fix = "Ask the provider why. No prompt was recorded as refused for this."
         return Problem(cause, f"\n{fix} {KEPT}")
@@ -90,39 +90,39 @@ class Health:
     def say_waiting(self, failure: AttemptError, seconds: float = PATIENCE) -> None:
         length = f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{seconds:.0f} seconds"
         self._notices.say(
-            f"The model '{self._line.name}' is not answering. {failure}\n"
+            f"The model '{self._sender.name}' is not answering. {failure}\n"
             f"retold tries again for up to {length}. Ctrl-C stops it, and loses nothing."
         )
 
     async def _probe_until_answered(self, like: Call, how_long: str) -> None:
-        line, waited = self._line, 0.0
+        sender, waited = self._sender, 0.0
         for attempts in count(1):
             started = time.monotonic()
             try:
-                probe = await line.shared.protect(line.probe(like))
+                probe = await sender.shared.protect(sender.probe(like))
             except AttemptError as failure:
                 delay = max(backoff(attempts), wait_asked(failure) or 0)
                 waited += time.monotonic() - started + delay
                 patience = self._patience(failure, like)
                 lasting = remedy(failure) not in ("retry", "wait")
-                if lasting or waited > patience or line.shared.stopping:
+                if lasting or waited > patience or sender.shared.stopping:
                     also = f"{how_long}, and on a harmless prompt too"
-                    raise line.shared.stop(self.problem(failure, also)) from None
+                    raise sender.shared.stop(self.problem(failure, also)) from None
                 self._outage_over.clear()
                 self.say_waiting(failure, patience)
             else:
                 if is_blocked(probe):
                     self.is_barred = True
-                    raise line.shared.stop(self.barred(probe))
+                    raise sender.shared.stop(self.barred(probe))
                 self.worked(started)
                 return
             await pause(delay)
 
     def _patience(self, failure: AttemptError, like: Call) -> float:
-        if self._line.access.retries is not None:
+        if self._sender.access.retries is not None:
             return 0.0
         if self.proven or not failure.unreached:
             return PATIENCE
-        stored = islice(self._line.shared.store, REPLIES_SEARCHED)
+        stored = islice(self._sender.shared.store, REPLIES_SEARCHED)
         known = any(it.request.endpoint == like.request.endpoint for it in stored)
         return PATIENCE if known else PATIENCE_AT_FIRST

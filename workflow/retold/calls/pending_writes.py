@@ -18,7 +18,7 @@ TRIES_WITH_A_COPY = 5
 TRIES_WITHOUT = 900
 
 
-class Keeper:
+class PendingWrites:
     def __init__(self, store: Store) -> None:
         self._store, self._notices = store, Notices()
         # While there are any, no new call is sent.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from retold.calls.budget import Budget
-from retold.calls.pending_writes import Keeper
+from retold.calls.pending_writes import PendingWrites
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 
@@ -16,7 +16,7 @@ KEPT = "All finished calls are kept."
 
 class CallsUnderWay:
     def __init__(self, store: Store) -> None:
-        self.store, self.keeper = store, Keeper(store)
+        self.store, self.pending = store, PendingWrites(store)
         self.budget: Budget | None = None
         self.in_flight: set[asyncio.Task[Any]] = set()
         self.stopping = False
@@ -47,7 +47,7 @@ class CallsUnderWay:
             if self.stopping:
                 # This call is about to be cancelled.
                 await asyncio.Event().wait()
-            if self.keeper.unwritten:
+            if self.pending.unwritten:
                 await asyncio.sleep(POLL)
                 continue
             self.store.require_room()

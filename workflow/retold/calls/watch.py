@@ -5,10 +5,10 @@ import time
 
 from retold.calls.advice import going_on
 from retold.calls.failures import AttemptError
-from retold.calls.line import ProbeTask
 from retold.calls.reading import NO_PROBABILITIES, read_for
 from retold.calls.records import Call, StoredCall
 from retold.calls.replies import limit_was_ignored, token_limit
+from retold.calls.sending import ProbeTask
 from retold.calls.under_way import KEPT, CallsUnderWay
 from retold.calls.usage import mapping
 from retold.errors import Problem, RetoldError

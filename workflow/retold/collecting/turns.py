@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -24,7 +24,8 @@ from retold.calls.records import (
 from retold.calls.running import Unit
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response, response_to
-from retold.study.records import Condition, Experiment
+from retold.core.files import digest
+from retold.study.records import Condition, Experiment, Model
 
 # A wider scale is written freely, since a server gives only the 20 likeliest tokens.
 MOST_LABELS = 11
@@ -99,7 +100,11 @@ class Turns:
     return turns.collected()
     """
 
-    def __init__(self, replies: ReplySource, experiment: str, cell: Condition, unit: str) -> None:
+    def __init__(
+        self, replies: ReplySource, experiment: str, cell: Condition, unit: str, relay: str = ""
+    ) -> None:
+        """`relay` is the cell's `relay_digest`, if its models or prompts may take turns."""
+        self._relay = {"relay": relay} if relay else {}
         self._replies, self._experiment, self._cell, self.unit = replies, experiment, cell, unit
         self._taken = 0
         self._rows: list[Response] = []
@@ -130,7 +135,7 @@ class Turns:
         if cell.system_message:
             sent = (Message("system", cell.system_message), *sent)
         keys = tuple(it.key for it in parents if it.key)
-        identity = {"experiment": self._experiment, **place}
+        identity = {"experiment": self._experiment, **place, **self._relay}
         stored = await self._replies.ask(
             PlannedCall(model, sent, identity, task, cell.temperature, keys)
         )
@@ -160,6 +165,14 @@ class Turns:
         return Collected(sorted(self._rows, key=lambda row: row.turn))
 
 
+def relay_digest(cell: Condition, models: Mapping[str, Model]) -> str:
+    """Tells apart cells whose models or prompts begin alike, or they would share first draws."""
+    relay = [models[name] for name in cell.relay]
+    described = [[it.backend, it.model, it.revision, it.base_url, it.settings] for it in relay]
+    own = digest(described)[:16] if len(relay) > 1 else ""
+    return digest([own, cell.template, *cell.later_templates])[:16] if cell.later_templates else own
+
+
 def works_by_cell(name: str, design: Experiment, units: int, turns: int) -> Iterator[Work]:
     """A kind's `works`, if each of its cells has so many units of at most so many turns."""
     for cell in design.cells():
@@ -176,9 +189,10 @@ def numbered_units(
     """
     cell = work.cell
     assert cell
+    relay = relay_digest(cell, batch.models)
 
     async def run(unit: str, replies: ReplySource) -> Collected:
-        turns = Turns(replies, work.experiment, cell, unit)
+        turns = Turns(replies, work.experiment, cell, unit, relay)
         await take_turns(work.design, turns)
         return turns.collected()
 

@@ -11,7 +11,6 @@ from retold.answers.refusals import assess_retelling
 from retold.calls.reading import KEPT_AS_PASSED_ON, NO_LONGER_WHOLE, read_anew
 from retold.calls.records import Message, PassedOn, PlannedCall, Reply, ReplySource, StoredCall
 from retold.calls.store import FORMAT_OF_TURNS
-from retold.migrations.first_wrappers import unwrapped_at_first
 
 # Its texts may hold reasoning, which must not be passed on any further.
 FIRST_FORMAT = 1
@@ -90,6 +89,9 @@ def _retelling(reply: Reply, source: str, declined: bool | None) -> tuple[Reply,
         return replace(reply, changed=changed), {"refusal": True}
     if declined and not declined_at_first(source):
         return reply, {"problem": ENDED_AT_FIRST}
+    # Its patterns are slow to compile, and few studies need them.
+    from retold.migrations.first_wrappers import unwrapped_at_first
+
     # A coder is sent what today's rule finds inside it, since no release stored that.
     return reply, {"unwrapped": unwrapped_at_first(reply.text, source), "for_coders": None}
 

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from retold.calls.records import Identity, ReplySource
 from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Response
-from retold.collecting.turns import FREE_TEXT, Turns, TurnTask
-from retold.core.files import digest
+from retold.collecting.turns import FREE_TEXT, Turns, TurnTask, relay_digest
 from retold.kinds.chain.design import ChainExperiment
 from retold.study.records import Condition, Model, Proposition, Story, Study
 from retold.tables.columns import CELL
@@ -21,7 +20,6 @@ class ChainWork(NamedTuple):
     design: ChainExperiment
     condition: Condition
     story: Story
-    # Tells apart turns of models or prompts that begin alike, or they would share first draws.
     relay_digest: str
 
     def turn(self, step: int) -> tuple[str, str]:
@@ -70,10 +68,7 @@ def stored_retellings(responses: Iterable[Response]) -> dict[str, str]:
 def chain_work(work: Work, batch: Batch) -> ChainWork:
     assert isinstance(work.design, ChainExperiment)
     (condition,) = work.design.conditions
-    models = [batch.models[name] for name in condition.relay]
-    relay = _relay_digest(models) if len(models) > 1 else ""
-    if condition.later_templates:
-        relay = digest([relay, condition.template, *condition.later_templates])[:16]
+    relay = relay_digest(condition, batch.models)
     return ChainWork(work.experiment, work.design, condition, story_of(work), relay)
 
 
@@ -82,22 +77,17 @@ class Chain:
 
     def __init__(self, work: ChainWork, number: int, replies: ReplySource) -> None:
         self._place: Identity = {"story": work.story.name, "chain": number}
-        self._relay = {"relay": work.relay_digest} if work.relay_digest else {}
         unit = f"{work.story.name}, chain {number}"
-        self._turns = Turns(replies, work.experiment, work.condition, unit)
+        self._turns = Turns(replies, work.experiment, work.condition, unit, work.relay_digest)
         self._last: list[Response] = []
 
     async def step(self, number: int, prompt: str, task: TurnTask = FREE_TEXT) -> Response:
-        place = self._place | {"step": number} | self._relay
+        place = self._place | {"step": number}
         row = await self._turns.take(
             prompt, parents=self._last, task=task, place=place, number=number
         )
         self._last = [row]
         return row
-
-
-def _relay_digest(models: Sequence[Model]) -> str:
-    return digest([[m.backend, m.model, m.revision, m.base_url, m.settings] for m in models])[:16]
 
 
 def _as_models_see_it(story: Story, models: Sequence[Model], selection: bool) -> Story:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 from msgspec.structs import asdict, replace
 
@@ -60,7 +59,8 @@ def task_for(design: SurveyExperiment, wording: Wording, repeat: int) -> ItemTas
     order = tuple((at + repeat - 1) % moving if at < moving else at for at in range(len(labels)))
     # An option with a text takes the label of its place. One that is only a label moves with it.
     shown = labels if wording.options else tuple(labels[option] for option in order)
-    answer, form = design.answer, cast(Form, Number())
+    answer = design.answer
+    form: Form = Number()
     if answer.form == "choice":
         form = Choice(shown, tuple(wording.options[it] for it in order if wording.options))
     elif answer.form == "rating":

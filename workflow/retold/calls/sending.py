@@ -1,4 +1,4 @@
-"""One attempt at a call: sent, read, and counted against the budget."""
+"""Makes one attempt at a call: sends it, reads the reply, and counts it against the budget."""
 
 import asyncio
 import secrets
@@ -32,7 +32,7 @@ class ProbeTask(Task, frozen=True):
         return "OK", 50 if high else 2
 
 
-class Line:
+class Sender:
     def __init__(self, name: str, model: Model, access: Access, shared: CallsUnderWay) -> None:
         self.name, self.model, self.access, self.shared = name, model, access, shared
         self._price = price_of(model, access)
