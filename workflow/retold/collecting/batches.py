@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
@@ -18,7 +17,7 @@ from retold.collecting.rows import Collected, SetAside
 from retold.core.files import digest
 from retold.migrations.replies import Upgrading
 from retold.study.experiment import stage_of
-from retold.study.records import Condition, Experiment, Model, Story, Study
+from retold.study.records import Condition, Experiment, Model, Study
 
 
 class Work(Struct, frozen=True):
@@ -36,10 +35,6 @@ class Work(Struct, frozen=True):
     cell: Condition | None = None
     # Anything else that its kind needs. A job gets this as plain JSON.
     material: Any = None
-
-    @property
-    def story(self) -> Story | None:
-        return msgspec.convert(self.material, Story) if self.material else None
 
 
 class Batch(Struct, frozen=True):

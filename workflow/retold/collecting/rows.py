@@ -57,18 +57,6 @@ class Response(Struct, frozen=True, omit_defaults=True):
     # What its kind read from the reply, for that kind's tables.
     details: dict[str, Any] = {}
 
-    @property
-    def story(self) -> Any:
-        return self.place.get("story")
-
-    @property
-    def chain(self) -> Any:
-        return self.place.get("chain")
-
-    @property
-    def step(self) -> Any:
-        return self.place.get("step")
-
 
 class Collected(Struct):
     responses: list[Response] = []
@@ -116,13 +104,6 @@ def _warning(stored: StoredCall) -> str | None:
     if prompt_looks_cut(stored.request, stored.reply):
         return PROMPT_CUT
     return LIMIT_IGNORED if limit_was_ignored(stored.request, stored.reply) else stored.reply.doubt
-
-
-def stored_retellings(responses: Iterable[Response]) -> dict[str, str]:
-    """For each text, the retelling that was stored with it. A model that codes or rates it is
-    sent that, so that a new rule for wrappers pays for no code or rating twice."""
-    inner = ((it.text, it.details.get("for_coders")) for it in responses)
-    return {text: bare or text for text, bare in inner if bare is not None}
 
 
 def combined(parts: Iterable[Collected]) -> Collected:
