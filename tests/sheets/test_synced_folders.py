@@ -8,7 +8,7 @@ import pytest
 
 from retold.checking.returned import import_sheets
 from retold.kinds.chain.sheets.codes import read_sheet_codes
-from retold.registration.ledger import read_ledger
+from retold.registration.lock_file import read_ledger
 from support.coding_sheets import assert_honest, codes, export, fill
 from support.office import refusal, write
 from support.pair_samples import Desk
