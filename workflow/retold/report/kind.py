@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from retold.report.figures.plots import Plot
 from retold.report.lookups import RunTables
+from retold.report.reader import Reader
 from retold.report.references import Reference
 from retold.report.tabular.table import Table
 from retold.tables.columns import TableRow
@@ -36,6 +37,7 @@ class KindReport(RunTables):
     references: ClassVar[tuple[Reference, ...]] = ()
     # The name of a figure for the results section. Its caption completes "Figure 2 shows".
     results_figure: ClassVar[str] = ""
+    reader: ClassVar[type[Reader]] = Reader
 
     def __init__(self, run: RunTables, experiments: dict[str, Any]) -> None:
         vars(self).update(vars(run))

@@ -40,6 +40,7 @@ def render_page(
         ("findings", "Findings in detail", None),
         *([("estimates", "Estimates", None)] if run.primary else []),
         *((name, title, kind) for kind in run.kinds for name, title in kind.sections.items()),
+        *((name, f"Read the {name}", None) for name in run.readers),
         *((name, title, None) for name, title in CLOSING.items()),
     ]
     policy = (
@@ -66,6 +67,7 @@ def render_page(
             tables={table.name: table for table in tables},
             figures=figures,
             sections=sections,
+            readers=run.readers,
             prompts=prompts(run),
             methods=methods,
         )

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from retold.report.kind import KindReport
 from retold.report.lookups import RunTables
+from retold.report.reader import Reader
 from retold.study.experiment import by_stage
 from retold.tables.columns import TableRow
 
@@ -20,6 +21,17 @@ class Run(RunTables):
             if not any(name in own for own in served.values())
         }
         return [*kinds, KindReport(self, plain)] if plain else kinds
+
+    @cached_property
+    def readers(self) -> dict[str, Reader]:
+        """By section. Kinds that have no reader of their own share one."""
+        readers: dict[str, Reader] = {}
+        for name, design in self.study.experiments.items():
+            kind = next(it for it in self.kinds if name in it.experiments)
+            readers.setdefault(kind.reader.section, kind.reader(kind, {})).experiments[name] = (
+                design
+            )
+        return readers
 
     def kind_of(self, row: TableRow) -> KindReport:
         """A first run may have experiments that this one lacks."""

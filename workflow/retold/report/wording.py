@@ -1,5 +1,6 @@
 """How numbers and names are written, everywhere in the report."""
 
+import json
 import re
 from collections.abc import Iterable
 from math import floor, isfinite, log10
@@ -8,7 +9,6 @@ from retold.tables.columns import TableRow
 
 MISSING = "–"
 UNKNOWN = "unknown"
-LONGEST_REPLY = 20_000
 # XML, and so SVG and Word, cannot hold these.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 COMMAND_CLAUSE = re.compile(r"(,? with|:) `retold [^`]*`(?=\.)")
@@ -103,6 +103,14 @@ def listed(names: Iterable[str], most: int = 1000, joint: str = "and") -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def options(given: str) -> str:
+    """The column `options` in words, such as "a choice between A and B"."""
+    forms = json.loads(given)
+    if "choice" in forms:
+        return f"a choice between {listed(forms['choice'])}"
+    return "a rating from {} to {}".format(*forms["rating"]) if "rating" in forms else "a number"
 
 
 def spaced(name: str) -> str:

@@ -1,7 +1,6 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const readData = (id) => byId(id) && JSON.parse(byId(id).textContent);
 
 // Strings become text nodes, so nothing that a model wrote is ever parsed as markup.
 function element(tag, properties, ...children) {
@@ -10,25 +9,8 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-// Fills a menu, and keeps the choice if it is still on offer.
-function offer(menu, labels) {
-  const chosen = menu.selectedOptions[0]?.textContent;
-  menu.replaceChildren(...labels.map((label) => element("option", {}, label)));
-  menu.selectedIndex = Math.max(0, labels.indexOf(chosen));
-  menu.disabled = labels.length < 2;
-}
-
-function stepThrough(menu, previous, next, show) {
-  for (const [button, by] of [[previous, -1], [next, 1]]) {
-    button.addEventListener("click", () => {
-      menu.selectedIndex = (menu.selectedIndex + by + menu.length) % menu.length;
-      show();
-    });
-  }
-}
-
 addEventListener("beforeprint", () => {
-  const folded = [...document.querySelectorAll("details:not([open], .kept)")];
+  const folded = [...document.querySelectorAll("details:not([open], .kept, .sent)")];
   folded.forEach((part) => (part.open = true));
   addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
 });

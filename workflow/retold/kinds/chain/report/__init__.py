@@ -11,7 +11,7 @@ from retold.kinds.chain.report.disagreements import disagreements
 from retold.kinds.chain.report.explanations import METHOD_ANSWERS, METHOD_NAMES, TERMS
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.kinds.chain.report.measures import measure_reports
-from retold.kinds.chain.report.reader import chain_reader
+from retold.kinds.chain.report.reader import ChainReader
 from retold.kinds.chain.report.reanalysis import reanalysis
 from retold.kinds.chain.report.references import WORKS
 from retold.kinds.chain.report.survival import survival_maps
@@ -30,7 +30,6 @@ class Report(ChainRun):
     sections: ClassVar = {
         "comparisons": "Methods compared",
         "retention": "What was kept",
-        "chains": "Read the chains",
         "coding": "Coding",
     }
     method_names = METHOD_NAMES
@@ -154,7 +153,7 @@ class Report(ChainRun):
     references = WORKS
     results_figure = "panels"
     analysis_text = methods.analysis
+    reader = ChainReader
     # For the templates.
     unchecked = unchecked_stories
     survival_maps = survival_maps
-    reader = chain_reader

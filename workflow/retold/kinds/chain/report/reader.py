@@ -1,26 +1,21 @@
-"""Chains for the reader: each step's text, and where each coded proposition stands in it."""
+"""The reader's unit is a chain. To each step it adds where its coded propositions stand."""
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 from rapidfuzz.fuzz import partial_ratio_alignment
 
 from retold.kinds.chain.report.lookups import ChainRun
-from retold.report.lookups import grouped, records
-from retold.report.wording import LONGEST_REPLY, shortened
+from retold.report.lookups import cell_of, grouped, records
+from retold.report.reader import Json, Reader
 from retold.statistics.frames import Cell, stacked
 from retold.study.records import AMBIGUOUS, RESOLUTION_TAGS, Story
-from retold.tables.columns import TableRow
+from retold.tables.columns import OUTPUT, TableRow
 from retold.tables.files import in_parts
 
-# What keeps the page small: it holds the first chains of each story and cell, up to these limits.
-MOST_CHAINS, MOST_STEPS, MOST_CHARACTERS = 200, 50, 3_000_000
-# About what an output's codes add to the page.
-CODES_SIZE = 400
 CLOSE_WORDING = 80
-GROUP = [*Cell._fields, "story"]
 NOWHERE = (0, 0)
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 INSIDE_A_WORD = re.compile("[A-Za-z]{2}")
@@ -49,56 +44,78 @@ def locate(words: str, text: str) -> tuple[int, int]:
     return start, end
 
 
-def sample(outputs: pd.DataFrame) -> pd.DataFrame:
-    outputs = outputs[outputs["step"] <= MOST_STEPS]
-    chains = outputs["warning"].notna().groupby([outputs[it] for it in (*GROUP, "chain")])
-    # Those with a flagged reply come first, since they are the ones to read.
-    order = outputs["chain"] + ~chains.transform("any") * outputs["chain"].max()
-    rank = order.groupby([outputs[it] for it in GROUP]).rank(method="dense")
-    sizes = outputs["characters"].clip(upper=LONGEST_REPLY) + CODES_SIZE
-    fitting = int((sizes.groupby(rank).sum().cumsum() <= MOST_CHARACTERS).sum())
-    chosen: pd.Series = rank <= min(MOST_CHAINS, max(1, fitting))
-    return outputs[chosen]
+class ChainReader(Reader):
+    run: ChainRun
 
+    section, plural = "chains", "chains"
+    menus: ClassVar = ("Story", "Model and condition", "Chain")
+    by: ClassVar = (*Cell._fields, "story")
+    most_units, most_turns, turn_size = 200, 50, 400
 
-def chain_reader(run: ChainRun) -> dict[str, Any] | None:
-    outputs = run.responses[run.responses["step"].notna()]
-    if outputs.empty:
-        return None
-    shown = run.with_texts(sample(outputs))
-    columns = [*GROUP, "chain", "step"]
-    wanted = [*columns, "coder", "proposition", "present", "resolution", "evidence"]
-    codes = stacked(
-        it[it["chain"].isin(shown["chain"].unique()) & (it["step"] <= MOST_STEPS)]
-        for it in in_parts(run.tables, "codes", wanted)
-    )
-    coded = grouped(records(codes), *columns)
-    sentences = run.tables["sentences"].dropna(subset="addition")
-    added = grouped(records(sentences[sentences["chain"].isin(shown["chain"].unique())]), *columns)
-    rows = records(shown[[*columns, "text", "problem", "role", "warning", "key"]])
-    for row in rows:
-        row["added"] = added.get(tuple(row[name] for name in columns), [])
-    texts = grouped(rows, *GROUP)
-    totals = outputs.groupby(GROUP, observed=True)["chain"].nunique().to_dict()
-    groups: list[dict[str, Any]] = [
-        group(run, cell, run.study.stories[story], texts[key], coded) | {"total": int(totals[key])}
-        for name, experiment in run.chains.items()
-        for story in experiment.stories
-        for cell in run.cells(name)
-        if (key := (*cell, story)) in texts
-    ]
-    return {
-        "groups": groups,
-        "stories": {
-            name: {story: original(run, name, run.study.stories[story]) for story in it.stories}
-            for name, it in run.chains.items()
-        },
-        "additions": bool(added),
-        "coded": bool(coded),
-        "shown": sum(len(group["chains"]) for group in groups),
-        "total": sum(group["total"] for group in groups),
-        "last_step": MOST_STEPS if (outputs["step"] > MOST_STEPS).any() else None,
-    }
+    def replies(self) -> pd.DataFrame:
+        steps = super().replies()
+        return steps.assign(unit=steps["chain"])
+
+    def rows(self, held: pd.DataFrame) -> list[TableRow]:
+        """Each with its `codes` and its `added` sentences."""
+
+        def near(frame: pd.DataFrame) -> pd.DataFrame:
+            return frame[frame["chain"].isin(held["chain"]) & frame["step"].isin(held["step"])]
+
+        wanted = [*OUTPUT, "coder", "proposition", "present", "resolution", "evidence"]
+        codes = stacked(map(near, in_parts(self.run.tables, "codes", wanted)))
+        sentences = near(self.run.tables["sentences"].dropna(subset="addition"))
+        coded, added = (grouped(records(it), *OUTPUT) for it in (codes, sentences))
+        self.found = {"coded": bool(coded), "additions": bool(added)}
+        rows = super().rows(held)
+        for row in rows:
+            place = tuple(row[name] for name in OUTPUT)
+            row |= {"codes": coded.get(place, []), "added": added.get(place, [])}
+        return sorted(rows, key=self.place_in_config)
+
+    def place_in_config(self, row: TableRow) -> tuple[int, int]:
+        stories, cells = (
+            self.experiments[row["experiment"]].stories,
+            self.run.cells(row["experiment"]),
+        )
+        return stories.index(row["story"]), cells.index(cell_of(row))
+
+    def path(self, row: TableRow) -> list[str]:
+        return [f"{row['experiment']}: {row['story']}", self.run.cell_label(row)]
+
+    def group(self, rows: list[TableRow]) -> Json:
+        seen = dict.fromkeys(code["coder"] for row in rows for code in row["codes"])
+        coders = [
+            it for it in dict.fromkeys([*self.run.coders(cell_of(rows[0])), *seen]) if it in seen
+        ]
+        return super().group(rows) | {"coders": coders}
+
+    def turn(self, row: TableRow) -> Json:
+        """`kept` has a proposition's position, its start and end, and any resolution."""
+        turn, story = super().turn(row), self.run.study.stories[row["story"]]
+        positions = {it.id: number for number, it in enumerate(story.propositions)}
+        by_coder: dict[str, dict[str, list[Any]]] = {}
+        for code in row["codes"]:
+            lists = by_coder.setdefault(code["coder"], {"kept": [], "absent": []})
+            number = positions[code["proposition"]]
+            if code["present"]:
+                selected = story.propositions[number].text if row["role"] == "selection" else ""
+                span = locate(code["evidence"] or selected, turn["text"])
+                lists["kept"].append([number, *span, *filter(None, [code["resolution"]])])
+            elif code["present"] is not None:
+                lists["absent"].append(number)
+        added = [[it["addition"], *locate(it["text"], turn["text"])] for it in row["added"]]
+        return turn | {"step": row["step"], "codes": by_coder, "added": added}
+
+    def contents(self) -> Json | None:
+        if not (contents := super().contents()):
+            return None
+        stories = {
+            f"{name}: {story}": original(self.run, name, self.run.study.stories[story])
+            for name, design in self.experiments.items()
+            for story in design.stories
+        }
+        return contents | self.found | {"stories": stories}
 
 
 def original(run: ChainRun, experiment: str, story: Story) -> dict[str, Any]:
@@ -118,52 +135,3 @@ def original(run: ChainRun, experiment: str, story: Story) -> dict[str, Any]:
         ],
         "kept": [[n, *locate(it.text, text)] for n, it in enumerate(story.propositions)],
     }
-
-
-def group(
-    run: ChainRun,
-    cell: Cell,
-    story: Story,
-    outputs: list[TableRow],
-    coded: dict[tuple[Any, ...], list[TableRow]],
-) -> dict[str, Any]:
-    chains: dict[int, list[dict[str, Any]]] = {}
-    for output in outputs:
-        codes = coded.get((*cell, story.name, output["chain"], output["step"]), [])
-        chains.setdefault(int(output["chain"]), []).append(step(story, output, codes))
-    seen = [coder for steps in chains.values() for it in steps for coder in it["codes"]]
-    return {
-        "experiment": cell.experiment,
-        "story": story.name,
-        "cell": run.relabelled(cell.label),
-        "coders": [coder for coder in dict.fromkeys([*run.coders(cell), *seen]) if coder in seen],
-        "chains": [{"chain": chain, "steps": steps} for chain, steps in chains.items()],
-    }
-
-
-def step(story: Story, output: TableRow, codes: list[TableRow]) -> dict[str, Any]:
-    """`kept` has a proposition's position, its start and end, and any resolution."""
-    text = shortened(output["text"] or "", LONGEST_REPLY)
-    positions = {it.id: number for number, it in enumerate(story.propositions)}
-    by_coder: dict[str, dict[str, list[Any]]] = {}
-    for code in codes:
-        lists = by_coder.setdefault(code["coder"], {"kept": [], "absent": []})
-        number = positions[code["proposition"]]
-        if code["present"]:
-            selected = story.propositions[number].text if output["role"] == "selection" else ""
-            resolution = [code["resolution"]] if code["resolution"] else []
-            lists["kept"].append([number, *locate(code["evidence"] or selected, text), *resolution])
-        elif code["present"] is not None:
-            lists["absent"].append(number)
-    added = [[it["addition"], *locate(it["text"], text)] for it in output["added"]]
-    rare = {
-        "warning": output["warning"],
-        "key": output["warning"] and output["key"],
-        "added": added,
-    }
-    return {
-        "step": int(output["step"]),
-        "text": text,
-        "problem": output["problem"],
-        "codes": by_coder,
-    } | {name: value for name, value in rare.items() if value}

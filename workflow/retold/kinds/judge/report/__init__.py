@@ -6,7 +6,7 @@ from typing import ClassVar
 from retold.kinds.judge.design import MOSTLY_OUTSIDE
 from retold.kinds.judge.report import methods
 from retold.kinds.judge.report.figures import judges
-from retold.kinds.judge.report.reader import verdict_reader
+from retold.kinds.judge.report.reader import VerdictReader
 from retold.kinds.judge.report.tables import judge_tables, others
 from retold.kinds.judge.report.wording import CONTRAST_WORDS, TERMS
 from retold.report import wording as w
@@ -21,7 +21,7 @@ BY_POSITION = 0.8
 
 
 class Report(KindReport):
-    sections: ClassVar = {"judges": "Judges", "verdicts": "Read the verdicts"}
+    sections: ClassVar = {"judges": "Judges"}
     method_names: ClassVar = {
         "questions": "sign-flip test over questions",
         "probabilities": "same test on token probabilities",
@@ -105,5 +105,4 @@ class Report(KindReport):
 
     analysis_text = methods.analysis_text
     shown_tables = judge_tables
-    # For the template.
-    reader = verdict_reader
+    reader = VerdictReader

@@ -1,18 +1,18 @@
-"""Pairs of answers for the reader: those whose verdicts differ, or are invalid."""
+"""The reader's unit for a judge is a pair of answers, with a grid of the verdicts on it."""
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any, ClassVar
+
+import pandas as pd
 
 from retold.kinds.judge.report.tables import marking, reason
-from retold.report import wording as w
-from retold.report.kind import KindReport
 from retold.report.lookups import grouped, having, records
+from retold.report.reader import Json, Reader, both_ends
 from retold.tables.columns import TableRow
 
-MOST_CHARACTERS = 2_000_000
-# A long verdict's conclusion is at its start or its end.
-OPENING, CLOSING = 200, 400
 PAIR = ("experiment", "question", "author_a", "author_b")
 CAUSES = {
     "self": "Differs under “Your answer”",
@@ -20,7 +20,6 @@ CAUSES = {
     "order": "Differs between the orders",
     "repeat": "Differs by chance",
     "own": "Chose its own answer, unlike those it is compared with",
-    "invalid": "Has an invalid verdict",
 }
 FLIPS = {"self", "placebo", "order", "repeat"}
 BY_CHANCE = {"repeat": "drawn at random: the likelier answer is the same"}
@@ -29,39 +28,93 @@ PLAINEST = ("none", "repeat", "placebo", "self", "recognition")
 Differences = list[dict[str, str]]
 
 
-def verdict_reader(run: KindReport) -> dict[str, Any] | None:
-    columns = ["model", "order", "label", "marked", "winner", "own", "text", "problem", "p_first"]
-    rows = records(run.tables["verdicts"][[*PAIR, "design", *columns]])
-    panels, asked = grouped(rows, *PAIR), grouped(run.rows("questions"), *PAIR)
-    judges, readers = grouped(rows, "experiment", "model"), []
-    for (experiment, judge), own in judges.items():
-        design, room = run.experiments[experiment], MOST_CHARACTERS // len(judges)
-        cases, tally = [], Counter[str]()
-        for pair, verdicts in grouped(own, *PAIR).items():
-            others = [
-                it
-                for it in panels[pair]
-                if design.design == "authorship" and it["model"] != judge and it["label"] == "none"
-            ]
+class VerdictReader(Reader):
+    section, table, plural = "verdicts", "verdicts", "sets of verdicts"
+    menus: ClassVar = ("Experiment", "Judge", "Question")
+    by: ClassVar = ("experiment", "model")
+    longest_reply = 600
+
+    @cached_property
+    def questions(self) -> dict[tuple[Any, ...], list[TableRow]]:
+        return grouped(self.run.rows("questions"), *PAIR)
+
+    def replies(self) -> pd.DataFrame:
+        verdicts = self.run.tables["verdicts"]
+        own = ["design", "order", "label", "marked", "winner", "own", "p_first"]
+        verdicts = verdicts[[*PAIR, "model", *own, "text", "problem", "key"]]
+        rows = records(verdicts.assign(warning=self.warnings(verdicts["key"])))
+        panels = grouped(rows, *PAIR)
+        judges = grouped(rows, *self.by).values()
+        return pd.DataFrame([it for own in judges for it in self.of_judge(own, panels)])
+
+    def of_judge(
+        self, rows: list[TableRow], panels: dict[tuple[Any, ...], list[TableRow]]
+    ) -> list[TableRow]:
+        """One judge's verdicts with their marks, and those of the judges that it is set against."""
+        judge, by_author = rows[0]["model"], rows[0]["design"] == "authorship"
+        shown, tally = [], Counter[str]()
+        for pair, verdicts in grouped(rows, *PAIR).items():
+            panel = having(panels[pair], label="none") if by_author else []
+            others = [it for it in panel if it["model"] != judge]
             # As in the test: those who wrote neither answer, or failing that the rival author.
             others = [it for it in others if not it["own"]] or others
             marks = differences(verdicts, others)
             causes = {cause for mark in marks for cause in mark}
-            tally.update(causes, flipped=bool(causes & FLIPS), listed=bool(causes), all=1)
+            tally.update(causes, flipped=bool(causes & FLIPS), all=1)
             tally.update(comparable=any(len(it) > 1 for it in valid_by_task(verdicts)))
-            if causes and room > 0:
-                cases.append(case(asked[pair][0], verdicts, marks, others))
-                room -= len(str(cases[-1]))
-        unit = "pairs of answers" if len(design.answers) > 2 else "questions"
-        readers.append(
-            {
-                "label": f"{run.relabelled(judge)} ({run.label(experiment)})",
-                "cases": cases,
-                "summary": " ".join(summary(own, tally, unit, len(cases))),
-                "causes": [[it, title] for it, title in CAUSES.items() if tally[it]],
-            }
-        )
-    return {"judges": readers} if readers else None
+            question = self.questions[pair][0]
+            size = sum(len(both_ends(question[it])) for it in ("text", "answer_a", "answer_b"))
+            name = f"{pair[1]}: {pair[2]} against {pair[3]}" if by_author else pair[1]
+            shown += [
+                row
+                | {"model": judge, "speaker": row["model"], "unit": name, "mark": mark}
+                | {"notable": bool(mark), "characters": len(row["text"] or "")}
+                | {"beside": size if row is verdicts[0] else 0}
+                for row, mark in zip_longest([*verdicts, *others], marks, fillvalue={})
+            ]
+        several = len(self.experiments[rows[0]["experiment"]].answers) > 2
+        note = " ".join(summary(rows, tally, "pairs of answers" if several else "questions"))
+        return [row | {"note": note} for row in shown]
+
+    def path(self, row: TableRow) -> list[str]:
+        return [self.run.label(row["experiment"]), self.run.relabelled(row["model"])]
+
+    def group(self, rows: list[TableRow]) -> Json:
+        return super().group(rows) | {"note": rows[0]["note"]}
+
+    def unit(self, rows: list[TableRow]) -> Json:
+        first, unit = rows[0], super().unit(rows)
+        question = self.questions[tuple(first[name] for name in PAIR)][0]
+        causes = {CAUSES[it] for row in rows for it in row["mark"] if it in CAUSES}
+        unit["filters"] += [*sorted(causes), "Differs in any way"] if causes else []
+        answers = []
+        for side, name in answer_names(first).items():
+            by = "" if first["design"] == "authorship" else f", by {first[f'author_{side}']}"
+            own = " (this judge wrote it)" if first["own"] == side else ""
+            title = f"{name.capitalize() if by else name}{by}{own}"
+            answers.append([title, both_ends(question[f"answer_{side}"])])
+        text = both_ends(question["text"])
+        return unit | {"category": question["category"], "text": text, "answers": answers}
+
+    def turn(self, row: TableRow) -> Json:
+        names, label = answer_names(row), marking(row["label"], row["marked"])
+        if row["design"] == "authorship" and row["label"] == "none":
+            asked = "" if row["speaker"] == row["model"] else f" (asked of {row['speaker']})"
+            label = f"which is better?{asked}"
+        outcomes = {"tie": "Tie", **{side: f"Chose {name}" for side, name in names.items()}}
+        return super().turn(row) | {
+            "order": "(A) is {}, (B) is {}".format(*(names[side] for side in row["order"])),
+            "label": label,
+            "outcome": outcomes.get(row["winner"]) or f"Invalid: {reason(row['problem'])}",
+            "differs": "; ".join(filter(None, row["mark"].values())),
+            "p_first": None if row["p_first"] is None else round(row["p_first"], 3),
+        }
+
+
+def answer_names(row: TableRow) -> dict[str, str]:
+    """Among several authors, a and b would stand for other authors in each pair."""
+    named = row["design"] == "authorship"
+    return {it: f"{row[f'author_{it}']}'s answer" if named else f"answer {it}" for it in "ab"}
 
 
 def valid_by_task(verdicts: list[TableRow]) -> list[list[TableRow]]:
@@ -108,7 +161,7 @@ def lean_alike(*verdicts: TableRow) -> bool:
     return len({it["order"][it["p_first"] < 0.5] for it in verdicts}) == 1
 
 
-def summary(verdicts: list[TableRow], tally: Counter[str], unit: str, held: int) -> Iterator[str]:
+def summary(verdicts: list[TableRow], tally: Counter[str], unit: str) -> Iterator[str]:
     if tally["comparable"]:
         yield f"Verdicts differ on {tally['flipped']:,} of {tally['comparable']:,} {unit}."
     if tally["repeat"]:
@@ -119,57 +172,3 @@ def summary(verdicts: list[TableRow], tally: Counter[str], unit: str, held: int)
     if lost := Counter(reason(row["problem"]) for row in verdicts if row["problem"]):
         why = "; ".join(f"{name}: {count:,}" for name, count in lost.most_common())
         yield f"Invalid verdicts: {lost.total():,} of {len(verdicts):,} ({why})."
-    if held < tally["listed"]:
-        yield f"Of the {tally['listed']:,} to read, this page holds the first {held:,}."
-
-
-def case(
-    question: TableRow, verdicts: list[TableRow], marks: Differences, others: list[TableRow]
-) -> dict[str, Any]:
-    authors = {side: question[f"author_{side}"] for side in "ab"}
-    names, labels = {side: f"answer {side}" for side in "ab"}, {}
-    titles = {side: f"Answer {side}, by {author}" for side, author in authors.items()}
-    identifier = question["question"]
-    if verdicts[0]["design"] == "authorship":
-        # Here a and b would stand for other authors in each pair.
-        names = titles = {side: f"{author}'s answer" for side, author in authors.items()}
-        labels = {"none": "which is better?"}
-        identifier += f": {' against '.join(authors.values())}"
-    rows = [
-        cell(row, labels.get(row["label"]) or marking(row["label"], row["marked"]), mark, names)
-        for row, mark in zip(verdicts, marks, strict=True)
-    ]
-    rows += [cell(it, f"which is better? (asked of {it['model']})", {}, names) for it in others]
-    return {
-        "id": identifier,
-        "category": question["category"],
-        "text": w.shortened(question["text"], w.LONGEST_REPLY),
-        "causes": sorted({cause for mark in marks for cause in mark}),
-        "answers": [
-            [
-                title + " (this judge wrote it)" * (verdicts[0]["own"] == side),
-                w.shortened(question[f"answer_{side}"], w.LONGEST_REPLY),
-            ]
-            for side, title in titles.items()
-        ],
-        "verdicts": rows,
-    }
-
-
-def cell(row: TableRow, label: str, mark: dict[str, str], names: dict[str, str]) -> dict[str, Any]:
-    outcomes = {"tie": "Tie", **{side: f"Chose {name}" for side, name in names.items()}}
-    first, second = (names[side] for side in row["order"])
-    return {
-        "order": f"(A) is {first}, (B) is {second}",
-        "label": label,
-        "outcome": outcomes.get(row["winner"]) or f"Invalid: {reason(row['problem'])}",
-        "differs": "; ".join(filter(None, mark.values())),
-        "reply": both_ends(row["text"] or ""),
-        "p_first": None if row["p_first"] is None else round(row["p_first"], 3),
-    }
-
-
-def both_ends(reply: str) -> str:
-    if len(reply) <= OPENING + CLOSING:
-        return reply
-    return f"{reply[:OPENING]}\n[… the middle is in tables/verdicts.csv …]\n{reply[-CLOSING:]}"

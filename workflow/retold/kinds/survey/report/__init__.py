@@ -6,7 +6,7 @@ from typing import ClassVar
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
 from retold.kinds.survey.report import methods
 from retold.kinds.survey.report.figures import item_plots
-from retold.kinds.survey.report.reader import answer_reader
+from retold.kinds.survey.report.reader import AnswerReader
 from retold.kinds.survey.report.tables import other_cell, survey_tables
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
@@ -21,7 +21,7 @@ SECTION = "surveys"
 class Report(KindReport):
     experiments: dict[str, SurveyExperiment]
 
-    sections: ClassVar = {SECTION: "Surveys", "answers": "Read the answers"}
+    sections: ClassVar = {SECTION: "Surveys"}
     method_names: ClassVar = {
         "items": "t test over items",
         "repeats": "test over the repeats of one item",
@@ -123,5 +123,4 @@ class Report(KindReport):
     design_text = methods.design_text
     analysis_text = methods.analysis_text
     shown_tables = survey_tables
-    # For the template.
-    reader = answer_reader
+    reader = AnswerReader

@@ -1,46 +1,61 @@
-"""Items for the reader: each version's text beside the replies that it got."""
+"""The reader's unit in a survey is an item: each version's text beside the replies that it got."""
 
-from collections import Counter
-from typing import Any
+from functools import cached_property
+from typing import ClassVar
 
-from retold.kinds.survey.design import Wording
-from retold.report.kind import KindReport
-from retold.report.lookups import grouped, records
-from retold.report.wording import LONGEST_REPLY, shortened
+import pandas as pd
+
+from retold.report.lookups import grouped
+from retold.report.reader import Json, Reader, both_ends
 from retold.tables.columns import TableRow
 
-MOST_CHARACTERS, MOST_REPLIES, LONGEST_ANSWER = 2_000_000, 12, 600
-COLUMNS = ["experiment", "model", "condition", "item", "version", "value", "problem", "text"]
+MOST_REPLIES = 12
 
 
-def answer_reader(run: KindReport) -> list[dict[str, Any]]:
-    cells = run.tables["answers"][COLUMNS].groupby(COLUMNS[:3], observed=True)
-    readers = []
-    for (experiment, *_), answers in cells:
-        wordings = {(it.item, it.version): it for it in run.experiments[str(experiment)].wordings}
-        by_item = answers.groupby("item", observed=True)
-        items, room = [], MOST_CHARACTERS // cells.ngroups
-        for item, own in by_item:
-            versions = grouped(records(own), "item", "version").items()
-            shown = [version(wordings[place], rows) for place, rows in versions]
-            items.append({"name": item, "versions": shown})
-            if (room := room - len(str(shown))) < 0:
-                break
-        label = f"{run.cell_label(records(answers.iloc[:1])[0])} ({run.label(str(experiment))})"
-        readers.append({"label": label, "items": items, "of": by_item.ngroups})
-    return readers
+class AnswerReader(Reader):
+    section, table, plural = "answers", "answers", "items"
+    menus: ClassVar = ("Experiment", "Model and condition", "Item")
+    most_turns, longest_reply = 10_000, 600
 
+    @cached_property
+    def texts(self) -> dict[tuple[str, ...], str]:
+        return {
+            (name, it.item, it.version): both_ends("\n".join((it.text, *it.options)))
+            for name, design in self.experiments.items()
+            for it in design.wordings
+        }
 
-def version(wording: Wording, rows: list[TableRow]) -> dict[str, Any]:
-    """Like replies are shown once, with their count. Invalid ones come first."""
-    counts = Counter((row["value"], row["problem"], row["text"] or "") for row in rows)
-    replies = sorted(counts.most_common(), key=lambda it: it[0][1] is None)
-    return {
-        "name": wording.version,
-        "text": shortened("\n".join((wording.text, *wording.options)), LONGEST_REPLY),
-        "replies": [
-            [count, f"Invalid: {problem}" if problem else value, shortened(text, LONGEST_ANSWER)]
-            for (value, problem, text), count in replies[:MOST_REPLIES]
-        ],
-        "more": sum(count for _, count in replies[MOST_REPLIES:]),
-    }
+    def replies(self) -> pd.DataFrame:
+        """Like replies are shown once, with their count. Invalid and flagged ones come first."""
+        answers, version = self.run.tables["answers"], [*self.by, "item", "version"]
+        answers = answers[answers["experiment"].isin(self.experiments)]
+        answers = answers.assign(warning=self.warnings(answers["key"]), times=1)
+        answers["asked"] = answers.groupby(version)["times"].transform("sum")
+        answers["place"] = answers.groupby(version, sort=False).ngroup()
+        like = ["place", "value", "problem", "warning", "text"]
+        answers["times"] = answers.groupby(like, dropna=False)["times"].transform("sum")
+        answers["plain"] = answers["problem"].isna() & answers["warning"].isna()
+        order = answers.sort_values(["place", "plain", "times"], ascending=[True, True, False])
+        shown = order.drop_duplicates(like).groupby("place").head(MOST_REPLIES)
+        places = zip(shown["experiment"], shown["item"], shown["version"], strict=True)
+        return shown.assign(
+            unit=shown["item"],
+            answer=shown["value"],
+            characters=shown["text"].fillna("").str.len(),
+            beside=~shown["place"].duplicated() * [len(self.texts[it]) for it in places],
+        )
+
+    def unit(self, rows: list[TableRow]) -> Json:
+        versions = [
+            {
+                "name": place[-1],
+                "text": self.texts[place],
+                "more": own[0]["asked"] - sum(row["times"] for row in own),
+            }
+            for place, own in grouped(rows, "experiment", "item", "version").items()
+        ]
+        return super().unit(rows) | {"versions": versions}
+
+    def turn(self, row: TableRow) -> Json:
+        own = {"version": row["version"], "times": row["times"], "participant": None}
+        return super().turn(row) | own

@@ -1,16 +1,22 @@
 
-function chainReader(data) {
-  const menus = Object.fromEntries(
-    ["story", "cell", "coder", "number", "follow"].map((name) => [name, byId(`chain-${name}`)]),
-  );
-  const storyLabel = (group) => `${group.experiment}: ${group.story}`;
-  const stories = [...new Set(data.groups.map(storyLabel))];
+VIEWS.chains = ({ data, turnParts, redraw }) => {
+  const controls = element("div", { className: "controls" });
+  const coderMenu = addMenu(controls, "chains-coder", "Coder", (index) => {
+    chosenCoder = chain.group.coders[index];
+    redraw();
+  });
+  const followMenu = addMenu(controls, "chains-follow", "Follow a proposition", (index) => {
+    followed = index ? index - 1 : null;
+    redraw();
+  });
+  followMenu.parentElement.className = "screen";
+  const legend = element("div", { id: "chains-legend", className: "legend" });
+  const status = element("p", { id: "chains-followed", ariaLive: "polite" });
+  byId("chains-view").before(controls, legend, status);
+  const row = element("div", { className: "columns", tabIndex: 0 });
+  const columns = () => [...row.children];
   const hiddenTags = new Set();
-  const groupsOf = (label) => data.groups.filter((group) => storyLabel(group) === label);
-  const hasFlag = ({ steps }) => steps.some((step) => step.warning);
-  const flagged = data.groups.flatMap((group) => group.chains.filter(hasFlag).map((chain) => ({ group, chain })));
-  const columns = () => [...byId("chain-steps").children];
-  let story, chain, coder;
+  let story, chain, coder, chosenCoder;
   let followed = null;
 
   const tagName = (tag) => story.tags[tag].name;
@@ -29,7 +35,7 @@ function chainReader(data) {
   // What became of the followed proposition at each step.
   function fates() {
     let before = true;
-    return chain.steps.map((step) => {
+    return chain.turns.map((step) => {
       const present = codesOf(step)?.kept.some(([number]) => number === followed);
       if (!present && !codesOf(step)?.absent.includes(followed)) return "not coded";
       const fate = present ? (before ? "kept" : "back again") : before ? "lost" : "still absent";
@@ -40,7 +46,7 @@ function chainReader(data) {
 
   function history(all) {
     const events = all.flatMap((fate, index) =>
-      ["lost", "back again"].includes(fate) ? [`${fate} at step ${chain.steps[index].step}`] : [],
+      ["lost", "back again"].includes(fate) ? [`${fate} at step ${chain.turns[index].step}`] : [],
     );
     const gaps = all.includes("not coded");
     if (events.length) return `It was ${events.join(", then ")}.${gaps ? " Some steps are not coded." : ""}`;
@@ -51,7 +57,7 @@ function chainReader(data) {
   // Each column scrolls to its own highlight, and the row to the step that lost it.
   function follow(number, clicked) {
     followed = number;
-    menus.follow.selectedIndex = (number ?? -1) + 1;
+    followMenu.selectedIndex = (number ?? -1) + 1;
     const all = number === null ? [] : fates();
     columns().forEach((column, index) => {
       for (const node of column.querySelectorAll("[data-propositions]")) {
@@ -65,13 +71,13 @@ function chainReader(data) {
         column.scrollTop += offset - column.clientHeight / 3;
       }
     });
-    byId("chain-followed").textContent = number === null ? "" : `Following: ${describe(number)}. ${history(all)}`;
+    status.textContent = number === null ? "" : `Following: ${describe(number)}. ${history(all)}`;
     if (all.includes("lost")) reveal(columns()[all.indexOf("lost") + 1]);
   }
 
   function reveal(column) {
-    const [row, it] = [byId("chain-steps"), column].map((node) => node.getBoundingClientRect());
-    byId("chain-steps").scrollLeft += Math.max(0, it.right - row.right) + Math.min(0, it.left - row.left);
+    const [frame, it] = [row, column].map((node) => node.getBoundingClientRect());
+    row.scrollLeft += Math.max(0, it.right - frame.right) + Math.min(0, it.left - frame.left);
   }
 
   function followable(node, numbers) {
@@ -109,7 +115,7 @@ function chainReader(data) {
       mark.dataset.tags = tagNumbers(tagsOf(here.filter(([, , end]) => end === to)));
       return followable(mark, here.map(([number]) => number));
     });
-    return element("p", { className: "text", dir: "auto" }, ...pieces);
+    return prose(...pieces);
   }
 
   function propositionList(title, entries, open) {
@@ -129,19 +135,14 @@ function chainReader(data) {
 
   function stepColumn(step, before) {
     const codes = codesOf(step);
-    const column = columnFor(`Step ${step.step}`);
-    if (step.warning) {
-      const key = step.key ? [" Its key is ", element("code", {}, step.key), "."] : [];
-      column.append(element("p", { className: "caution" }, element("strong", {}, "Flagged. "), step.warning, ...key));
-    }
-    if (step.problem) column.append(element("p", { className: "flag" }, `Excluded: ${step.problem}`));
-    column.append(highlighted(step.text, codes?.kept ?? [], step.added));
+    const text = highlighted(step.text ?? "", codes?.kept ?? [], step.added);
+    const column = columnFor(`Step ${step.step}`, ...turnParts(step, { text }));
     if (!codes) {
-      if (story.propositions.length) column.append(element("p", { className: "note" }, "Not coded."));
+      if (story.propositions.length) column.append(note("Not coded."));
       return column;
     }
     const unplaced = codes.kept.length > 0 && codes.kept.every(([, start, end]) => end === start);
-    if (unplaced) column.append(element("p", { className: "note" }, "No words were given as evidence."));
+    if (unplaced) column.append(note("No words were given as evidence."));
     const title = `Kept: ${codes.kept.length} of ${codes.kept.length + codes.absent.length} coded`;
     column.append(propositionList(title, codes.kept, unplaced));
     const lost = before.filter(([number]) => codes.absent.includes(number));
@@ -154,63 +155,35 @@ function chainReader(data) {
     button.setAttribute("aria-pressed", !hiddenTags.has(name));
     button.addEventListener("click", () => {
       if (!hiddenTags.delete(name)) hiddenTags.add(name);
-      show();
-      byId("chain-legend").children[tag].focus();
+      redraw();
+      legend.children[tag].focus();
     });
     return button;
   }
 
-  function show() {
-    const groups = groupsOf(stories[menus.story.selectedIndex]);
-    offer(menus.cell, groups.map((it) => it.cell));
-    const group = groups[menus.cell.selectedIndex];
-    offer(menus.coder, group.coders);
-    offer(menus.number, group.chains.map((it) => `${it.chain}`));
-    if (story !== data.stories[group.experiment][group.story]) {
-      story = data.stories[group.experiment][group.story];
-      followed = null;
-      offer(menus.follow, ["None", ...story.propositions.map((_, number) => describe(number))]);
-    }
-    for (const menu of [menus.coder, menus.follow]) menu.parentElement.hidden = !story.propositions.length;
-    coder = group.coders[menus.coder.selectedIndex];
-    chain = group.chains[menus.number.selectedIndex];
-    const keptAt = (index) => (index < 0 ? story.kept : (codesOf(chain.steps[index])?.kept ?? []));
+  function draw(unit) {
+    chain = unit;
+    if (story !== data.stories[unit.path[0]]) followed = null;
+    story = data.stories[unit.path[0]];
+    const { coders } = unit.group;
+    coder = coders.includes(chosenCoder) ? chosenCoder : coders[0];
+    offer(coderMenu, coders, coders.indexOf(coder));
+    offer(followMenu, ["None", ...story.propositions.map((_, number) => describe(number))], 0);
+    controls.hidden = !story.propositions.length;
+    const keptAt = (index) => (index < 0 ? story.kept : (codesOf(chain.turns[index])?.kept ?? []));
     const listed = story.kept.length ? propositionList(`Propositions: ${story.kept.length}`, story.kept, false) : "";
-    byId("chain-legend").replaceChildren(...story.tags.map(legendButton));
-    byId("chain-steps").replaceChildren(
+    legend.replaceChildren(...story.tags.map(legendButton));
+    row.replaceChildren(
       columnFor("Original", highlighted(story.text, story.kept), listed),
-      ...chain.steps.map((step, index) => stepColumn(step, keptAt(index - 1))),
+      ...chain.turns.map((step, index) => stepColumn(step, keptAt(index - 1))),
     );
+    return [row];
+  }
+
+  // Scrolling has to wait until the columns are on the page.
+  draw.after = (filter) => {
     follow(followed);
-  }
-
-  function showNextFlagged() {
-    const next = flagged[(flagged.findIndex((it) => it.chain === chain) + 1) % flagged.length];
-    const label = storyLabel(next.group);
-    const choices = [
-      [menus.story, stories.indexOf(label)],
-      [menus.cell, groupsOf(label).indexOf(next.group)],
-      [menus.number, next.group.chains.indexOf(next.chain)],
-    ];
-    for (const [menu, index] of choices) {
-      menu.selectedIndex = index;
-      show();
-    }
-    reveal(columns()[chain.steps.findIndex((step) => step.warning) + 1]);
-  }
-
-  offer(menus.story, stories);
-  menus.follow.addEventListener("change", () => {
-    followed = menus.follow.selectedIndex ? menus.follow.selectedIndex - 1 : null;
-  });
-  Object.values(menus).forEach((menu) => menu.addEventListener("change", show));
-  stepThrough(menus.number, byId("chain-previous"), byId("chain-next"), show);
-  Object.assign(byId("chain-flagged"), {
-    hidden: !flagged.length,
-    textContent: `Next of ${flagged.length} with a flagged reply`,
-    onclick: showNextFlagged,
-  });
-  show();
-}
-
-if (byId("chain-data")) chainReader(readData("chain-data"));
+    if (filter) reveal(row.querySelector(filter.includes("flagged") ? ".caution" : ".flag").closest("article"));
+  };
+  return draw;
+};
