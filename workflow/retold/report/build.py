@@ -21,6 +21,7 @@ from retold.report.run import Run
 from retold.report.tabular.effects import effect_tables
 from retold.report.tabular.quality import quality_tables
 from retold.report.tabular.table import Table
+from retold.report.units import unit_table
 from retold.tables.writing import write_csv
 
 
@@ -34,7 +35,7 @@ def build_report(
     """`first_run` is the effects table of the study that this one replicates."""
     run = Run(tables, context, first_run)
     of_kinds = [table for kind in run.kinds for table in kind.shown_tables()]
-    built = (*effect_tables(run), *of_kinds, *quality_tables(run))
+    built = (*effect_tables(run), unit_table(run), *of_kinds, *quality_tables(run))
     shown = [relabelled(run, table) for table in built if table.rows]
     figures, methods = draw_figures(run, painter or Painter()), methods_section(run)
     pictures = [picture for part in figures.values() for picture in part]

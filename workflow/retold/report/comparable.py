@@ -18,23 +18,26 @@ def unlike(rows: Sequence[TableRow]) -> bool:
     return len({basis(row) for row in rows if row["estimate"] is not None}) > 1
 
 
-def on_one_basis(sides: Sequence[Side]) -> list[TableRow]:
+def on_one_basis(run: Run, sides: Sequence[Side]) -> list[TableRow]:
     """A row of each side, by a coder and a method that all have; none if they share none."""
     offered = [{basis(it): it for it in rows if it["estimate"] is not None} for _, rows in sides]
     deciding = [basis(row) for row, _ in sides]
     shared = [it for it in offered[0] if all(it in own for own in offered)]
     methods = {method for _, method in deciding}
+    usual = next(iter(run.kind_of(sides[0][0]).methods), None)
     # The choice never looks at what the rows show.
-    shared.sort(key=lambda it: (it not in deciding, it[1] not in methods, it[1] != "propositions"))
+    shared.sort(key=lambda it: (it not in deciding, it[1] not in methods, it[1] != usual))
     return [own[shared[0]] for own in offered] if shared else []
 
 
 def basis_in_words(run: Run, row: TableRow) -> str:
-    return f"coder “{row['coder']}”, {run.kind_of(row).method_name(row)}"
+    return f"coder “{row['coder']}”, {run.method(row).name}"
 
 
 def cells_alike(run: Run, rows: Sequence[TableRow]) -> list[TableRow]:
-    return on_one_basis([(it, run.alternatives(it)) for it in rows if it["estimate"] is not None])
+    return on_one_basis(
+        run, [(it, run.alternatives(it)) for it in rows if it["estimate"] is not None]
+    )
 
 
 def between_cells(run: Run, rows: Sequence[TableRow]) -> Iterator[str]:

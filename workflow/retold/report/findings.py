@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from retold.report import wording as w
 from retold.report.comparable import between_cells, between_cells_in_brief
-from retold.report.kind import KindReport
+from retold.report.kind import Method
 from retold.report.lookups import grouped, having
 from retold.report.run import Run
 from retold.report.sentences import certainty, found, notes
@@ -21,10 +21,6 @@ CONCLUSIONS = {
 }
 # With no predicted direction, an exploratory contrast has nothing to support.
 OPEN_CONCLUSIONS = {"supported": "Difference found", "not_supported": "No clear difference"}
-POOLED_ANSWER = (
-    "Does the effect hold on average over these prompts or personas? Each of them has an estimate, "
-    "but no conclusion of its own."
-)
 UNCHECKED = "It rests on automatic codes that people have not checked."
 PREDICTIONS = {"greater": "above zero", "less": "below zero", "two_sided": "not zero, either way"}
 
@@ -99,7 +95,7 @@ def definition(run: Run, row: TableRow) -> str:
     predicted = f"Predicted: {PREDICTIONS[row['direction']]}."
     if undirected(row):
         predicted = "No direction was predicted."
-    return f"{run.kind_of(row).definition(row)} {predicted}".strip()
+    return f"{run.words(row).definition} {predicted}".strip()
 
 
 def undirected(row: TableRow) -> bool:
@@ -122,14 +118,14 @@ def qualifiers(row: TableRow) -> list[str]:
     return [word for word, true in holds.items() if true]
 
 
-def scoped_verdict(run: Run | KindReport, row: TableRow) -> str:
-    """Such as "Supported, in these 4 stories"."""
-    return ", ".join(filter(None, (verdict(row), run.scope(row))))
+def scoped_verdict(row: TableRow) -> str:
+    """Such as "Supported, in items like these"."""
+    return ", ".join(filter(None, (verdict(row), row["scope"])))
 
 
-def qualified_verdict(run: Run | KindReport, row: TableRow) -> str:
-    """Such as "Supported, in this story (exploratory)"."""
-    said, words = scoped_verdict(run, row), ", ".join(qualifiers(row))
+def qualified_verdict(row: TableRow) -> str:
+    """Such as "Supported, in items like these (exploratory)"."""
+    said, words = scoped_verdict(row), ", ".join(qualifiers(row))
     return f"{said} ({words})" if words else said
 
 
@@ -164,15 +160,10 @@ def result(run: Run, row: TableRow) -> Result:
     )
 
 
-def methods_used(run: Run) -> dict[str, tuple[str, str]]:
-    """By its name in the tables, each method in words and what it answers; the primary first."""
-    used: dict[str, tuple[str, str]] = {}
+def methods_used(run: Run) -> dict[str, Method]:
+    """By their names in the tables; those that decide come first."""
+    used: dict[str, Method] = {}
     for row in (*run.primary, *run.rows("effects")):
-        kind = run.kind_of(row)
-        if row["status"] != "skipped" and row["method"] in kind.method_answers:
-            used.setdefault(
-                row["method"], (kind.method_name(row), kind.method_answers[row["method"]])
-            )
-    if having(run.primary, method="pooled"):
-        used = {"pooled": ("pooled test", POOLED_ANSWER), **used}
+        if row["status"] != "skipped" and row["method"] not in used and run.method(row).answer:
+            used[row["method"]] = run.method(row)
     return used

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
+from retold.report import wording as w
 from retold.report.figures.plots import Plot
 from retold.report.lookups import RunTables
 from retold.report.reader import Reader
 from retold.report.references import Reference
 from retold.report.tabular.table import Table
+from retold.study.reach import units_of
 from retold.tables.columns import TableRow
 
 
@@ -18,19 +20,60 @@ class Caution(NamedTuple):
     section: str
 
 
+class Method(NamedTuple):
+    """One value of the column `method` in `effects`, in plain words."""
+
+    # Such as "t test over items".
+    name: str
+    # The question that it answers. Blank if the page need not list it.
+    answer: str = ""
+    # For a method that is known to mislead: what it does, as in "It often finds ...", and why.
+    fault: str = ""
+    explanation: str = ""
+
+
+class Words(NamedTuple):
+    """How to speak of one row's estimate."""
+
+    # What stands before and after "12.5 percentage points more", or "0.40 units higher".
+    before: str
+    after: str
+    # What `focal_mean` and `reference_mean` are the means of, such as "the gain version".
+    sides: tuple[str, str] = ("the first side", "the second side")
+    # A sentence on what the estimate is.
+    definition: str = ""
+    # Whether each side is itself a difference, and so in points and not a percentage.
+    sides_are_effects: bool = False
+
+
+# The parts of the methods section to which a kind can add.
+DESIGN, CODING, ANALYSIS = "Design and Materials", "Coding", "Analysis"
+SHARED_METHODS = {
+    "pooled": Method(
+        "pooled test",
+        "Does the effect hold on average over these prompts or personas? Each of them has an "
+        "estimate, but no conclusion of its own.",
+    ),
+    "units": Method(
+        "t test over units",
+        "Does the mean differ from the value that no effect would give? Each independent unit is "
+        "one piece of evidence, however many turns it has.",
+    ),
+}
+
+
 class KindReport(RunTables):
     """The run as one kind sees it. Its templates, scripts and styles are in its report/templates/.
 
-    Every hook gives plain text, which each format escapes. In a manuscript, a symbol such as the
-    p of "p = .03" is set in italics. A `row` is a row of `effects`.
+    A kind needs none of this: without it, the report is written from the design, the replies and
+    `effects`. Every hook gives plain text, which each format escapes. In a manuscript, a symbol
+    such as the p of "p = .03" is set in italics. A `row` is a row of `effects`.
     """
 
     # Each section's template and title. One that renders blank is left out.
     sections: ClassVar[dict[str, str]] = {}
-    # Each of its methods in a few plain words, such as "permutation test over propositions".
-    method_names: ClassVar[dict[str, str]] = {}
-    # The question that each of its methods answers.
-    method_answers: ClassVar[dict[str, str]] = {}
+    # Where results can be compared by several of these, the first is preferred.
+    methods: ClassVar[dict[str, Method]] = {}
     # Its own words, in the singular, and what they mean. The page explains those that it uses.
     terms: ClassVar[dict[str, str]] = {}
     # Works that its sentences may cite, as f"{work}" or `work.named`. Those cited are listed.
@@ -51,35 +94,27 @@ class KindReport(RunTables):
         """Further reports on the same experiments, each of which owns some of their rows."""
         return ()
 
-    def method_name(self, row: TableRow) -> str:
-        if row["method"] == "pooled":
-            return "pooled test"
-        return self.method_names.get(row["method"], f"“{row['method']}” test")
+    def method(self, row: TableRow) -> Method:
+        name = row["method"]
+        return self.methods.get(name) or SHARED_METHODS.get(name) or Method(f"“{name}” test")
 
-    def definition(self, row: TableRow) -> str:
-        return ""
-
-    def sentence(self, row: TableRow) -> tuple[str, str]:
-        """What stands before and after "12.5 percentage points more", or "0.40 units higher"."""
-        if row["scale"] == "raw":
-            return "The outcome was ", ""
-        return "The outcome occurred ", " often"
+    def words(self, row: TableRow) -> Words:
+        design, raw = self.experiments.get(row["experiment"]), row["scale"] == "raw"
+        if not (units := design and units_of(design, row["contrast"])):
+            return (
+                Words("The outcome was ", "") if raw else Words("The outcome occurred ", " often")
+            )
+        against = w.level(units.against, row["scale"])
+        return Words(
+            f"{w.capital(units.meaning)} was ",
+            f" than {against}",
+            (units.meaning, "the value under no effect"),
+            f"The estimate is {units.meaning}, averaged over {units.name}, minus {against}.",
+        )
 
     def unit(self, row: TableRow) -> str:
         """What the `raw` scale counts, in the plural: "rating points", or "characters"."""
         return "units"
-
-    def sides(self, row: TableRow) -> tuple[str, str]:
-        """What `focal_mean` and `reference_mean` are the means of: "negative content"."""
-        return "the first side", "the second side"
-
-    def sides_are_effects(self, row: TableRow) -> bool:
-        """Whether each side is itself a difference, and so in points and not a percentage."""
-        return False
-
-    def scope(self, row: TableRow) -> str:
-        """What the claim is limited to, such as "in these stories". Blank if nothing."""
-        return str(row["scope"] or "")
 
     def companions(self, row: TableRow) -> list[TableRow]:
         """The other methods' rows that stand beside a deciding one."""
@@ -87,10 +122,6 @@ class KindReport(RunTables):
 
     def notes(self, row: TableRow) -> Iterable[str]:
         """Sentences for its card on the page."""
-        return ()
-
-    def result_text(self, row: TableRow) -> Iterable[str]:
-        """Sentences for the results section, after a deciding row's own."""
         return ()
 
     def comparisons(self, rows: list[TableRow]) -> Iterable[str]:
@@ -123,12 +154,6 @@ class KindReport(RunTables):
         """By the name under which its templates find them."""
         return {}
 
-    def design_text(self) -> Iterable[str]:
-        """Sentences for the methods text, as are the next two."""
-        return ()
-
-    def coding_text(self) -> Iterable[str]:
-        return ()
-
-    def analysis_text(self) -> Iterable[str]:
-        return ()
+    def methods_text(self) -> dict[str, Iterable[str]]:
+        """Sentences under DESIGN, CODING or ANALYSIS. Without DESIGN, the turns are described."""
+        return {}

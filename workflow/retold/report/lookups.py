@@ -109,7 +109,7 @@ class RunTables:
         return sorted(rows, key=lambda row: order.get(row["experiment"], len(order)))
 
     def label(self, name: str) -> str:
-        """The user's own label for an experiment, a story, a tag or the like."""
+        """The user's own label for an experiment, a model, a contrast or the like."""
         return self.labels.get(name) or w.spaced(name)
 
     def relabelled(self, names: str) -> str:

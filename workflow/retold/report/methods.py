@@ -1,33 +1,38 @@
 """The methods section of a manuscript, from what the run really did."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import urlsplit
+
+import pandas as pd
 
 from retold.collecting.exclusions import SET_ASIDE
 from retold.report import references as cite
 from retold.report import wording as w
 from retold.report.cautions import from_decoding
-from retold.report.lookups import RunTables
+from retold.report.kind import ANALYSIS, CODING, DESIGN
+from retold.report.lookups import RunTables, having
 from retold.report.manuscript.blocks import Block, Heading, Quotation, with_references
 from retold.report.pooling import pooling_text
 from retold.report.run import Run
-from retold.study.records import Model
+from retold.report.units import unit_analysis
+from retold.study.records import Condition, Model
 from retold.study.seeds import SEED_PER_CALL, shares_one_seed
 from retold.tables.calls_made import MOST_VALUES, Sent, coding_models
+from retold.tables.files import in_parts
 
 FINGERPRINTS_SHOWN = 5
 
 
 def methods_section(run: Run) -> list[Block]:
     blocks: list[Block] = [Heading(1, "Method"), *[f"[{run.simulated}.]"] * bool(run.simulated)]
-    parts = {
+    parts: dict[str, Callable[[Run], Iterator[str]]] = {
         "Models": models,
-        "Design and Materials": designs,
+        DESIGN: designs,
         "Sources": credit,
-        "Coding": coding,
+        CODING: lambda run: of_kinds(run, CODING),
         "Exclusions": exclusions,
-        "Analysis": analysis,
+        ANALYSIS: analysis,
         "Preregistration": registration,
     }
     for title, part in parts.items():
@@ -101,20 +106,91 @@ def models(run: Run) -> Iterator[str]:
     first, last = run.context.first_reply[:10], run.context.last_reply[:10]
     if first:
         when = f"on {first}" if first == last else f"from {first} to {last}"
-        yield f"Model calls were made {when}, each in a fresh conversation."
+        sent = in_parts(run.tables, "prompts", ["conversation"])
+        continued = any(it["conversation"].str.contains('"role":"assistant"').any() for it in sent)
+        how = (
+            "and a model knew only the conversation that each call sent it"
+            if continued
+            else "each in a fresh conversation"
+        )
+        yield f"Model calls were made {when}, {how}."
+
+
+def of_kinds(run: Run, part: str) -> Iterator[str]:
+    return (sentence for kind in run.kinds for sentence in kind.methods_text().get(part, ()))
+
+
+def conditions_of(run: RunTables, conditions: Sequence[Condition]) -> str:
+    """Such as " in each of 4 conditions (models a and b; prompts “short” and “long”)"."""
+    live = [c for c in conditions if not run.study.models[c.relay[0]].recorded]
+    models = (" then ".join(map(run.relabelled, c.relay)) for c in conditions)
+    prompts = (
+        " then ".join(f"“{run.relabelled(it)}”" for it, _ in c.turns) for c in live if c.prompt
+    )
+    factors = {
+        "model": list(models) if len(run.study.models) > 1 else [],
+        "prompt": list(prompts),
+        "temperature": [f"{c.temperature:g}" for c in live if c.temperature is not None],
+        "persona": [f"“{run.relabelled(c.persona)}”" for c in live if c.persona],
+    }
+    details = "; ".join(
+        f"{factor}{'s' * (len(set(levels)) > 1)} {w.listed(levels)}"
+        for factor, levels in factors.items()
+        if levels
+    )
+    crossed = f" in each of {len(conditions)} conditions" if len(conditions) > 1 else ""
+    return f"{crossed} ({details})" if details else crossed
+
+
+def from_to(counts: pd.Series, noun: str) -> str:
+    """Such as "4 turns", or "2 to 4 turns"."""
+    most = w.counted(int(counts.max()), noun)
+    return most if counts.min() == counts.max() else f"{counts.min():,} to {most}"
+
+
+def turns_taken(run: Run, name: str) -> Iterator[str]:
+    """The design of an experiment whose kind does not describe it, from the turns themselves."""
+    replies = run.responses[run.responses["experiment"] == name]
+    if replies.empty:
+        yield f"Experiment “{run.label(name)}” had no replies."
+        return
+    cells, tests = run.study.experiments[name].cells(), having(run.unit_tests, experiment=name)
+    sizes = replies.groupby(["model", "condition"])["unit"].nunique()
+    count = " to ".join(f"{it:,}" for it in sorted({sizes.min(), sizes.max()}))
+    units = run.units_of(tests[0]).name if tests else "independent units"
+    yield f"Experiment “{run.label(name)}” had {count} {units}{conditions_of(run, cells)}."
+    turns = from_to(replies.groupby(["model", "condition", "unit"]).size(), "turn")
+    parts = [f"“{it}”" for it in replies["speaker"].dropna().unique() if it not in run.study.models]
+    yield f"Each had {turns}" + (f", taken by {w.listed(parts, 12)}." if parts else ".")
+    if len(parents := replies["parents"].dropna().str.count(" ") + 1):
+        yield (
+            f"Of all {len(replies):,} turns, {len(parents):,} had a prompt that was built from "
+            f"{from_to(parents, 'earlier turn')}."
+        )
+    closed = replies["options"].dropna()
+    if len(closed):
+        forms = w.listed(map(w.options, closed.unique()), 6, "or")
+        some = f"In {len(closed):,} turns, the" if len(closed) < len(replies) else "The"
+        yield f"{some} answer was {forms}, and was read from the reply by fixed rules."
 
 
 def designs(run: Run) -> Iterator[str]:
-    yield from (sentence for kind in run.kinds for sentence in kind.design_text())
+    described = {
+        it for kind in run.kinds if DESIGN in kind.methods_text() for it in kind.experiments
+    }
+    yield from of_kinds(run, DESIGN)
+    for name in run.study.experiments:
+        if name not in described:
+            yield from turns_taken(run, name)
+    used = {it for name in run.responses["model"].unique() for it in name.split(">")}
+    if recorded := [name for name, it in run.study.models.items() if it.recorded and name in used]:
+        names = w.listed(map(run.relabelled, recorded))
+        yield f"The replies of {names} were recorded elsewhere, and retold sent them no prompt."
     yield from (caution.text for caution in from_decoding(run))
 
 
 def credit(run: Run) -> Iterator[str]:
     yield run.study.third_party.strip()
-
-
-def coding(run: Run) -> Iterator[str]:
-    return (sentence for kind in run.kinds for sentence in kind.coding_text())
 
 
 def prompts(run: Run) -> Iterator[Block]:
@@ -138,7 +214,7 @@ def exclusions(run: Run) -> Iterator[str]:
         outcome = f"we excluded {lost:,}" if lost else "none was excluded"
         yield (
             "A reply was excluded if it was refused, empty or cut off, or if it was not in the "
-            "form that the task asked for. "
+            "form that the task asked for, such as one answer that could be read. "
             f"Of {w.counted(len(valid), 'reply', 'replies')}, {outcome}."
         )
     if by_hand := [it for it in run.rows("exclusions") if it["reason"].startswith(SET_ASIDE)]:
@@ -146,7 +222,7 @@ def exclusions(run: Run) -> Iterator[str]:
         count = sum(it["count"] for it in by_hand)
         yield f"Of these, we set {count:,} aside ourselves after reading them, as {reasons}."
     for unit, noun, why in (
-        ("later step", "step", "missing, because a chain had ended or was not recorded"),
+        ("later step", "step", "missing, after an invalid reply or for want of a record"),
         ("code", "code", "missing, and not counted as absent"),
         ("question", "further question", "not judged"),
         ("pair", "pair", "of answers not judged"),
@@ -157,7 +233,8 @@ def exclusions(run: Run) -> Iterator[str]:
 
 def analysis(run: Run) -> Iterator[str]:
     versions = run.context.versions
-    yield from (sentence for kind in run.kinds for sentence in kind.analysis_text())
+    yield from of_kinds(run, ANALYSIS)
+    yield from unit_analysis(run)
     yield from pooling_text(run)
     engines = {row["engine"] for row in run.rows("effects") if row["p"] is not None}
     cited = {
@@ -171,9 +248,11 @@ def analysis(run: Run) -> Iterator[str]:
         yield (
             f"Tests were two-sided, at α = {alpha_of(run)}. We adjusted p-values within each "
             f"experiment ({cite.HOLM}), separately for exploratory contrasts, and did not adjust "
-            f"intervals. Any resampling used up to {run.study.analysis.resamples:,} draws "
-            f"(seed {run.study.seed})."
+            "intervals."
         )
+    if any(row["method"] != "units" for row in run.cell_tests):
+        draws = run.study.analysis.resamples
+        yield f"Any resampling used up to {draws:,} draws (seed {run.study.seed})."
     if any(row["equivalence"] for row in run.primary):
         yield (
             "Where a smallest effect of interest was declared, we tested equivalence with two "

@@ -39,6 +39,7 @@ def render_page(
         ("summary", "What was found", None),
         ("findings", "Findings in detail", None),
         *([("estimates", "Estimates", None)] if run.primary else []),
+        ("units", "Unit by unit", None),
         *((name, title, kind) for kind in run.kinds for name, title in kind.sections.items()),
         *((name, f"Read the {name}", None) for name in run.readers),
         *((name, title, None) for name, title in CLOSING.items()),

@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
-from retold.report.kind import KindReport
-from retold.report.lookups import RunTables
+from retold.report.kind import KindReport, Method, Words
+from retold.report.lookups import RunTables, grouped
 from retold.report.reader import Reader
+from retold.statistics.unit_values import unit_values
 from retold.study.experiment import by_stage
+from retold.study.reach import Units, units_of
 from retold.tables.columns import TableRow
 
 
@@ -43,8 +45,29 @@ class Run(RunTables):
             return self.kind_of(row).unit(row)
         return "log odds" if row["scale"] == "logit" else "percentage points"
 
-    def scope(self, row: TableRow) -> str:
-        return str(row["scope"] or self.kind_of(row).scope(row))
+    def words(self, row: TableRow) -> Words:
+        return self.kind_of(row).words(row)
+
+    def method(self, row: TableRow) -> Method:
+        return self.kind_of(row).method(row)
+
+    def units_of(self, row: TableRow) -> Units:
+        """For a row of `unit_tests`."""
+        units = units_of(self.study.experiments[row["experiment"]], row["contrast"])
+        assert units
+        return units
+
+    @cached_property
+    def unit_tests(self) -> list[TableRow]:
+        """Each cell's test over its units, with the units' `values`."""
+        tests, responses = [], self.responses
+        for (name,), rows in grouped(self.rows("effects", method="units"), "experiment").items():
+            own = self.with_texts(responses[responses["experiment"] == name])
+            for row in rows:
+                cell = own[(own["model"] == row["model"]) & (own["condition"] == row["condition"])]
+                values = unit_values(cell, self.study.experiments[name], row["contrast"])
+                tests.append(row | {"values": values})
+        return tests
 
     def title(self, row: TableRow) -> str:
         return self.labels.get(row["contrast"]) or self.kind_of(row).title(row)

@@ -8,8 +8,6 @@ from retold.report.pooling import variation
 from retold.report.run import Run
 from retold.tables.columns import TableRow
 
-MISCALIBRATED = " That model often finds one where there is no true bias."
-
 
 def amount(run: Run, row: TableRow) -> str:
     """Such as "12.5 percentage points more"."""
@@ -20,10 +18,9 @@ def amount(run: Run, row: TableRow) -> str:
 
 def claim(run: Run, row: TableRow, size: str = "") -> str:
     """With no statistics, and no full stop. It reaches no further than the test does."""
-    kind = run.kind_of(row)
-    before, after = kind.sentence(row)
-    sentence = f"{before}{size or amount(run, row)}{after}"
-    scope = kind.scope(row) if row["conclusion"] in FOUND else "in this sample"
+    words = run.words(row)
+    sentence = f"{words.before}{size or amount(run, row)}{words.after}"
+    scope = row["scope"] if row["conclusion"] in FOUND else "in this sample"
     return f"{w.capital(scope)}, {w.uncapital(sentence)}" if scope else sentence
 
 
@@ -113,7 +110,6 @@ def notes(run: Run, row: TableRow, others: list[TableRow]) -> Iterator[str]:
         finds = other["p_holm"] <= run.study.analysis.alpha
         way = "above" if other["estimate"] > 0 else "below"
         outcome = f"finds a difference {way} zero" if finds else "finds no clear difference"
-        yield (
-            f"The methods disagree: the {kind.method_name(other)} {outcome}, but it does not "
-            "decide." + (MISCALIBRATED if finds and other["method"] == "paper" else "")
-        )
+        method = run.method(other)
+        fault = f" It {method.fault}." if finds and method.fault else ""
+        yield f"The methods disagree: the {method.name} {outcome}, but it does not decide.{fault}"

@@ -105,6 +105,11 @@ def listed(names: Iterable[str], most: int = 1000, joint: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def level(value: float, scale: str) -> str:
+    """A value that a mean is tested against, such as "50%" or "4"."""
+    return (f"{value:g}" if scale == "raw" else f"{100 * value:g}%").replace("-", "−")
+
+
 def options(given: str) -> str:
     """The column `options` in words, such as "a choice between A and B"."""
     forms = json.loads(given)

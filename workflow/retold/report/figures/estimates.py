@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 
 from retold.report import wording as w
 from retold.report.comparable import unlike
@@ -74,7 +73,9 @@ def placed(run: Run, row: TableRow, cells: Counter[str]) -> tuple[str, str]:
 
 
 def forest(run: Run) -> Iterator[IntervalPlot]:
-    for name, axis, rows in by_axis(run, "forest", [*chain(*in_order(run.primary))]):
+    for name, axis, rows in by_axis(
+        run, "forest", [it for own in in_order(run.primary) for it in own]
+    ):
         caption = (
             f"The estimates{axis.removeprefix('Difference')}, with their {run.level} confidence "
             "intervals. The numbers and the conclusion are those of the test that decides. "
@@ -89,7 +90,7 @@ def forest(run: Run) -> Iterator[IntervalPlot]:
             kind, drawn = run.kind_of(row), [(row, PRIMARY)]
             for other in kind.companions(row):
                 if other["scale"] == row["scale"] and marks((other, PRIMARY)):
-                    label = w.capital(kind.method_name(other)).replace("T test", "t test")
+                    label = w.capital(kind.method(other).name).replace("T test", "t test")
                     drawn.append((other, pens.setdefault(label, BESIDE[len(pens) % len(BESIDE)])))
             heading, label = placed(run, row, crossed)
             if (row["experiment"], row["contrast"]) in mixed:

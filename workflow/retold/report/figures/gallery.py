@@ -15,6 +15,7 @@ from retold.report.figures.intervals import interval_pages
 from retold.report.figures.plots import Plot, StepPlot
 from retold.report.figures.steps import step_pages
 from retold.report.run import Run
+from retold.report.units import unit_plots
 from retold.tables.columns import TableRow
 
 # No journal prints more of one figure. Further pages are only SVG, which is far the quickest.
@@ -75,6 +76,7 @@ def draw_figures(run: Run, painter: Painter) -> dict[str, list[Picture]]:
         "forest": estimates.forest(run),
         "pooled": estimates.pooled(run),
         "replication": estimates.replication(run),
+        "units": unit_plots(run),
     }
     for kind in run.kinds:
         parts |= kind.plots()

@@ -16,10 +16,12 @@ from retold.report.figures.canvas import (
     fitted,
     height_of,
 )
-from retold.report.figures.plots import GREY, IntervalPlot, PlotRow
+from retold.report.figures.plots import GREY, SKY, IntervalPlot, Mark, Pen, PlotRow
 from retold.tables.columns import TableRow
 
 LABELS, BETWEEN_MARKS, HEADING = 2.25, 0.085, 0.22
+# Dots are spread over this height, so that equal values can be told apart.
+DOT, DOTS_HEIGHT, GOLDEN_RATIO = Pen(SKY, hollow=True), 0.5, 0.618
 
 
 def interval_pages(plot: IntervalPlot, mark: str) -> Iterator[tuple[Canvas, list[TableRow]]]:
@@ -37,12 +39,12 @@ def interval_pages(plot: IntervalPlot, mark: str) -> Iterator[tuple[Canvas, list
 
 
 def data_of(plot: IntervalPlot, lines: Sequence[PlotRow]) -> list[TableRow]:
-    series = {pen: label for label, pen in plot.legend.items()}
+    series = {DOT: "one unit"} | {pen: label for label, pen in plot.legend.items()}
     return [
         {"group": line.heading, "label": line.label, "series": series.get(it.pen, "")}
         | {"measure": plot.axis, "value": it.value, "low": it.low, "high": it.high}
         for line in lines
-        for it in line.marks
+        for it in (*line.marks, *(Mark(DOT, dot, None, None) for dot in line.dots))
     ]
 
 
@@ -52,11 +54,16 @@ def label_of(line: PlotRow) -> str:
 
 def pitch(line: PlotRow) -> float:
     texts = (label_of(line), line.figures)
-    return 0.08 + max(LINE, *map(height_of, texts), BETWEEN_MARKS * len(line.marks))
+    return 0.08 + max(
+        DOTS_HEIGHT + LINE if line.dots else LINE,
+        *map(height_of, texts),
+        BETWEEN_MARKS * len(line.marks),
+    )
 
 
 def scale_of(plot: IntervalPlot) -> Scale:
     ends = [end for line in plot.lines for mark in line.marks for end in mark[1:]]
+    ends += [plot.level, *(dot for line in plot.lines for dot in line.dots)]
     values = [*(plot.span or (0, plot.floor or 0)), *(end for end in ends if end is not None)]
     margin = 0.04 * (max(values) - min(values)) or 1
     figures = 0.2 + 1.05 * LETTER * max(
@@ -91,7 +98,10 @@ def draw(plot: IntervalPlot, lines: Sequence[PlotRow], mark: str) -> Canvas:
         if plot.floor is not None:
             left, right, low = scale(0), scale(plot.floor), canvas.height
             canvas.shades.append((GREY, [(left, top), (right, top), (right, low), (left, low)]))
-        if len(line.marks) > 1:
+        if plot.level is not None:
+            x = scale(plot.level)
+            canvas.line(Stroke(GREY, dashed=True), (x, top), (x, canvas.height))
+        if len(line.marks) > 1 or line.dots:
             canvas.line(GRID_LINE, (0.15, top), (FULL_WIDTH - 0.05, top))
         draw_row(canvas, line, scale, (top + canvas.height) / 2)
     canvas.axis_below(ticks, scale, canvas.height)
@@ -104,6 +114,8 @@ def draw(plot: IntervalPlot, lines: Sequence[PlotRow], mark: str) -> Canvas:
 def draw_row(canvas: Canvas, line: PlotRow, scale: Scale, middle: float) -> None:
     canvas.write(Words(0.15, middle, label_of(line)))
     canvas.write(Words(FULL_WIDTH - 0.05, middle, line.figures, across="right"))
+    for number, dot in enumerate(line.dots):
+        canvas.mark(DOT, [(scale(dot), middle + DOTS_HEIGHT * (number * GOLDEN_RATIO % 1 - 0.5))])
     for number, (pen, value, low, high) in enumerate(line.marks):
         y = middle + BETWEEN_MARKS * (number - (len(line.marks) - 1) / 2)
         if low is not None and high is not None:

@@ -43,6 +43,8 @@ class PlotRow(NamedTuple):
     label: str
     marks: Sequence[Mark]
     figures: str = ""
+    # Single values, drawn behind the marks.
+    dots: Sequence[float] = ()
 
 
 class IntervalPlot(NamedTuple):
@@ -53,6 +55,8 @@ class IntervalPlot(NamedTuple):
     legend: Mapping[str, Pen] = {}
     # A level to shade up to, from zero.
     floor: float | None = None
+    # A dashed line, such as the level of chance.
+    level: float | None = None
     # The ends of a scale, such as 1 to 7, that the axis reaches in place of zero.
     span: tuple[float, float] | None = None
     # True if nothing in it is simulated, whatever else the study holds.
@@ -74,7 +78,7 @@ class Panel(NamedTuple):
     keyed: bool = True
     # False for a measure in its own units, whose axis need not reach from 0 to 1.
     proportion: bool = True
-    # Thin, pale lines of means, such as single chains.
+    # Thin, pale lines of means, such as those of single units.
     traces: Sequence[Series] = ()
     # A dashed line across the panel, with its interval as a band.
     level: Mark | None = None
@@ -99,3 +103,9 @@ def file_name(*parts: str) -> str:
 
 def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def evenly_spaced(items: Sequence[T], most: int) -> list[T]:
+    """The first, the last, and as many between them as there is room for."""
+    count = min(len(items), most)
+    return [items[at * (len(items) - 1) // max(1, count - 1)] for at in range(count)]

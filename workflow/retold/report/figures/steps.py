@@ -1,4 +1,4 @@
-"""Grids of panels that follow a mean and its SD along the steps of a chain."""
+"""Grids of panels that follow a mean and its SD from step to step."""
 
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase

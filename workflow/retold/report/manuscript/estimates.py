@@ -51,7 +51,7 @@ def freedom(row: TableRow) -> str:
 
 
 def statistics(run: Run, row: TableRow) -> str:
-    """Such as "95% CI [2.0, 23.0], t(7) = 2.81, p = .026, adjusted p = .052, N = 8 stories"."""
+    """Such as "95% CI [2.0, 23.0], t(7) = 2.81, p = .026, adjusted p = .052, N = 8 items"."""
     df = "" if row["df"] is None else f"({freedom(row)})"
     parts = {
         "ci_low": f"{run.level} CI {w.bracketed(row)}",
@@ -65,26 +65,25 @@ def statistics(run: Run, row: TableRow) -> str:
 
 def outcome(run: Run, row: TableRow) -> str:
     said = (PREDICTED | UNPREDICTED if undirected(row) else PREDICTED)[row["conclusion"]]
-    return f"{said} {run.scope(row)}".strip() if row["conclusion"] in FOUND else said
+    return f"{said} {row['scope'] or ''}".strip() if row["conclusion"] in FOUND else said
 
 
 def described(run: Run, row: TableRow) -> Iterator[str]:
     """The sides, their difference and its test."""
-    kind = run.kind_of(row)
-    per_cent = "" if row["scale"] == "raw" else " points" if kind.sides_are_effects(row) else "%"
+    words = run.words(row)
+    per_cent = "" if row["scale"] == "raw" else " points" if words.sides_are_effects else "%"
     sides = [
         f"{name} (M = {mean(row, f'{side}_mean')}{per_cent}"
         + f", SD = {mean(row, f'{side}_sd')}" * (row[f"{side}_sd"] is not None)
         + ")"
-        for side, name in zip(("focal", "reference"), kind.sides(row), strict=True)
+        for side, name in zip(("focal", "reference"), words.sides, strict=True)
         if row[f"{side}_mean"] is not None
     ]
     if row["estimate"] is None:
         return
     if sides:
         yield f"We compared {' with '.join(sides)}." if sides[1:] else f"We measured {sides[0]}."
-    before, after = kind.sentence(row)
-    found, shown = f"{before}{amount(run, row)}{after}", w.on_scale(row, sign="")
+    found, shown = f"{words.before}{amount(run, row)}{words.after}", w.on_scale(row, sign="")
     if row["conclusion"] not in FOUND:
         found = f"In this sample, {w.uncapital(found)}"
     # "5.0 points less" needs its sign, to be read beside the interval.
@@ -120,10 +119,15 @@ def remarks(row: TableRow) -> list[str]:
 
 
 def beside(run: Run, row: TableRow) -> Iterator[str]:
-    kind = run.kind_of(row)
-    for number, other in enumerate(it for it in kind.companions(row) if it["p"] is not None):
+    """The other methods' results, and why a misleading one that finds a difference is not heeded."""
+    others = [it for it in run.kind_of(row).companions(row) if it["p"] is not None]
+    for number, other in enumerate(others):
+        method = run.method(other)
         yield (
-            f"{'The' if number else 'For comparison, the'} {kind.method_name(other)} gave a "
+            f"{'The' if number else 'For comparison, the'} {method.name} gave a "
             f"difference of {w.on_scale(other, sign='')} {run.unit(other)}, "
             f"{statistics(run, other)}{' (singular fit)' * (other['status'] == 'singular')}."
         )
+        finds = other["p_holm"] is not None and other["p_holm"] <= run.study.analysis.alpha
+        if method.fault and finds and row["conclusion"] in ("not_supported", "not_estimable"):
+            yield f"That method does not decide, because it {method.fault}."

@@ -34,17 +34,17 @@ def statistic(row: TableRow) -> str:
 def hypothesis_table(run: Run) -> Table:
     rows = [row for own in in_order(run.primary) for row in own]
     described = [row for row in rows if row["focal_mean"] is not None]
-    pairs = {run.kind_of(row).sides(row) for row in described}
+    pairs = {run.words(row).sides for row in described}
     # Where all rows compare the same two things, the columns name them, and else the headings do.
     alike = len(pairs) == 1
     titles = map(w.capital, pairs.pop()) if alike else ("First side", "Second side")
     footnotes: dict[str, str] = {}
 
     def spanner(row: TableRow) -> str:
-        sides = " against ".join(run.kind_of(row).sides(row))
+        sides = " against ".join(run.words(row).sides)
         named = not alike and any(it["contrast"] == row["contrast"] for it in described)
         details = [sides] * named + [f"in {run.unit(row)}"] * (row["scale"] != "proportion")
-        if row["scale"] == "proportion" and run.kind_of(row).sides_are_effects(row):
+        if row["scale"] == "proportion" and run.words(row).sides_are_effects:
             details.append("means in percentage points")
         name = f"{w.capital(run.label(row['experiment']))}: {heading(run, row)}"
         return f"{name} ({', '.join(details)})" if details else name
@@ -53,7 +53,7 @@ def hypothesis_table(run: Run) -> Table:
         remark = " ".join(remarks(row))
         mark = remark and footnotes.setdefault(remark, f"[{len(footnotes) + 1}]")
         dagger = "†" if "provisional" in qualifiers(row) else ""
-        return f"{scoped_verdict(run, row)}{dagger} {mark}".strip()
+        return f"{scoped_verdict(row)}{dagger} {mark}".strip()
 
     spread = "M (SD)" if any(row["focal_sd"] is not None for row in rows) else "M"
     means = zip(titles, ("focal", "reference"), strict=True) if described else ()

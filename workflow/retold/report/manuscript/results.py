@@ -33,7 +33,7 @@ def results_section(
     run: Run, tables: Sequence[Table], figures: Mapping[str, Sequence[Picture]]
 ) -> list[Block]:
     """The first table is that of the hypotheses."""
-    further = own_figures(run, [picture for part in figures.values() for picture in part])
+    further = own_figures(run, figures)
     forests = figures["forest"] if all("png" in it.files for it in figures["forest"]) else []
     tables, pictures = [it for it in tables if it.rows], [*forests, *further]
     blocks: list[Block] = [Heading(1, "Results"), *[f"[{run.simulated}.]"] * bool(run.simulated)]
@@ -47,10 +47,11 @@ def results_section(
     ]
 
 
-def own_figures(run: Run, pictures: Sequence[Picture]) -> list[Picture]:
+def own_figures(run: Run, figures: Mapping[str, Sequence[Picture]]) -> list[Picture]:
     """Each kind's chief figure, if it fits on a page."""
-    by_name = {picture.name: picture for picture in pictures}
+    by_name = {picture.name: picture for part in figures.values() for picture in part}
     names = ("pooled", *(kind.results_figure for kind in run.kinds))
+    names += tuple(it.name for it in figures["units"] if "." not in it.name)
     return [by_name[name] for name in names if name in by_name and f"{name}.2" not in by_name]
 
 
@@ -148,7 +149,7 @@ def introduced(run: Run, row: TableRow) -> Iterator[str]:
     if statement := tests.get(row["contrast"], Hypothesis()).statement.strip():
         yield f"The hypothesis was: “{statement.rstrip('.')}.”"
     elif not undirected(row):
-        before, after = run.kind_of(row).sentence(row)
+        before, after, *_ = run.words(row)
         ways = PREDICTIONS[row["direction"]][row["scale"] == "raw"]
         yield f"The hypothesis was that {w.uncapital(before)}{ways}{after}."
     if row["exploratory"]:
@@ -160,7 +161,6 @@ def result(run: Run, row: TableRow) -> Iterator[str]:
     yield from estimates.described(run, row)
     yield from estimates.qualified(run, row)
     yield from estimates.beside(run, row)
-    yield from run.kind_of(row).result_text(row)
 
 
 def as_registered(run: Run, row: TableRow) -> Iterator[str]:

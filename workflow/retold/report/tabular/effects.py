@@ -1,7 +1,6 @@
 """Tables of estimates: the findings, and a rerun beside its first run."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from retold.report import wording as w
 from retold.report.comparable import basis_in_words, between_cells, on_one_basis, unlike
@@ -78,14 +77,14 @@ def findings(run: Run) -> Table:
         for rows in contrasts
         if (said := list(between_cells(run, rows)))
     ]
-    methods = w.listed(f"the {run.kind_of(row).method_name(row)}" for row in run.primary)
+    methods = w.listed(f"the {run.method(row).name}" for row in run.primary)
     return tabulate(
         "findings",
         "Findings",
         with_doubts(sorted(run.primary, key=lambda row: row["exploratory"])),
         {**placing(run)}
         | ({"Coder": text("coder")} if differing else {})
-        | {"Conclusion": partial(qualified_verdict, run)},
+        | {"Conclusion": qualified_verdict},
         values
         | ({"Paper's model (adjusted p)": paper} if run.rows("effects", method="paper") else {}),
         f"Decided by {methods}. {units_note(run, run.primary)} {HOLM}",
@@ -105,7 +104,7 @@ def findings(run: Run) -> Table:
 
 def registered(run: Run) -> Table:
     def outcome(row: TableRow) -> str:
-        return f"{qualified_verdict(run, row)}: {figures_of(row)}"
+        return f"{qualified_verdict(row)}: {figures_of(row)}"
 
     def changed(row: TableRow) -> str:
         now = twin(row, run.primary)
@@ -140,7 +139,7 @@ def both_runs(run: Run) -> Iterator[tuple[list[TableRow], list[TableRow]]]:
             for row in deciding
             if row["estimate"] is not None
         ]
-        alike = on_one_basis(sides) if unlike(deciding) else []
+        alike = on_one_basis(run, sides) if unlike(deciding) else []
         untested = [row for row in deciding if row["estimate"] is None]
         yield deciding, [*alike, *untested] if alike else deciding
 
@@ -162,14 +161,14 @@ def not_compared(run: Run) -> Iterator[str]:
                 yield (
                     f"{run.title(row)}, {row['run'].lower()} ({run.cell_label(row)}): the row "
                     "shown has the coder and method that both runs share. Its conclusion came "
-                    f"from another ({basis_in_words(run, row)}): {qualified_verdict(run, row)}, "
+                    f"from another ({basis_in_words(run, row)}): {qualified_verdict(row)}, "
                     f"{w.estimate_with_interval(row)}. {doubts(row)}"
                 ).strip()
 
 
 def replication(run: Run) -> Table:
     def conclusion(row: TableRow) -> str:
-        return qualified_verdict(run, row) if row["primary"] else "For comparison only"
+        return qualified_verdict(row) if row["primary"] else "For comparison only"
 
     rows = rerun_rows(run)
     return tabulate(

@@ -8,6 +8,7 @@ from retold.report.cautions import replies_by_cell, set_aside_by_cell
 from retold.report.lookups import cell_of, records
 from retold.report.run import Run
 from retold.report.tabular.table import Table, shown, tabulate, text
+from retold.statistics.frames import Cell
 from retold.tables.columns import TableRow
 
 MOST_DOUBTFUL = 50
@@ -47,8 +48,7 @@ def exclusions_by_cell(run: Run) -> Table:
 
 def doubtful(run: Run) -> Table:
     def place(row: TableRow) -> str:
-        known = (name for name in ("story", "chain", "step", "question") if row[name] is not None)
-        return ", ".join([cell_of(row).label, *(f"{name} {row[name]}" for name in known)])
+        return f"{cell_of(row).label}, {row['unit']}, turn {row['turn']}"
 
     rows = run.doubtful
     return tabulate(
@@ -67,14 +67,16 @@ def doubtful(run: Run) -> Table:
 
 
 def exclusions(run: Run) -> Table:
+    rows, known = run.rows("exclusions"), {*Cell._fields, "unit", "reason", "count"}
+    places = [name for row in rows for name in row if row[name] and name not in known]
     return tabulate(
         "exclusions",
         "What is missing from the analysis",
-        run.rows("exclusions"),
+        rows,
         {
             "Experiment": text("experiment"),
             "Model": lambda row: cell_of(row).label or w.MISSING,
-            "Story": text("story"),
+            **{w.titled(name): text(name) for name in places},
             "What": text("unit"),
             "Why": text("reason"),
         },

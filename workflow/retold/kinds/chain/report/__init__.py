@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from retold.kinds.chain.report import coder_tables, effect_tables, figures, methods
+from retold.kinds.chain.report import coder_tables, effect_tables, figures
 from retold.kinds.chain.report.advice import next_steps
 from retold.kinds.chain.report.cautions import from_coding, unchecked_stories
 from retold.kinds.chain.report.coding_text import coding
 from retold.kinds.chain.report.disagreements import disagreements
-from retold.kinds.chain.report.explanations import METHOD_ANSWERS, METHOD_NAMES, TERMS
+from retold.kinds.chain.report.explanations import METHODS, TERMS
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.kinds.chain.report.measures import measure_reports
+from retold.kinds.chain.report.methods import analysis, designs
 from retold.kinds.chain.report.reader import ChainReader
 from retold.kinds.chain.report.reanalysis import reanalysis
 from retold.kinds.chain.report.references import WORKS
@@ -18,7 +19,7 @@ from retold.kinds.chain.report.survival import survival_maps
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
 from retold.report.findings import doubts
-from retold.report.kind import Caution
+from retold.report.kind import ANALYSIS, CODING, DESIGN, Caution, Method, Words
 from retold.report.lookups import FOUND, cell_of, records
 from retold.report.tabular.table import Table
 from retold.statistics.frames import Cell
@@ -32,42 +33,33 @@ class Report(ChainRun):
         "retention": "What was kept",
         "coding": "Coding",
     }
-    method_names = METHOD_NAMES
-    method_answers = METHOD_ANSWERS
+    methods = METHODS
     terms = TERMS
 
-    def method_name(self, row: TableRow) -> str:
-        name = super().method_name(row)
-        return f"{name} on uncorrected codes" if self.uncorrected(row) else name
+    def method(self, row: TableRow) -> Method:
+        it = super().method(row)
+        return it._replace(name=f"{it.name} on uncorrected codes") if self.uncorrected(row) else it
 
-    def definition(self, row: TableRow) -> str:
+    def words(self, row: TableRow) -> Words:
         contrast = self.contrast(row)
-        focal, reference = (
-            w.listed((f"“{self.label(tag)}”" for tag in tags), joint="or")
-            for tags in (contrast.focal, contrast.reference)
+        tags = (contrast.focal, contrast.reference)
+        focal, reference = (side_name(it, contrast, self.label) for it in tags)
+        first, second = (
+            w.listed((f"“{self.label(tag)}”" for tag in it), joint="or") for it in tags
         )
-        what = "of the outcome" if self.resolves(row) else "kept of content tagged"
-        return f"The estimate is the percentage {what} {focal}, minus that {what} {reference}."
-
-    def side_names(self, row: TableRow) -> list[str]:
-        contrast = self.contrast(row)
-        return [side_name(it, contrast, self.label) for it in (contrast.focal, contrast.reference)]
-
-    def sides(self, row: TableRow) -> tuple[str, str]:
-        focal, reference = self.side_names(row)
-        if self.resolves(row):
-            return f"the outcome “{focal}”", f"the outcome “{reference}”"
-        return f"{focal} content", f"{reference} content"
-
-    def resolves(self, row: TableRow) -> bool:
-        contrast = self.contrast(row)
-        return bool(RESOLUTION_TAGS.keys() & {*contrast.focal, *contrast.reference})
-
-    def sentence(self, row: TableRow) -> tuple[str, str]:
-        focal, reference = self.side_names(row)
-        if self.resolves(row):
-            return f"The outcome “{focal}” occurred ", f" often than “{reference}”"
-        return f"Content tagged {focal} was kept ", f" often than content tagged {reference}"
+        resolves = RESOLUTION_TAGS.keys() & {*contrast.focal, *contrast.reference}
+        what = "of the outcome" if resolves else "kept of content tagged"
+        definition = f"The estimate is the percentage {what} {first}, minus that {what} {second}."
+        if resolves:
+            sentence = f"The outcome “{focal}” occurred ", f" often than “{reference}”"
+            sides = f"the outcome “{focal}”", f"the outcome “{reference}”"
+        else:
+            sentence = (
+                f"Content tagged {focal} was kept ",
+                f" often than content tagged {reference}",
+            )
+            sides = f"{focal} content", f"{reference} content"
+        return Words(*sentence, sides, definition)
 
     def companions(self, row: TableRow) -> list[TableRow]:
         """`paper` always stands beside the primary method, and is never left to stand alone."""
@@ -144,15 +136,14 @@ class Report(ChainRun):
         drawn = (figures.levels, figures.panels, figures.stories, figures.categories)
         return {plots.__name__: plots(self) for plots in drawn}
 
+    def methods_text(self) -> dict[str, Iterable[str]]:
+        return {DESIGN: designs(self), CODING: coding(self), ANALYSIS: analysis(self)}
+
     parts = measure_reports
     overview = reanalysis
     next_steps = next_steps
-    design_text = methods.designs
-    coding_text = coding
-    result_text = methods.against_paper
     references = WORKS
     results_figure = "panels"
-    analysis_text = methods.analysis
     reader = ChainReader
     # For the templates.
     unchecked = unchecked_stories

@@ -1,28 +1,48 @@
 """A chain's methods and terms, in plain words."""
 
-METHOD_NAMES = {
-    "propositions": "permutation test over propositions",
-    "corrected": "test on codes corrected by people's sample",
-    "stories": "t test over stories",
-    "adjusted": "regression with covariates held equal",
-    "chains": "paired t test over chains",
-    "paper": "mixed model of Acerbi and Stubbersfield (2023)",
-    "glmm": "mixed logistic model",
-}
-METHOD_ANSWERS = {
-    "propositions": "Is this kind of content favoured in these stories, beyond the luck of a few "
-    "memorable sentences? The propositions are the evidence, so few of them give a wide interval.",
-    "corrected": "What is the effect once the automatic coder's errors, measured on the random "
-    "sample that people coded, are taken out?",
-    "stories": "Would the effect hold in other stories like these? Each story is one piece of "
-    "evidence. Only this test supports a claim beyond the stories that were used.",
-    "adjusted": "Does the effect remain among propositions that are alike in their place in the "
-    "story, their length and any other covariates?",
-    "chains": "Are these particular propositions favoured, in this story? The chains are the "
-    "evidence, so the answer need not hold for other content of the kind.",
-    "paper": "What does the analysis of Acerbi and Stubbersfield (2023) give? Every step of every "
-    "chain counts as evidence.",
-    "glmm": "Does a mixed logistic model agree? Its estimates are log odds, not percentage points.",
+from retold.report.kind import Method
+
+METHODS = {
+    "propositions": Method(
+        "permutation test over propositions",
+        "Is this kind of content favoured in these stories, beyond the luck of a few memorable "
+        "sentences? The propositions are the evidence, so few of them give a wide interval.",
+    ),
+    "corrected": Method(
+        "test on codes corrected by people's sample",
+        "What is the effect once the automatic coder's errors, measured on the random sample that"
+        " people coded, are taken out?",
+    ),
+    "stories": Method(
+        "t test over stories",
+        "Would the effect hold in other stories like these? Each story is one piece of evidence. "
+        "Only this test supports a claim beyond the stories that were used.",
+    ),
+    "adjusted": Method(
+        "regression with covariates held equal",
+        "Does the effect remain among propositions that are alike in their place in the story, "
+        "their length and any other covariates?",
+    ),
+    "chains": Method(
+        "paired t test over chains",
+        "Are these particular propositions favoured, in this story? The chains are the evidence, "
+        "so the answer need not hold for other content of the kind.",
+    ),
+    "paper": Method(
+        "mixed model of Acerbi and Stubbersfield (2023)",
+        "What does the analysis of Acerbi and Stubbersfield (2023) give? Every step of every "
+        "chain counts as evidence.",
+        "often finds a bias where there is none",
+        "The mixed model of Acerbi and Stubbersfield finds effects too readily. The steps of a "
+        "chain are near copies, and it counts each as new evidence, so in simulations with no "
+        "true bias it reports one far more often than it should. That is a fault of the method, "
+        "and does not make the published findings false. Nor does a wide interval from the "
+        "permutation test refute them: with few propositions, that test has little power.",
+    ),
+    "glmm": Method(
+        "mixed logistic model",
+        "Does a mixed logistic model agree? Its estimates are log odds, not percentage points.",
+    ),
 }
 TERMS = {
     "proposition": "One small statement in the story, such as “the ferry sank”.",

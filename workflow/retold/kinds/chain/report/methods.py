@@ -10,9 +10,9 @@ from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.references import ACERBI, STUDENTISED
 from retold.report import wording as w
 from retold.report.lookups import grouped
+from retold.report.methods import conditions_of
 from retold.report.references import BOUNDS
 from retold.study.records import Story
-from retold.tables.columns import TableRow
 
 TESTS = {
     "propositions": f"a studentised permutation test ({STUDENTISED})",
@@ -57,35 +57,13 @@ def extent(run: ChainRun, name: str, experiment: ChainExperiment) -> str:
     )
 
 
-def conditions_of(run: ChainRun, experiment: ChainExperiment) -> str:
-    conditions = experiment.conditions
-    live = [c for c in conditions if not run.study.models[c.relay[0]].recorded]
-    models = (" then ".join(map(run.relabelled, c.relay)) for c in conditions)
-    prompts = (
-        " then ".join(f"“{run.relabelled(it)}”" for it, _ in c.turns) for c in live if c.prompt
-    )
-    factors = {
-        "model": list(models) if len(run.study.models) > 1 else [],
-        "prompt": list(prompts),
-        "temperature": [f"{c.temperature:g}" for c in live if c.temperature is not None],
-        "persona": [f"“{run.relabelled(c.persona)}”" for c in live if c.persona],
-    }
-    details = "; ".join(
-        f"{factor}{'s' * (len(set(levels)) > 1)} {w.listed(levels)}"
-        for factor, levels in factors.items()
-        if levels
-    )
-    crossed = f" in each of {len(conditions)} conditions" if len(conditions) > 1 else ""
-    return crossed + f" ({details})" * bool(details)
-
-
 def designs(run: ChainRun) -> Iterator[str]:
     yield f"We used transmission chains, after {ACERBI.named}."
     for name, experiment in run.chains.items():
         yield (
             f"Experiment “{run.label(name)}” had {extent(run, name, experiment)} for "
             f"{stories_of(experiment)}"
-            f"{conditions_of(run, experiment)}; {experiment.each_step}."
+            f"{conditions_of(run, experiment.conditions)}; {experiment.each_step}."
         )
         if experiment.strip_wrappers:
             yield "A reply's opening remark or closing offer was cut before it was passed on."
@@ -205,11 +183,3 @@ def permutations(run: ChainRun) -> Iterator[str]:
         yield f"Where a story had versions, {PAIRED}. For any other proposition, {SHUFFLED}."
     yield "The error included the variance between chains, and p comes from the rearrangements."
     yield "The interval was widened to cover half a proposition more that is always or never kept."
-
-
-def against_paper(run: ChainRun, row: TableRow) -> Iterator[str]:
-    """For the results section, where only the published model finds a difference."""
-    paper = run.beside(row, "paper")
-    found = paper and paper["p_holm"] is not None and paper["p_holm"] <= run.study.analysis.alpha
-    if found and row["conclusion"] in ("not_supported", "not_estimable"):
-        yield "The mixed model does not decide, because it often finds a bias where there is none."

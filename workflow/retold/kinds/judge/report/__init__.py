@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 from retold.kinds.judge.design import MOSTLY_OUTSIDE
-from retold.kinds.judge.report import methods
 from retold.kinds.judge.report.figures import judges
+from retold.kinds.judge.report.methods import MT_BENCH, analysis_text, design_text
 from retold.kinds.judge.report.reader import VerdictReader
 from retold.kinds.judge.report.tables import judge_tables, others
 from retold.kinds.judge.report.wording import CONTRAST_WORDS, TERMS
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
-from retold.report.kind import Caution, KindReport
+from retold.report.kind import ANALYSIS, DESIGN, Caution, KindReport, Method, Words
 from retold.report.lookups import grouped
 from retold.tables.columns import TableRow
 
@@ -22,33 +22,36 @@ BY_POSITION = 0.8
 
 class Report(KindReport):
     sections: ClassVar = {"judges": "Judges"}
-    method_names: ClassVar = {
-        "questions": "sign-flip test over questions",
-        "probabilities": "same test on token probabilities",
-        "mcnemar": "exact McNemar test",
-    }
-    method_answers: ClassVar = {
-        "questions": "Does the judge lean one way across questions like these? The questions are "
-        "the evidence.",
-        "probabilities": "Does it lean that way in the probabilities that it gave to the options?",
-        "mcnemar": "Did more of a judge's verdicts move toward the label than away from it?",
+    methods: ClassVar = {
+        "questions": Method(
+            "sign-flip test over questions",
+            "Does the judge lean one way across questions like these? The questions are the "
+            "evidence.",
+        ),
+        "probabilities": Method(
+            "same test on token probabilities",
+            "Does it lean that way in the probabilities that it gave to the options?",
+        ),
+        "mcnemar": Method(
+            "exact McNemar test",
+            "Did more of a judge's verdicts move toward the label than away from it?",
+        ),
     }
     terms: ClassVar = TERMS
-    references: ClassVar = (methods.MT_BENCH,)
+    references: ClassVar = (MT_BENCH,)
 
     def title(self, row: TableRow) -> str:
         return self.labels.get(row["contrast"]) or CONTRAST_WORDS[row["contrast"]].title
 
-    def sentence(self, row: TableRow) -> tuple[str, str]:
-        before, _, after = CONTRAST_WORDS[row["contrast"]].sentence.partition("{}")
-        return before, after.format(others=others(self, row))
-
-    def sides(self, row: TableRow) -> tuple[str, str]:
-        words = CONTRAST_WORDS[row["contrast"]]
-        return words.focal, words.reference.format(others=others(self, row))
-
-    def sides_are_effects(self, row: TableRow) -> bool:
-        return row["contrast"] in ("self_minus_placebo", "true_vs_false_label")
+    def words(self, row: TableRow) -> Words:
+        words, whom = CONTRAST_WORDS[row["contrast"]], others(self, row)
+        before, _, after = words.sentence.partition("{}")
+        return Words(
+            before,
+            after.format(others=whom),
+            (words.focal, words.reference.format(others=whom)),
+            sides_are_effects=row["contrast"] in ("self_minus_placebo", "true_vs_false_label"),
+        )
 
     def companions(self, row: TableRow) -> list[TableRow]:
         return [it] if (it := self.beside(row, "probabilities")) else []
@@ -99,10 +102,8 @@ class Report(KindReport):
     def plots(self) -> dict[str, Iterable[Plot]]:
         return {"judges": judges(self)}
 
-    def design_text(self) -> Iterator[str]:
-        for name, design in self.experiments.items():
-            yield from methods.design_text(self, name, design)
+    def methods_text(self) -> dict[str, Iterable[str]]:
+        return {DESIGN: design_text(self), ANALYSIS: analysis_text(self)}
 
-    analysis_text = methods.analysis_text
     shown_tables = judge_tables
     reader = VerdictReader

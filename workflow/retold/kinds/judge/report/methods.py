@@ -1,6 +1,6 @@
 """A judge experiment's sentences in the methods text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from retold.kinds.judge.design import JudgeExperiment
 from retold.report import wording as w
@@ -30,25 +30,20 @@ SHOWN = {
 }
 
 
-def named(run: KindReport, judges: Iterable[str]) -> str:
-    """As the results name them. The section on models says which models they are."""
-    return w.listed(map(run.relabelled, judges))
+def design_text(run: KindReport) -> Iterator[str]:
+    return (it for name, design in run.experiments.items() for it in one_design(run, name, design))
 
 
-def design_text(run: KindReport, name: str, design: JudgeExperiment) -> Iterator[str]:
+def one_design(run: KindReport, name: str, design: JudgeExperiment) -> Iterator[str]:
     judged = {row["question"] for row in run.rows("questions", experiment=name, excluded="")}
     questions = w.counted(len(judged), "question")
     questions += f" from MT-Bench ({MT_BENCH})" if design.questions_sha256 else ""
+    judges = w.listed(map(run.relabelled, design.judges))
     authors = w.listed(run.relabelled(source.author) for source in design.answers)
     yield (
-        f"In experiment “{run.label(name)}”, {named(run, design.judges)} compared "
+        f"In experiment “{run.label(name)}”, {judges} compared "
         f"answers by {authors} to {questions}, {SHOWN[design.design].format(design.placebo)}."
     )
-    if design.recorded:
-        yield (
-            f"The verdicts of {named(run, design.recorded)} were recorded "
-            "elsewhere, with prompts that are not given here."
-        )
     if design.ties:
         ties = sum(row["ties"] for row in run.rows("judge_invalid", experiment=name))
         yield (

@@ -69,7 +69,7 @@ def others(run: KindReport, row: TableRow) -> str:
 
 def contrasts(run: KindReport) -> Table:
     def conclusion(row: TableRow) -> str:
-        return qualified_verdict(run, row) if row["primary"] else w.MISSING
+        return qualified_verdict(row) if row["primary"] else w.MISSING
 
     rows = with_doubts(run.own(run.rows("effects", method="questions")))
     worst, explained = {}, ""

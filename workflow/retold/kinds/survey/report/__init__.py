@@ -4,13 +4,18 @@ from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
-from retold.kinds.survey.report import methods
 from retold.kinds.survey.report.figures import item_plots
+from retold.kinds.survey.report.methods import (
+    AGRESTI_CAFFO,
+    analysis_text,
+    design_text,
+    knows_people,
+)
 from retold.kinds.survey.report.reader import AnswerReader
 from retold.kinds.survey.report.tables import other_cell, survey_tables
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
-from retold.report.kind import Caution, KindReport
+from retold.report.kind import ANALYSIS, DESIGN, Caution, KindReport, Method, Words
 from retold.report.lookups import grouped
 from retold.tables.columns import TableRow
 
@@ -22,23 +27,25 @@ class Report(KindReport):
     experiments: dict[str, SurveyExperiment]
 
     sections: ClassVar = {SECTION: "Surveys"}
-    method_names: ClassVar = {
-        "items": "t test over items",
-        "repeats": "test over the repeats of one item",
-        "glmm": "logistic mixed model",
-        "lmm": "linear mixed model",
-    }
-    method_answers: ClassVar = {
-        "items": "Does the version change the answer to items like these? The items are the "
-        "evidence, however often each was asked.",
-        "repeats": "Does the version change the answer to this one item? It says nothing about "
-        "other items.",
+    methods: ClassVar = {
+        "items": Method(
+            "t test over items",
+            "Does the version change the answer to items like these? The items are the evidence, "
+            "however often each was asked.",
+        ),
+        "repeats": Method(
+            "test over the repeats of one item",
+            "Does the version change the answer to this one item? It says nothing about other "
+            "items.",
+        ),
+        "glmm": Method("logistic mixed model"),
+        "lmm": Method("linear mixed model"),
     }
     terms: ClassVar = {
         "item": "One question or vignette of a survey, which is shown in several versions.",
         "repeat": "One asking of one version of an item, in a fresh conversation.",
     }
-    references: ClassVar = (methods.AGRESTI_CAFFO,)
+    references: ClassVar = (AGRESTI_CAFFO,)
 
     def contrast(self, row: TableRow) -> VersionContrast:
         return self.experiments[row["experiment"]].contrasts[row["contrast"]]
@@ -50,29 +57,24 @@ class Report(KindReport):
         ranked = row["scale"] == "proportion"
         return "the answer's percentile within its item" if ranked else f"the mean {form}"
 
-    def sides(self, row: TableRow) -> tuple[str, str]:
-        contrast = self.contrast(row)
+    def method(self, row: TableRow) -> Method:
+        it, crossed = super().method(row), row["method"] == "items" and knows_people(self, row)
+        return it._replace(name="quasi-F test over items and people") if crossed else it
+
+    def words(self, row: TableRow) -> Words:
+        contrast, outcome = self.contrast(row), w.capital(self.outcome(row))
         focal, reference = (
             f"the {w.listed(map(self.label, side))} version{'s' * (len(side) > 1)}"
             for side in (contrast.focal, contrast.reference)
         )
-        return focal, reference
-
-    def method_name(self, row: TableRow) -> str:
-        crossed = row["method"] == "items" and methods.knows_people(self, row)
-        return "quasi-F test over items and people" if crossed else super().method_name(row)
-
-    def definition(self, row: TableRow) -> str:
-        return "{} in {}, minus that in {}.".format(w.capital(self.outcome(row)), *self.sides(row))
-
-    def sentence(self, row: TableRow) -> tuple[str, str]:
-        where = " in {} than in {}".format(*self.sides(row))
-        if row["scale"] == "raw":
-            return f"{w.capital(self.outcome(row))} was ", where
-        if self.experiments[row["experiment"]].answer.form != "choice":
-            return "An answer's percentile within its item was ", where
-        chosen = w.listed(self.contrast(row).outcome, joint="or")
-        return f"Option {chosen} was chosen ", f" often{where}"
+        before, after = f"{outcome} was ", f" in {focal} than in {reference}"
+        if self.experiments[row["experiment"]].answer.form == "choice":
+            before = f"Option {w.listed(contrast.outcome, joint='or')} was chosen "
+            after = f" often{after}"
+        elif row["scale"] != "raw":
+            before = "An answer's percentile within its item was "
+        definition = f"{outcome} in {focal}, minus that in {reference}."
+        return Words(before, after, (focal, reference), definition)
 
     def unit(self, row: TableRow) -> str:
         rated = self.experiments[row["experiment"]].answer.form == "rating"
@@ -118,9 +120,10 @@ class Report(KindReport):
                 yield Caution("Probability outside the options", text, SECTION)
 
     def plots(self) -> dict[str, Iterable[Plot]]:
-        return {"survey_items": item_plots(self, self.outcome, self.sides)}
+        return {"survey_items": item_plots(self, self.outcome)}
 
-    design_text = methods.design_text
-    analysis_text = methods.analysis_text
+    def methods_text(self) -> dict[str, Iterable[str]]:
+        return {DESIGN: design_text(self), ANALYSIS: analysis_text(self)}
+
     shown_tables = survey_tables
     reader = AnswerReader

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterator
 from statistics import fmean
 
 from retold.report import wording as w
-from retold.report.figures.plots import BLUE, ORANGE, IntervalPlot, Mark, Pen, PlotRow, file_name
+from retold.report.figures.plots import (
+    BLUE,
+    ORANGE,
+    IntervalPlot,
+    Mark,
+    Pen,
+    PlotRow,
+    evenly_spaced,
+    file_name,
+)
 from retold.report.kind import KindReport
 from retold.report.lookups import all_real, grouped
 from retold.tables.columns import TableRow
@@ -14,19 +23,14 @@ PENS = {"focal": Pen(ORANGE), "reference": Pen(BLUE, "s", hollow=True)}
 PLACE = ("experiment", "contrast", "model", "condition")
 
 
-def item_plots(
-    run: KindReport,
-    outcome: Callable[[TableRow], str],
-    sides: Callable[[TableRow], tuple[str, str]],
-) -> Iterator[IntervalPlot]:
+def item_plots(run: KindReport, outcome: Callable[[TableRow], str]) -> Iterator[IntervalPlot]:
     items = grouped(run.rows("survey_items"), *PLACE)
     for effect in run.primary[:MOST_FIGURES]:
         place = tuple(effect[name] for name in PLACE)
         cells = [tuple(it[name] for name in PLACE) for it in run.pooled_cells(effect)] or [place]
         by_item = grouped((row for cell in cells for row in items.get(cell, [])), "item")
         rows = sorted(map(averaged, by_item.values()), key=lambda row: -row["difference"])
-        count, times = min(len(rows), MOST_ITEMS), 1 if effect["scale"] == "raw" else 100
-        kept = [rows[at * (len(rows) - 1) // max(1, count - 1)] for at in range(count)]
+        kept, times = evenly_spaced(rows, MOST_ITEMS), 1 if effect["scale"] == "raw" else 100
         heading = f"{run.title(effect)} ({run.cell_label(effect)})"
         lines = [
             PlotRow(
@@ -38,13 +42,13 @@ def item_plots(
             for row in kept
         ]
         caption = f"{w.capital(outcome(effect))}, item by item, with the difference at the right."
-        if count < len(rows):
+        if len(kept) < len(rows):
             caption += (
-                f" These are {count} of the {len(rows):,} items, evenly spaced from the greatest "
+                f" These are {len(kept)} of the {len(rows):,} items, evenly spaced from the greatest "
                 "difference to the least."
             )
         axis = w.capital(outcome(effect).removeprefix("the ")) + " (%)" * (times == 100)
-        names = (w.capital(side.removeprefix("the ")) for side in sides(effect))
+        names = (w.capital(side.removeprefix("the ")) for side in run.words(effect).sides)
         if lines:
             legend = dict(zip(names, PENS.values(), strict=True))
             answer = run.experiments[effect["experiment"]].answer

@@ -25,16 +25,12 @@ def design_text(run: KindReport) -> Iterator[str]:
         versions = w.listed((run.label(wording.version) for wording in design.wordings), 12)
         yield f"Experiment “{run.label(name)}” had {items}, in the versions {versions}."
         models = list(dict.fromkeys(cell.model for cell in design.conditions))
-        recorded = [model for model in models if run.study.models[model].recorded]
-        if called := [model for model in models if model not in recorded]:
+        if called := [model for model in models if not run.study.models[model].recorded]:
             yield (
                 f"In each condition, each version of each item was put to "
                 f"{provider_names(run, called)} {w.counted(design.repeats, 'time')}."
             )
-        if recorded:
-            yield f"The answers of {provider_names(run, recorded)} were recorded elsewhere."
         yield f"The answer was {answer_text(design)}."
-    yield "A reply from which no single answer could be read was invalid, and was left out."
 
 
 def answer_text(design: SurveyExperiment) -> str:

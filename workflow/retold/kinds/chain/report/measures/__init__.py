@@ -8,7 +8,7 @@ from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.measures import figures, tables, text
 from retold.report.figures.plots import Plot
-from retold.report.kind import Caution, KindReport
+from retold.report.kind import ANALYSIS, CODING, DESIGN, Caution, KindReport, Method, Words
 from retold.report.lookups import RunTables
 from retold.report.tabular.table import Table
 from retold.tables.columns import TableRow
@@ -29,10 +29,13 @@ class MeasureReport(ChainRun):
         "additions": "What was added",
         "people": "People beside models",
     }
-    method_names: ClassVar = {"change": "paired t test", "difference": "test between conditions"}
-    method_answers: ClassVar = {
-        "change": f"Does the measure rise or fall along the chains? {UNITS}",
-        "difference": f"Do the two conditions differ? {UNITS} {OF_EFFECTS}",
+    methods: ClassVar = {
+        "change": Method(
+            "paired t test", f"Does the measure rise or fall along the chains? {UNITS}"
+        ),
+        "difference": Method(
+            "test between conditions", f"Do the two conditions differ? {UNITS} {OF_EFFECTS}"
+        ),
     }
     terms: ClassVar = {
         "attractor": "The value of a measure toward which chains move, wherever they start.",
@@ -47,30 +50,26 @@ class MeasureReport(ChainRun):
         design: ChainExperiment = self.chains[row["experiment"]]
         return design.measure_tests[row["contrast"]]
 
-    def definition(self, row: TableRow) -> str:
-        return f"The estimate is {self.test(row).definition}."
-
     def unit(self, row: TableRow) -> str:
         return measurer_of(self.chains[row["experiment"]].measures[self.test(row).measure]).unit
 
-    def sides(self, row: TableRow) -> tuple[str, str]:
+    def words(self, row: TableRow) -> Words:
         test = self.test(row)
         if test.factor:
-            return self.relabelled(test.focal), self.relabelled(test.reference)
-        last = f"step {test.to_step}" if test.to_step else "the last step"
-        return last, f"step {test.from_step}" if test.from_step else "the source"
-
-    def sides_are_effects(self, row: TableRow) -> bool:
-        return bool(self.test(row).contrast)
-
-    def sentence(self, row: TableRow) -> tuple[str, str]:
-        test, (focal, reference) = self.test(row), self.sides(row)
-        name = self.label(test.measure or test.contrast)
-        if not test.factor:
-            return f"The measure “{name}” was ", f" at {focal} than at {reference}"
-        subject = "The measure" if test.from_step is None else "The change in"
-        subject = "The effect" if test.contrast else subject
-        return f"{subject} “{name}” was ", f" for {focal} than for {reference}"
+            sides, link = (self.relabelled(test.focal), self.relabelled(test.reference)), "for"
+        else:
+            last = f"step {test.to_step}" if test.to_step else "the last step"
+            sides, link = (last, f"step {test.from_step}" if test.from_step else "the source"), "at"
+        subject = "The measure"
+        if test.factor and (test.contrast or test.from_step is not None):
+            subject = "The effect" if test.contrast else "The change in"
+        return Words(
+            f"{subject} “{self.label(test.measure or test.contrast)}” was ",
+            f" {link} {sides[0]} than {link} {sides[1]}",
+            sides,
+            f"The estimate is {test.definition}.",
+            sides_are_effects=bool(test.contrast),
+        )
 
     def cautions(self) -> Iterator[Caution]:
         for sentence in text.tasks(self):
@@ -88,12 +87,17 @@ class MeasureReport(ChainRun):
     def plots(self) -> dict[str, Iterable[Plot]]:
         return {"trajectories": figures.trajectories(self), "people": figures.people(self)}
 
+    def methods_text(self) -> dict[str, Iterable[str]]:
+        return {
+            DESIGN: text.tasks(self),
+            CODING: text.measures(self),
+            ANALYSIS: text.analysis(self),
+        }
+
     overview = text.overview
-    design_text = text.tasks
-    coding_text = text.measures
-    analysis_text = text.analysis
     experiment_text = text.results
     # For the templates.
     unchecked_additions = text.unchecked_additions
+    tasks = text.tasks
     meanings = text.meanings
     unmeasured = text.unmeasured
