@@ -2,7 +2,8 @@
 
 import pytest
 
-from retold.kinds.judge.report.reader import both_ends, differences, verdict_reader
+from retold.kinds.judge.report.reader import differences
+from retold.report.reader import both_ends
 
 JUDGING = "experiment == 'judging'"
 
@@ -66,23 +67,23 @@ def test_self_preference_names_those_that_it_compares_with(finished, judges, wor
     rows = [pair | {"model": it, "own": it if it in "ab" else None} for it in judges]
     kind = finished.with_tables(judge_pairs=rows).kind("judging")
     row = {"experiment": "judging", "model": "a", "contrast": "self_preference"}
-    assert words in kind.sentence(row)[1]
+    assert words in kind.words(row).after
 
 
 def test_a_long_verdict_keeps_its_conclusion():
     text = "I weigh them. " * 500 + "Verdict: (B)"
-    shown = both_ends(text)
+    shown = both_ends(text, 600)
     assert shown.startswith("I weigh") and shown.endswith("Verdict: (B)") and len(shown) < 700
 
 
 def test_a_judge_that_always_refused_is_not_called_steady(finished):
     refused = finished.with_values("verdicts", JUDGING, winner=None, valid=False, problem="refused")
-    judge = verdict_reader(refused.kind("judging"))["judges"][0]
-    assert judge["summary"] == (
+    judge = refused.run().readers["verdicts"].contents()["groups"][0]
+    assert judge["note"] == (
         "On all 8 questions, too few verdicts are valid to tell whether any differ. "
         "Invalid verdicts: 96 of 96 (the judge refused: 96)."
     )
-    assert judge["cases"][0]["verdicts"][0]["outcome"] == "Invalid: the judge refused"
+    assert judge["units"][0]["turns"][0]["outcome"] == "Invalid: the judge refused"
 
 
 def test_bounds_say_which_questions_they_cover(finished):
@@ -93,14 +94,15 @@ def test_bounds_say_which_questions_they_cover(finished):
 
 def test_the_reader_shows_the_flipped_verdicts(finished, visit):
     page = visit(finished.results)
-    page.select_option("#verdict-cause", "Differs under “Your answer”")
-    page.click("#verdict-next")
-    question = page.input_value("#verdict-question")
+    (cause,) = page.locator("#verdicts-filter option", has_text="“Your answer”").all_inner_texts()
+    page.select_option("#verdicts-filter", cause)
+    page.click("#verdicts-next")
+    question = page.input_value("#verdicts-question")
     rows = finished.tables["verdicts"].query(f"{JUDGING} and question == '{question}'")
     plain = rows.query("label == 'none'").set_index("order")["winner"].to_dict()
     flipped = sum(row.winner != plain[row.order] for row in rows.itertuples())
     by_order = 2 * (plain["ab"] != plain["ba"])
-    assert page.locator("#verdict-case td.flipped").count() == flipped + by_order > 0
-    assert page.locator("#verdict-case td").count() == 12
+    assert page.locator("#verdicts-view td.flipped").count() == flipped + by_order > 0
+    assert page.locator("#verdicts-view td").count() == 12
     for words in ("Answer b, by plain", "(A) is answer b, (B) is answer a"):
-        assert words in page.inner_text("#verdict-case")
+        assert words in page.inner_text("#verdicts-view")

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 from retold.collecting.rows import DOUBTFUL
-from retold.kinds.chain.report import reader as chains
-from retold.kinds.judge.report import reader as verdicts
+from retold.kinds.chain.report.reader import ChainReader
 from retold.registration.records import AmendmentNote, Registration
 
 
@@ -109,20 +108,20 @@ def test_policy_allows_only_the_page_itself(finished, visit):
 
 def test_markup_in_replies_and_questions_is_text(finished, visit):
     page = visit(finished.results)
-    page.select_option("#chain-story", "people: day")
-    for part in ("header", "#chain-steps", "#verdict-case", "#table-models", "blockquote"):
+    page.select_option("#chains-story", "people: day")
+    for part in ("header", "#chains-view", "#verdicts-view", "#table-models", "blockquote"):
         assert finished.markup in page.text_content(part)
     assert page.evaluate("window.ran") is None
 
 
 def test_chain_reader_highlights_the_coded_evidence(finished, visit):
     page = visit(finished.results)
-    page.select_option("#chain-story", "people: day")
-    page.select_option("#chain-coder", "lexical")
-    page.click("#chain-next")
-    assert page.locator("#chain-steps h4").all_inner_texts() == ["Original", "Step 1", "Step 2"]
-    assert page.locator("#chain-legend button").all_inner_texts() == ["1 negative", "2 positive"]
-    last = page.locator("#chain-steps article").last
+    page.select_option("#chains-story", "people: day")
+    page.select_option("#chains-coder", "lexical")
+    page.click("#chains-next")
+    assert page.locator("#chains-view h4").all_inner_texts() == ["Original", "Step 1", "Step 2"]
+    assert page.locator("#chains-legend button").all_inner_texts() == ["1 negative", "2 positive"]
+    last = page.locator("#chains-view article").last
     # The emoji before it is one character in Python, and two in JavaScript.
     assert last.locator("mark[data-tags='2']").all_inner_texts() == ["Neighbours baked a cake."]
     assert last.locator("mark[data-tags='1']").count() == 5
@@ -130,25 +129,25 @@ def test_chain_reader_highlights_the_coded_evidence(finished, visit):
 
     last.locator("mark[data-tags='2']").click()
     assert page.locator("mark.followed").all_inner_texts() == ["Neighbours baked a cake."] * 3
-    page.click("#chain-legend button >> text=negative")
+    page.click("#chains-legend button >> text=negative")
     assert last.locator("mark").count() == 1
 
-    page.select_option("#chain-coder", "ann")
+    page.select_option("#chains-coder", "ann")
     assert "Kept: 6 of 12 coded" in last.inner_text()
 
 
 def test_following_a_proposition_finds_it_and_says_where_it_was_lost(finished, visit):
     page = visit(finished.results, 390)
     page.set_viewport_size({"width": 390, "height": 240})
-    page.select_option("#chain-story", "people: day")
-    page.select_option("#chain-coder", "lexical")
-    page.click("#chain-next")
-    page.select_option("#chain-follow", "The choir won gold. [positive]")
-    page.click("#chain-legend button >> text=positive")
-    assert "It was lost at step 2." in page.inner_text("#chain-followed")
-    assert page.locator("#chain-steps .fate").all_inner_texts() == ["", "kept", "lost"]
+    page.select_option("#chains-story", "people: day")
+    page.select_option("#chains-coder", "lexical")
+    page.click("#chains-next")
+    page.select_option("#chains-follow", "The choir won gold. [positive]")
+    page.click("#chains-legend button >> text=positive")
+    assert "It was lost at step 2." in page.inner_text("#chains-followed")
+    assert page.locator("#chains-view .fate").all_inner_texts() == ["", "kept", "lost"]
     assert page.locator("mark[data-tags='2']").all_inner_texts() == ["The choir won gold."] * 2
-    step = page.locator("#chain-steps article").nth(1)
+    step = page.locator("#chains-view article").nth(1)
     frame, mark = step.bounding_box(), step.locator("mark.followed").bounding_box()
     assert step.evaluate("(it) => it.scrollTop") > 0
     assert frame["y"] < mark["y"] < frame["y"] + frame["height"] - mark["height"]
@@ -156,16 +155,16 @@ def test_following_a_proposition_finds_it_and_says_where_it_was_lost(finished, v
 
 
 def test_a_doubtful_reply_can_be_found_even_in_a_sample(finished, visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(chains, "MOST_CHAINS", 1)
+    monkeypatch.setattr(ChainReader, "most_units", 1)
     where = "model == 'plain' and condition == 'retell' and chain == 4 and step == 2"
     flagged = finished.only("mood").with_values("responses", where, warning=DOUBTFUL)
     key = flagged.tables["responses"].query(where)["key"].item()
     page = visit(flagged.build(tmp_path))
     assert "Read the 1 doubtful reply" in page.inner_text("#next")
     assert key in page.text_content("#table-doubtful")
-    page.click("#chain-flagged")
-    assert page.input_value("#chain-number") == "4"
-    assert key in page.locator("#chain-steps article").nth(2).text_content()
+    page.select_option("#chains-filter", "With a flagged reply (1)")
+    assert page.input_value("#chains-chain") == "4"
+    assert key in page.locator("#chains-view article").nth(2).text_content()
 
 
 def test_an_addition_is_underlined(finished, visit, tmp_path):
@@ -173,21 +172,21 @@ def test_an_addition_is_underlined(finished, visit, tmp_path):
     texts = {"Mould ruined the bread.": 3, "A wasp stung Ada.": None}
     rows = [place | {"chain": 1, "step": 2, "text": it, "addition": n} for it, n in texts.items()]
     page = visit(finished.only("people").with_tables(sentences=rows).build(tmp_path))
-    assert page.locator("#chain-steps .addition").all_inner_texts() == ["Mould ruined the bread."]
+    assert page.locator("#chains-view .addition").all_inner_texts() == ["Mould ruined the bread."]
     assert "provisional" in page.inner_text("#chains")
 
 
 def test_words_that_carry_both_sides_take_the_colour_of_neither(finished, visit, tmp_path):
     shared = finished.only("people").with_values("codes", "present", evidence="A wasp stung Ada.")
-    step = visit(shared.build(tmp_path)).locator("#chain-steps article").nth(1)
+    step = visit(shared.build(tmp_path)).locator("#chains-view article").nth(1)
     assert step.locator("mark.mixed[data-tags='1,2']").all_inner_texts() == ["A wasp stung Ada."]
 
 
 def test_chain_reader_follows_a_selection(finished, visit):
     page = visit(finished.results)
-    page.select_option("#chain-story", "threat: camp-stove")
+    page.select_option("#chains-story", "threat: camp-stove")
     marks = [
-        column.locator("mark").count() for column in page.locator("#chain-steps article").all()
+        column.locator("mark").count() for column in page.locator("#chains-view article").all()
     ]
     assert marks == [8, 7, 6, 5, 4, 3]
 
@@ -215,11 +214,10 @@ def test_printing_unfolds_the_tables(finished, visit):
 
 
 def test_a_sample_of_a_large_study_is_called_one(finished, visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(chains, "MOST_CHARACTERS", 1)
-    monkeypatch.setattr(verdicts, "MOST_CHARACTERS", 1)
+    monkeypatch.setattr("retold.report.reader.MOST_CHARACTERS", 1)
     page = visit(finished.only("people", "judging").build(tmp_path))
-    assert "holds 1 of the 3 chains" in page.inner_text("#chain-sample")
-    assert "holds the first 1." in page.inner_text("#verdict-count")
+    assert "holds 1 of the 3 chains" in page.inner_text("#chains-sample")
+    assert "holds 1 of the 8 " in page.inner_text("#verdicts-sample")
 
 
 def test_locked_replication_with_real_data(finished, visit, tmp_path):

@@ -43,9 +43,9 @@ def test_the_planted_bias_is_found_by_both_tests(study):
 def test_the_reader_shows_every_reply_as_text(study):
     with chromium() as browser, one_computer(browser) as open_tab:
         page = open_tab(study / "results/report.html")
-        page.select_option("#answer-item", "picnic")
-        assert MARKUP in page.inner_text("#answer-versions")
-        times = page.locator("#answer-versions td:first-child").all_inner_texts()
+        page.select_option("#answers-item", "picnic")
+        assert MARKUP in page.inner_text("#answers-view")
+        times = page.locator("#answers-view td:first-child").all_inner_texts()
     assert sum(map(int, times)) == (study.table("answers")["item"] == "picnic").sum() == 40
 
 

@@ -5,6 +5,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -50,6 +51,12 @@ class Reader:
     def __init__(self, run: RunTables, experiments: dict[str, Any]) -> None:
         self.run, self.experiments = run, experiments
 
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each reply's turn, by its key."""
+        responses = self.run.responses.dropna(subset=["key", "turn"])
+        return dict(zip(responses["key"].tolist(), responses["turn"].tolist(), strict=True))
+
     def replies(self) -> pd.DataFrame:
         """A row for each turn, in order. It has the columns `by`, and `unit`, `key`, `problem`,
         `warning` and `characters`. A column `notable` may mark further rows as worth reading,
@@ -78,16 +85,13 @@ class Reader:
     def unit(self, rows: list[TableRow]) -> Json:
         """`filters` are the entries of the menu "Show" under which it is listed."""
         found = {"With an invalid reply": "problem", "With a flagged reply": "warning"}
-        keys = {row["key"]: row.get("turn") for row in rows}
-        turns = []
-        for row in rows:
-            parents = [keys.get(key) or key[:8] for key in (row.get("parents") or "").split()]
-            turn = {"parents": parents} | self.turn(row)
-            turns.append({name: it for name, it in turn.items() if it not in (None, "", [])})
         return {
             "name": str(rows[0]["unit"]),
             "filters": [title for title, it in found.items() if any(row[it] for row in rows)],
-            "turns": turns,
+            "turns": [
+                {name: it for name, it in self.turn(row).items() if it not in (None, "", [])}
+                for row in rows
+            ],
             "more": rows[0]["turns"] - len(rows),
         }
 
@@ -96,6 +100,7 @@ class Reader:
         return {name: row.get(name) for name in shown} | {
             "text": both_ends(row["text"] or "", self.longest_reply),
             "options": row.get("options") and w.options(row["options"]),
+            "parents": [self.numbers.get(it, it[:8]) for it in (row.get("parents") or "").split()],
             # The key sets a reply aside.
             "key": row["warning"] and row["key"],
         }
@@ -155,7 +160,8 @@ class Reader:
         Prompts repeat a template and earlier replies, so each line is held only once.
         """
         rows = [row for row in rows if row["key"]]
-        wanted, by_key = {row["key"] for row in rows}, {}
+        wanted = {row["key"] for row in rows}
+        by_key: dict[str, str] = {}
         for part in in_parts(self.run.tables, "prompts", ["key", "conversation"]):
             own = part[part["key"].isin(wanted)].dropna()
             by_key |= dict(zip(own["key"], own["conversation"], strict=True))

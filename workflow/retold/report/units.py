@@ -80,9 +80,9 @@ def unit_analysis(run: Run) -> Iterator[str]:
     for first, *_ in grouped(rows, "experiment", "contrast").values():
         units = run.units_of(first)
         yield (
-            f"For “{run.title(first)}” in “{run.label(first['experiment'])}”, the {units.name} were "
-            f"the units of analysis. Each gave {units.meaning}, and we tested the mean of these "
-            f"values against {w.level(units.against, first['scale'])} by a one-sample t test."
+            f"For “{run.title(first)}” in “{run.label(first['experiment'])}”, the {units.name} "
+            f"were the units of analysis. Each gave {units.meaning}, and we tested the mean of "
+            f"these values against {w.level(units.against, first['scale'])} by a one-sample t test."
         )
     if rows:
         yield "The variance was taken to be at least what one changed answer would give."

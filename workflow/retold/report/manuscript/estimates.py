@@ -119,7 +119,7 @@ def remarks(row: TableRow) -> list[str]:
 
 
 def beside(run: Run, row: TableRow) -> Iterator[str]:
-    """The other methods' results, and why a misleading one that finds a difference is not heeded."""
+    """The other methods' results, and why one that misleads does not decide."""
     others = [it for it in run.kind_of(row).companions(row) if it["p"] is not None]
     for number, other in enumerate(others):
         method = run.method(other)

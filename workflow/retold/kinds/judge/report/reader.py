@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import zip_longest
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -70,7 +69,7 @@ class VerdictReader(Reader):
                 | {"model": judge, "speaker": row["model"], "unit": name, "mark": mark}
                 | {"notable": bool(mark), "characters": len(row["text"] or "")}
                 | {"beside": size if row is verdicts[0] else 0}
-                for row, mark in zip_longest([*verdicts, *others], marks, fillvalue={})
+                for row, mark in zip([*verdicts, *others], marks + [{}] * len(others), strict=True)
             ]
         several = len(self.experiments[rows[0]["experiment"]].answers) > 2
         note = " ".join(summary(rows, tally, "pairs of answers" if several else "questions"))

@@ -44,8 +44,8 @@ def item_plots(run: KindReport, outcome: Callable[[TableRow], str]) -> Iterator[
         caption = f"{w.capital(outcome(effect))}, item by item, with the difference at the right."
         if len(kept) < len(rows):
             caption += (
-                f" These are {len(kept)} of the {len(rows):,} items, evenly spaced from the greatest "
-                "difference to the least."
+                f" These are {len(kept)} of the {len(rows):,} items, evenly spaced from the "
+                "greatest difference to the least."
             )
         axis = w.capital(outcome(effect).removeprefix("the ")) + " (%)" * (times == 100)
         names = (w.capital(side.removeprefix("the ")) for side in run.words(effect).sides)
