@@ -13,6 +13,7 @@ import pandas as pd
 from retold.report import wording as w
 from retold.report.lookups import RunTables, grouped, records
 from retold.statistics.frames import Cell
+from retold.study.records import DEFAULT_CONDITION
 from retold.tables.columns import TableRow
 from retold.tables.files import in_parts
 
@@ -78,6 +79,12 @@ class Reader:
     def path(self, row: TableRow) -> list[str]:
         return [self.run.label(row["experiment"]), self.run.cell_label(row)]
 
+    def order(self, row: TableRow) -> tuple[int, ...]:
+        """Groups are listed as the config lists them."""
+        name, cell = row["experiment"], (row["model"], row.get("condition", DEFAULT_CONDITION))
+        cells = [(it.model, it.name) for it in self.experiments[name].cells()]
+        return [*self.experiments].index(name), [*cells, cell].index(cell)
+
     def group(self, rows: list[TableRow]) -> Json:
         """A `note` stands under the menus."""
         return {"path": self.path(rows[0])}
@@ -113,12 +120,9 @@ class Reader:
         held, total = self._sample(replies)
         rows = self.rows(held)
         sent = self._conversations(sorted(rows, key=lambda row: row["rank"]))
-        names = list(self.experiments)
         groups = [
             self.group(own) | {"units": [self.unit(it) for it in grouped(own, "unit").values()]}
-            for own in sorted(
-                grouped(rows, *self.by).values(), key=lambda it: names.index(it[0]["experiment"])
-            )
+            for own in sorted(grouped(rows, *self.by).values(), key=lambda it: self.order(it[0]))
         ]
         shown = sum(len(group["units"]) for group in groups)
         return {"menus": self.menus, "groups": groups, "shown": shown, "total": total} | sent

@@ -71,14 +71,11 @@ class ChainReader(Reader):
         for row in rows:
             place = tuple(row[name] for name in OUTPUT)
             row |= {"codes": coded.get(place, []), "added": added.get(place, [])}
-        return sorted(rows, key=self.place_in_config)
+        return rows
 
-    def place_in_config(self, row: TableRow) -> tuple[int, int]:
-        stories, cells = (
-            self.experiments[row["experiment"]].stories,
-            self.run.cells(row["experiment"]),
-        )
-        return stories.index(row["story"]), cells.index(cell_of(row))
+    def order(self, row: TableRow) -> tuple[int, ...]:
+        experiment, cell = super().order(row)
+        return experiment, self.experiments[row["experiment"]].stories.index(row["story"]), cell
 
     def path(self, row: TableRow) -> list[str]:
         return [f"{row['experiment']}: {row['story']}", self.run.cell_label(row)]
