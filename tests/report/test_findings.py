@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from retold.checking.lapsed import LAPSED
-from retold.collecting.exclusions import SET_ASIDE
+from retold.collecting.rows import SET_ASIDE
 from retold.kinds.chain.report.effect_tables import published
 from retold.kinds.chain.tables.codes import retention_table
 from retold.report import opening

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from retold.checking.lapsed import lapsed_warnings
-from retold.collecting.exclusions import SET_ASIDE
+from retold.collecting.rows import SET_ASIDE
 from retold.report import wording as w
 from retold.report.kind import Caution
 from retold.report.lookups import cell_of, tally_by_cell

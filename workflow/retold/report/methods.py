@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 
-from retold.collecting.exclusions import SET_ASIDE
+from retold.collecting.rows import SET_ASIDE
 from retold.report import references as cite
 from retold.report import wording as w
 from retold.report.cautions import from_decoding
@@ -164,7 +164,7 @@ def turns_taken(run: Run, name: str) -> Iterator[str]:
     yield f"Each had {turns}" + (f", taken by {w.listed(parts, 12)}." if parts else ".")
     if len(parents := replies["parents"].dropna().str.count(" ") + 1):
         yield (
-            f"Of all {len(replies):,} turns, {len(parents):,} had a prompt that was built from "
+            f"Of all {len(replies):,} turns, {len(parents):,} followed directly from "
             f"{from_to(parents, 'earlier turn')}."
         )
     closed = replies["options"].dropna()
