@@ -114,7 +114,7 @@ def set_aside_by_cell(run: Run) -> Counter[Cell]:
 
 
 def from_replies(run: Run) -> Iterator[Caution]:
-    for warning in reply_warnings(run.responses):
+    for warning in reply_warnings(run.responses, run.study.experiments):
         yield Caution("Doubtful replies", warning, "exclusions")
 
 
