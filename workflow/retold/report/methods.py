@@ -12,6 +12,7 @@ from retold.report import wording as w
 from retold.report.cautions import from_decoding
 from retold.report.kind import ANALYSIS, CODING, DESIGN
 from retold.report.lookups import RunTables, having
+from retold.report.checks import checks_text
 from retold.report.manuscript.blocks import Block, Heading, Quotation, with_references
 from retold.report.pooling import pooling_text
 from retold.report.run import Run
@@ -31,6 +32,7 @@ def methods_section(run: Run) -> list[Block]:
         DESIGN: designs,
         "Sources": credit,
         CODING: lambda run: of_kinds(run, CODING),
+        "Checks by People": checks_text,
         "Exclusions": exclusions,
         ANALYSIS: analysis,
         "Preregistration": registration,

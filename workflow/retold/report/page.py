@@ -22,6 +22,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 # Where a long name in a table may break, so that no table grows wider than a printed page.
 LONG_WORD, WORD_PART = re.compile(r"(\S{15,})"), re.compile(r"[^_/>]{1,12}[_/>]*|[_/>]+")
 CLOSING = {
+    "checks": "Checks by people",
     "exclusions": "Exclusions",
     "cost": "Cost",
     "preregistration": "Preregistration",

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from retold.report import wording as w
 from retold.report.cautions import replies_by_cell, set_aside_by_cell
+from retold.report.checks import agreement_table
 from retold.report.lookups import cell_of, records
 from retold.report.run import Run
 from retold.report.tabular.table import Table, shown, tabulate, text
@@ -20,7 +21,8 @@ TOKENS = {
 
 
 def quality_tables(run: Run) -> list[Table]:
-    return [exclusions_by_cell(run), exclusions(run), doubtful(run), spend(run), models(run)]
+    tables = exclusions_by_cell, exclusions, doubtful, agreement_table, spend, models
+    return [table(run) for table in tables]
 
 
 def exclusions_by_cell(run: Run) -> Table:
