@@ -10,9 +10,9 @@ from retold.collecting.rows import SET_ASIDE
 from retold.report import references as cite
 from retold.report import wording as w
 from retold.report.cautions import from_decoding
+from retold.report.checks import checks_text
 from retold.report.kind import ANALYSIS, CODING, DESIGN
 from retold.report.lookups import RunTables, having
-from retold.report.checks import checks_text
 from retold.report.manuscript.blocks import Block, Heading, Quotation, with_references
 from retold.report.pooling import pooling_text
 from retold.report.run import Run

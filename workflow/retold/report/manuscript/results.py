@@ -51,7 +51,7 @@ def own_figures(run: Run, figures: Mapping[str, Sequence[Picture]]) -> list[Pict
     """Each kind's chief figure, if it fits on a page."""
     by_name = {picture.name: picture for part in figures.values() for picture in part}
     names = ("pooled", *(kind.results_figure for kind in run.kinds))
-    names += tuple(it.name for it in figures["units"] if "." not in it.name)
+    names += tuple(it.name for it in figures.get("units", ()) if "." not in it.name)
     return [by_name[name] for name in names if name in by_name and f"{name}.2" not in by_name]
 
 
@@ -60,7 +60,7 @@ def signposts(
 ) -> Iterator[str]:
     forests = len(pictures) - len(further)
     if run.primary:
-        shown = "Figure 1 shows" if forests == 1 else f"Figures 1 to {forests} show"
+        shown = "Figure 1 shows" if forests == 1 else f"Figures 1–{forests} show"
         yield f"Table 1 gives every test{f', and {shown} the estimates' * bool(forests)}."
     for number, table in [*enumerate(tables, 1)][bool(run.primary) :]:
         yield f"Table {number} gives {w.uncapital(table.title)}."
