@@ -16,8 +16,8 @@ from retold.tables.columns import CELL, TableRow
 
 CLOSED = "answer"
 WOULD_SETTLE = (
-    "If the disagreements are rare, have more replies checked, with `retold sheets export "
-    "--replies 100`. If they are not, ask for answers in a plainer form."
+    "Ask for answers in a plainer form, or narrow the interval with more data. If few replies "
+    "were checked, check more with `retold sheets export --replies 100`."
 )
 
 
