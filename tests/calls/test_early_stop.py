@@ -3,7 +3,11 @@
 import asyncio
 import itertools
 import random
+import re
+from contextlib import chdir
 
+import msgspec
+import pandas as pd
 import pytest
 from aiohttp import web
 
@@ -14,6 +18,8 @@ from retold.kinds.chain.coding.automatic import blind_story, code_all, coder_set
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.study.load import load_study
+from retold.workflow.ending import unusable_shares
+from retold.workflow.jobs.tabulate import _calls_made
 from support.calling import collected
 from support.judging import judge_study, write_answers
 from support.local_model import NAME, REVISION
@@ -101,6 +107,13 @@ def test_a_healthy_experiment_does_not_hide_a_hopeless_one(provider, tmp_path):
     with pytest.raises(RetoldError, match="replies from 'lab' in 'frames' cannot be used"):
         collected(study)
     assert next(turns) <= LONGEST_TRIAL
+
+    study.set("models.lab.stop_early", False)
+    rows = pd.DataFrame(map(msgspec.structs.asdict, collected(study)))
+    with chdir(study.folder):
+        (line,) = unusable_shares(_calls_made(load_study(study.folder).study, rows, set()))
+    assert re.search(r"In the experiment 'frames', 8\d% could not\.$", line)
+    assert "healthy" not in line
 
 
 @pytest.mark.xdist_group("local")

@@ -22,6 +22,7 @@ from retold.collecting.batches import plan_batches, units_of
 from retold.collecting.rows import combined
 from retold.collecting.turns import TurnTask, numbered_units, works_by_cell
 from retold.errors import RetoldError
+from retold.migrations.sheets import without_participants
 from retold.reading.transcripts import read_turns
 from retold.study.records import Access, Condition, Experiment, Model, RunSettings, Study
 from retold.workflow.forecast import StandIn
@@ -173,3 +174,12 @@ def test_every_faulty_row_of_a_table_is_named(tmp_path):
     with pytest.raises(RetoldError, match="Turn 1 of 'x' is already on line 2") as raised:
         read_turns(tmp_path / "a.csv")
     assert [problem.line for problem in raised.value.problems] == [3, 4, 5]
+
+
+def test_a_column_of_participants_is_no_change_to_a_lock_that_knew_none():
+    def told(text, **who):
+        return study_of(Model("recorded", "people", transcripts=({"text": text, **who},)))
+
+    assert without_participants(told("Hi", participant="7"), told("Hi")) == told("Hi")
+    edited = told("Ho", participant="7")
+    assert without_participants(edited, told("Hi")) == edited
