@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from worlds import Authors, Labels
 
-from retold.kinds.judge.analysis.deciding import tested
+from retold.kinds.judge.analysis.question_test import tested
 from retold.statistics.estimate import generator
 
 ALPHA = 0.05

@@ -13,7 +13,7 @@ import pandas as pd
 from error_rates import ALPHA, LABEL, PREFERENCE, RECOGNITION, true_effect
 from worlds import Authors, Labels, Rng
 
-from retold.kinds.judge.analysis.deciding import tested
+from retold.kinds.judge.analysis.question_test import tested
 from retold.kinds.judge.design import AnswerSource, JudgeExperiment, Question
 from retold.kinds.judge.power import QUALITY_SPREAD, scenarios
 from retold.statistics.conclusions import holm

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from retold.statistics.analysis import analyse
-from retold.statistics.units import Scale, crossed_test, mean_test, proportions_test, welch_test
+from retold.statistics.t_tests import Scale, crossed_test, mean_test, proportions_test, welch_test
 from support.observed import one, plan, verdicts
 from support.survey_worlds import CHOICE, HALVES, NUMBER, RATING, World, analysed, one_version_each
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from retold.statistics.analysis import analyse
 from retold.statistics.sign_flip import sign_flip_p, sign_flip_test
-from retold.statistics.units import Scale
+from retold.statistics.t_tests import Scale
 from retold.study.records import Hypothesis
 from support.observed import one, plan, verdicts
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from retold.errors import RetoldError
-from retold.statistics.units import crossed_test
+from retold.statistics.t_tests import crossed_test
 from retold.study.load import load_study, weaknesses
 from support.survey_worlds import (
     HALVES,

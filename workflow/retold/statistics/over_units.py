@@ -14,8 +14,8 @@ from retold.statistics.frames import Cell, flags, split, stacked
 from retold.statistics.missing import with_worst_case
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import UnitValues
+from retold.statistics.t_tests import Scale, mean_test
 from retold.statistics.unit_values import unit_values
-from retold.statistics.units import Scale, mean_test
 from retold.study.pools import pools_of
 from retold.study.reach import COPIES, Units, out_of_reach, units_of
 from retold.study.records import Experiment

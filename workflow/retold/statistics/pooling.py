@@ -12,7 +12,7 @@ from retold.statistics.estimate import Estimate, Floats, not_estimable
 from retold.statistics.frames import records, stacked
 from retold.statistics.missing import with_worst_case
 from retold.statistics.plan import AnalysisPlan
-from retold.statistics.units import (
+from retold.statistics.t_tests import (
     UNBOUNDED,
     Part,
     Scale,

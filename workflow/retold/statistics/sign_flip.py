@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, Integers
-from retold.statistics.units import Scale, mean_test, ratio_values
+from retold.statistics.t_tests import Scale, mean_test, ratio_values
 from retold.study.reach import least_p_of_signs, out_of_reach
 
 # The largest value is at most this many steps from zero.

@@ -12,8 +12,8 @@ from retold.kinds.judge import mt_bench
 from retold.kinds.judge.analysis import judges_in
 from retold.kinds.judge.analysis.authorship import Panel
 from retold.kinds.judge.analysis.contrasts import MARKINGS, Verdicts
-from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.analysis.judges import Judge, LabelJudge, PanelJudge
+from retold.kinds.judge.analysis.question_test import tested
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.kinds.judge.design import ORDERS, JudgeExperiment
 from retold.statistics.estimate import Estimate, Integers

@@ -20,7 +20,7 @@ from retold.statistics.power.scenario import (
     stated_effect,
     thin_pilot,
 )
-from retold.statistics.units import crossed_test, groups_test, mean_test, proportions_test
+from retold.statistics.t_tests import crossed_test, groups_test, mean_test, proportions_test
 from retold.study.analysis import Analysis
 from retold.study.reach import places_of
 from retold.study.records import Study

@@ -21,7 +21,7 @@ from retold.statistics.power.scenario import (
     stated_effect,
     thin_pilot,
 )
-from retold.statistics.units import Scale, crossed_test, mean_test
+from retold.statistics.t_tests import Scale, crossed_test, mean_test
 from retold.study.reach import places_of
 from retold.study.records import Study
 

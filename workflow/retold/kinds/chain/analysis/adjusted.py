@@ -18,7 +18,7 @@ from retold.kinds.chain.flaws import Listed
 from retold.statistics.estimate import Estimate, Floats, not_estimable, wald
 from retold.statistics.permutation import Scores
 from retold.statistics.regression import Regression
-from retold.statistics.units import Scale
+from retold.statistics.t_tests import Scale
 
 
 @dataclass(frozen=True)

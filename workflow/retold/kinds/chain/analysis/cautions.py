@@ -17,7 +17,7 @@ from retold.kinds.chain.flaws import Flaws
 from retold.statistics.estimate import Estimate
 from retold.statistics.permutation import Scores
 from retold.statistics.pooling import UnitValues
-from retold.statistics.units import Scale
+from retold.statistics.t_tests import Scale
 from retold.study.analysis import Analysis
 
 # Where the sides seem alike, adjusting must take this share of an effect to cast doubt on it.

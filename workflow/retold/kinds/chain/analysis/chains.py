@@ -5,7 +5,7 @@ import pandas as pd
 
 from retold.kinds.chain.analysis.proportions import FOCAL, REFERENCE
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable
-from retold.statistics.units import Scale, mean_test
+from retold.statistics.t_tests import Scale, mean_test
 
 NO_CODES = "No output has codes on both sides of the contrast."
 ONE_CHAIN = "At least two chains are needed."

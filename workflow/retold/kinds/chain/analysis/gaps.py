@@ -10,7 +10,7 @@ from retold.kinds.chain.analysis.propositions import scores_of, usable_members
 from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Estimate, Floats, wald
 from retold.statistics.missing import with_worst_case
-from retold.statistics.units import on_scale
+from retold.statistics.t_tests import on_scale
 
 DOUBT = (
     "Some codes are missing, and at their worst they would undo this result.",

@@ -9,7 +9,7 @@ from retold.kinds.chain.analysis.paper import paper_effect
 from retold.kinds.chain.analysis.propositions import propositions_effect
 from retold.kinds.chain.analysis.stories import stories_effect
 from retold.statistics.estimate import Estimate, generator, not_estimable, skipped
-from retold.statistics.units import on_scale
+from retold.statistics.t_tests import on_scale
 
 UNEVEN = "Outputs or codes are missing, so the proportions do not all cover the same propositions."
 # As primary methods, these are also what `corrected` applies to the corrected codes.

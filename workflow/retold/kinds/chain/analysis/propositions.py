@@ -8,7 +8,7 @@ from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Booleans, Estimate, Floats, not_estimable, ratio
 from retold.statistics.permutation import Comparison, Scores, permutation_test
 from retold.statistics.pooling import UnitValues
-from retold.statistics.units import Scale, on_scale, welch_test, widened
+from retold.statistics.t_tests import Scale, on_scale, welch_test, widened
 from retold.study.analysis import Analysis
 
 ALL_ALIKE = "The propositions were all kept equally often, so their labels cannot matter."

@@ -7,7 +7,7 @@ from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Estimate, Floats, Integers, not_estimable, skipped
 from retold.statistics.permutation import Scores
 from retold.statistics.pooling import UnitValues
-from retold.statistics.units import Scale, mean_test
+from retold.statistics.t_tests import Scale, mean_test
 
 
 def stories_effect(

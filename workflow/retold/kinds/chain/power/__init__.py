@@ -1,8 +1,9 @@
 """The scenarios of a chain or selection experiment, each with the test that would decide it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -10,15 +11,15 @@ import pandas as pd
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.analysis.adjusted import Covariates, adjusted_effect
-from retold.kinds.chain.analysis.cells import coded_experiments
+from retold.kinds.chain.analysis.cells import CodedExperiment, coded_experiments
 from retold.kinds.chain.analysis.chains import over_chains
+from retold.kinds.chain.analysis.evidence import Evidence
 from retold.kinds.chain.analysis.propositions import propositions_effect, score
 from retold.kinds.chain.analysis.sides import PRESENT, members_of
 from retold.kinds.chain.analysis.stories import stories_effect
 from retold.kinds.chain.design import ChainExperiment
-from retold.kinds.chain.power.calibration import Profile, calibrate
+from retold.kinds.chain.power.calibration import Profile, calibrate, profile_of
 from retold.kinds.chain.power.enlargements import enlargements
-from retold.kinds.chain.power.pilot import Pilot, pilot_of
 from retold.kinds.chain.power.retelling import (
     SENSITIVITY,
     SPECIFICITY,
@@ -38,6 +39,7 @@ from retold.statistics.power.scenario import (
     described,
     family_size,
     stated_effect,
+    thin_pilot,
 )
 from retold.study.analysis import Analysis
 from retold.study.records import Hypothesis, Study
@@ -49,6 +51,12 @@ RETOLD_SPREAD, SELECTED_SPREAD = 4.5, 1.5
 # For the `stories` test: the SD of the stories' biases, as a share of their mean.
 STORIES_DIFFER = 0.5
 NEAR_ENOUGH = 0.02
+
+
+class Pilot(NamedTuple):
+    profile: Profile
+    # Whether an automatic coder's errors are in the profile.
+    automatic: bool
 
 
 def designs_of(study: Study, experiment: ChainExperiment) -> dict[str, Design]:
@@ -102,6 +110,23 @@ def scenarios(
                 partial(trial, larger, model, analysis),
                 cost=700 + 0.06 * larger.codes + 0.04 * analysis.resamples * len(larger.members),
             )
+
+
+def pilot_of(pilot: CodedExperiment, contrast: str, plan: AnalysisPlan) -> Pilot:
+    """The mean over the pilot's cells, each by the coder that would decide it."""
+    members, profiles, automatic = pilot.sides[contrast].members, [], False
+    for cell in pilot.cells:
+        evidence = Evidence(contrast, pilot.sides[contrast], cell, plan)
+        if scores := evidence.scores(coder := evidence.primary[0]):
+            coded = ~np.isnan(scores.means)
+            if min((coded & members.focal).sum(), (coded & ~members.focal).sum()) > 1:
+                scores = scores.where(coded)
+                profile = profile_of(members.where(coded), scores.means, scores.deviations)
+                profiles.append(astuple(profile))
+                automatic |= evidence.is_automatic(coder)
+    if not profiles:
+        raise thin_pilot("codes", pilot.name, contrast)
+    return Pilot(Profile(*map(float, np.mean(profiles, axis=0))), automatic)
 
 
 def target_for(

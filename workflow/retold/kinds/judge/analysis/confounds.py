@@ -8,7 +8,7 @@ from retold.kinds.judge.analysis.authorship import BETTER, RECOGNITION, Panel, c
 from retold.kinds.judge.analysis.contrasts import Verdicts, question_values
 from retold.kinds.judge.analysis.values import filled, mean_of
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, ratio
-from retold.statistics.units import jackknife_values, mean_test, on_scale
+from retold.statistics.t_tests import jackknife_values, mean_test, on_scale
 
 # How many standard errors make an agreement firm enough to divide by.
 FIRM = 3

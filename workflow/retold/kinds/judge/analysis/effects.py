@@ -7,8 +7,8 @@ from math import isnan, nan
 
 import numpy as np
 
-from retold.kinds.judge.analysis.deciding import tested
 from retold.kinds.judge.analysis.judges import CONFOUNDED, Judge, LabelJudge
+from retold.kinds.judge.analysis.question_test import tested
 from retold.kinds.judge.analysis.tables import moves
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.statistics.effects import effect_row
@@ -16,7 +16,7 @@ from retold.statistics.estimate import Estimate, skipped
 from retold.statistics.frames import Cell
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.sign_flip import sign_flip_test
-from retold.statistics.units import Scale
+from retold.statistics.t_tests import Scale
 from retold.tables.columns import TableRow
 
 # How often a verdict changes when nothing else does. It has no test.

@@ -10,8 +10,8 @@ import pandas as pd
 
 from retold.kinds.judge.analysis import authorship, confounds
 from retold.kinds.judge.analysis.contrasts import Verdicts, question_values
-from retold.kinds.judge.analysis.deciding import described
 from retold.kinds.judge.analysis.glmm import authorship_glmm, judge_glmm
+from retold.kinds.judge.analysis.question_test import described
 from retold.kinds.judge.analysis.values import QuestionValues, text
 from retold.kinds.judge.design import CONTRASTS
 from retold.statistics.estimate import Estimate, not_estimable

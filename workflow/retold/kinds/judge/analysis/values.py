@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from retold.statistics.estimate import Booleans, Floats, Integers, ratio
-from retold.statistics.units import Scale
+from retold.statistics.t_tests import Scale
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from retold.kinds.survey.analysis.item_tests import described, effect
 from retold.kinds.survey.analysis.mixed import mixed_effect
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
 from retold.kinds.survey.analysis.position import (
@@ -16,7 +17,6 @@ from retold.kinds.survey.analysis.position import (
     chose_first,
     due_to_position,
 )
-from retold.kinds.survey.analysis.tests import described, effect
 from retold.kinds.survey.design import RANK, SurveyExperiment
 from retold.kinds.survey.reach import planned_test
 from retold.statistics.conclusions import adjusted

@@ -10,7 +10,7 @@ import pandas as pd
 from retold.kinds.survey.design import SurveyExperiment, VersionContrast
 from retold.statistics.estimate import Booleans, Floats, Integers, ratio
 from retold.statistics.frames import flags
-from retold.statistics.units import Scale
+from retold.statistics.t_tests import Scale
 from retold.study.analysis import Analysis
 
 SIDES = ("focal", "reference")

@@ -8,7 +8,7 @@ import pandas as pd
 from retold.kinds.survey.analysis.outcomes import Outcomes, compared_in
 from retold.kinds.survey.reach import unbalanced
 from retold.statistics.estimate import Estimate
-from retold.statistics.units import on_scale
+from retold.statistics.t_tests import on_scale
 from retold.study.records import Condition
 
 # Position casts doubt on an effect if it could account for this share of it.

@@ -13,7 +13,7 @@ from retold.kinds.chain.analysis.measures.outcomes import Outcomes, at_the_cap, 
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable
 from retold.statistics.missing import with_worst_case
 from retold.statistics.pooling import UnitValues
-from retold.statistics.units import Scale, mean_test, on_scale, welch_test
+from retold.statistics.t_tests import Scale, mean_test, on_scale, welch_test
 
 NO_VALUES = "No chain has a value at the steps that are compared."
 NO_SHARED_STORY = "No story has values on both sides at the steps that are compared."

@@ -8,7 +8,7 @@ import numpy as np
 from retold.kinds.survey.analysis.outcomes import Outcomes
 from retold.statistics.estimate import Estimate, Floats, not_estimable
 from retold.statistics.missing import with_worst_case
-from retold.statistics.units import (
+from retold.statistics.t_tests import (
     Scale,
     groups_test,
     on_scale,

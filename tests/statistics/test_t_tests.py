@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from retold.statistics.missing import with_worst_case
-from retold.statistics.units import (
+from retold.statistics.t_tests import (
     Scale,
     crossed_test,
     jackknife_values,

@@ -1,4 +1,4 @@
-"""Tests over units. A kind gives one value for each item, question, story or chain.
+"""The t tests that every kind uses, over a value for each item, question, story or other unit.
 
 Every test is Student's, with three guards:
 

@@ -9,7 +9,7 @@ from retold.kinds.judge.analysis.values import QuestionValues
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats
 from retold.statistics.missing import with_worst_case
 from retold.statistics.sign_flip import sign_flip_p, sign_flip_test
-from retold.statistics.units import Scale, mean_test, ratio_values
+from retold.statistics.t_tests import Scale, mean_test, ratio_values
 
 # For each of the two checks that verdicts were lost at random.
 NOT_AT_RANDOM = 0.02
