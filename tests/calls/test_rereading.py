@@ -65,7 +65,8 @@ def test_verdicts_on_answers_that_now_read_differently_are_kept(responses):
 
 
 def test_each_change_is_said_once_with_its_count(responses):
-    said = [it for it in reply_warnings(without_texts(responses)) if it.startswith("'lab'")]
+    warnings = reply_warnings(without_texts(responses), CHAINS)
+    said = [it for it in warnings if it.startswith("'lab'")]
     assert [warning.partition(":")[0] for warning in said] == [
         f"'lab', {count} of 18 replies" for count in (14, 2, 1)
     ]
@@ -73,7 +74,7 @@ def test_each_change_is_said_once_with_its_count(responses):
 
 def test_a_doubt_about_a_recorded_output_is_said_too(responses):
     recorded = responses.head(1).assign(called=None, model="people", warning="Read it.")
-    assert reply_warnings(without_texts(recorded)) == ["'people', 1 of 1 replies: Read it."]
+    assert reply_warnings(without_texts(recorded), {}) == ["'people', 1 of 1 replies: Read it."]
 
 
 def test_chains_that_are_copies_are_warned_of(responses):

@@ -67,9 +67,7 @@ def said_and_sent(gathered: Gathered, coding: Iterator[StoredCall]) -> Iterator[
         yield "prompts", pd.DataFrame(asked).assign(role="coding")
 
 
-def reply_warnings(
-    responses: pd.DataFrame, experiments: Mapping[str, Experiment] = {}
-) -> list[str]:
+def reply_warnings(responses: pd.DataFrame, experiments: Mapping[str, Experiment]) -> list[str]:
     """Doubts for the terminal and the report, from the table `without_texts`.
 
     A kind adds its own in a module `doubts`.
