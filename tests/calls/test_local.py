@@ -224,7 +224,8 @@ def test_the_fast_precision_is_recorded_and_changes_probabilities_little(chat):
     fast = ChatModel("lab", model, Access())
     asks = [ask(f"Is a {it} an animal?", task=Labelled(("Yes", "No"))) for it in ("cat", "cup")]
     for exact, rounded in zip(replies(chat, asks), replies(fast, asks), strict=True):
-        assert 0 < abs(exact.probabilities["(A)"] - rounded.probabilities["(A)"]) < 0.08
+        first = next(iter(exact.probabilities))
+        assert 0 < abs(exact.probabilities[first] - rounded.probabilities[first]) < 0.08
     ((_, raw),) = fast.reply_to([build_call(asks[0], model, 1, "")])
     assert raw["retold"]["dtype"] == "int8"
 
