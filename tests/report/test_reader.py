@@ -74,9 +74,10 @@ def test_menus_and_text_agree_after_back(finished, visit):
     assert page.inner_text("#verdicts-view h4").startswith(f"Question {question} ")
     experiment, story = page.input_value("#chains-story").split(": ")
     model, _, condition = page.input_value("#chains-model").partition(", ")
+    number = page.input_value("#chains-chain")
     first = finished.tables["responses"].query(
         f"experiment == '{experiment}' and story == '{story}' and model == '{model}' and step == 1 "
-        f"and condition == '{condition or 'default'}' and chain == {page.input_value('#chains-chain')}"
+        f"and condition == '{condition or 'default'}' and chain == {number}"
     )
     assert first["text"].item() in page.locator("#chains-view article").nth(1).text_content()
 

@@ -66,7 +66,8 @@ class Checker:
         self.quoted = sorted((it for it in words if NUMBER.search(it)), key=len, reverse=True)
 
     def read(self, name):
-        return pd.read_csv(self.folder / f"{name}.csv")
+        path = self.folder / f"{name}.csv"
+        return pd.DataFrame() if name == "registered" and not path.exists() else pd.read_csv(path)
 
     def numbers(self, text):
         """Leaves out what is quoted from a table, a citation's year, and the user's own words."""

@@ -174,6 +174,8 @@ def turns_taken(run: Run, name: str) -> Iterator[str]:
         forms = w.listed(map(w.options, closed.unique()), 6, "or")
         some = f"In {len(closed):,} turns, the" if len(closed) < len(replies) else "The"
         yield f"{some} answer was {forms}, and was read from the reply by fixed rules."
+    if replies["key"].notna().any():
+        yield "Every message that was sent is in the study's table of prompts."
 
 
 def designs(run: Run) -> Iterator[str]:

@@ -5,7 +5,6 @@
 
 import json
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -52,12 +51,6 @@ class Reader:
     def __init__(self, run: RunTables, experiments: dict[str, Any]) -> None:
         self.run, self.experiments = run, experiments
 
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        """Each reply's turn, by its key."""
-        responses = self.run.responses.dropna(subset=["key", "turn"])
-        return dict(zip(responses["key"].tolist(), responses["turn"].tolist(), strict=True))
-
     def replies(self) -> pd.DataFrame:
         """A row for each turn, in order. It has the columns `by`, and `unit`, `key`, `problem`,
         `warning` and `characters`. A column `notable` may mark further rows as worth reading,
@@ -103,11 +96,10 @@ class Reader:
         }
 
     def turn(self, row: TableRow) -> Json:
-        shown = ("turn", "speaker", "participant", "answer", "problem", "warning", "sent")
-        return {name: row.get(name) for name in shown} | {
+        shown = ("turn", "speaker", "participant", "answer", "problem", "warning")
+        return {name: row.get(name) for name in (*shown, "parents", "sent")} | {
             "text": both_ends(row["text"] or "", self.longest_reply),
             "options": row.get("options") and w.options(row["options"]),
-            "parents": [self.numbers.get(it, it[:8]) for it in (row.get("parents") or "").split()],
             # The key sets a reply aside.
             "key": row["warning"] and row["key"],
         }
@@ -119,6 +111,7 @@ class Reader:
             return None
         held, total = self._sample(replies)
         rows = self.rows(held)
+        self._number_parents(rows)
         sent = self._conversations(sorted(rows, key=lambda row: row["rank"]))
         groups = [
             self.group(own) | {"units": [self.unit(it) for it in grouped(own, "unit").values()]}
@@ -157,6 +150,16 @@ class Reader:
         return replies[kept & (replies["rank"] <= min(self.most_units, max(1, fitting)))], len(
             units
         )
+
+    def _number_parents(self, rows: list[TableRow]) -> None:
+        """Each row's `parents` become the numbers of their turns."""
+        for row in rows:
+            row["parents"] = (row.get("parents") or "").split()
+        responses = self.run.responses
+        parents = responses[responses["key"].isin({key for row in rows for key in row["parents"]})]
+        numbers = dict(zip(parents["key"].tolist(), parents["turn"].tolist(), strict=True))
+        for row in rows:
+            row["parents"] = [numbers.get(key, key[:8]) for key in row["parents"]]
 
     def _conversations(self, rows: Iterable[TableRow]) -> Json:
         """Gives each row the number of what it was `sent`, while there is room.

@@ -7,7 +7,7 @@ from retold.tables.columns import TableRow
 PLACE = ("experiment", "contrast", "model", "condition")
 
 
-def twin(row: TableRow, rows: list[TableRow]) -> TableRow | None:
+def same_test(row: TableRow, rows: list[TableRow]) -> TableRow | None:
     return next(iter(having(rows, **{name: row[name] for name in PLACE})), None)
 
 

@@ -12,7 +12,7 @@ from retold.report.manuscript import estimates
 from retold.report.manuscript.blocks import Block, Heading, Numbered, with_references
 from retold.report.manuscript.hypotheses import condition, heading
 from retold.report.methods import alpha_of
-from retold.report.registered import planned, twin
+from retold.report.registered import planned, same_test
 from retold.report.run import Run
 from retold.report.tabular.table import Table
 from retold.study.records import Hypothesis
@@ -138,7 +138,7 @@ def hypothesis(run: Run, rows: list[TableRow]) -> Iterator[str]:
     if len(rows) > IN_PROSE:
         del unlike[1:]
     else:
-        registered = filter(None, (twin(row, run.rows("registered")) for row in rows))
+        registered = filter(None, (same_test(row, run.rows("registered")) for row in rows))
         yield from (" ".join(as_registered(run, row)) for row in registered)
     if compared := " ".join([*kind.comparisons(rows), *unlike]):
         yield w.without_commands(compared)

@@ -7,7 +7,7 @@ from retold.report.comparable import basis_in_words, between_cells, on_one_basis
 from retold.report.findings import doubts, earlier_result, qualified_verdict, qualifiers
 from retold.report.lookups import RunTables, cell_of, grouped, having
 from retold.report.pooling import variation
-from retold.report.registered import figures_of, planned, twin
+from retold.report.registered import figures_of, planned, same_test
 from retold.report.run import Run
 from retold.report.tabular.table import Columns, Table, shown, tabulate, text
 from retold.tables.columns import TableRow
@@ -107,7 +107,7 @@ def registered(run: Run) -> Table:
         return f"{qualified_verdict(row)}: {figures_of(row)}"
 
     def changed(row: TableRow) -> str:
-        now = twin(row, run.primary)
+        now = same_test(row, run.primary)
         return outcome(now) if now else "No longer tested"
 
     rows = run.rows("registered")

@@ -60,8 +60,8 @@ def doubtful(run: Run) -> Table:
         {"Experiment": text("experiment"), "Where": place}
         | {"It begins": lambda row: w.printable(row["text"] or "")[:160], "Key": text("key")},
         {},
-        "Each may be a refusal, or no retelling of its text. It stays in the analysis unless you "
-        "put its key and your reason in resources/exclusions.csv.",
+        "Each may be a refusal, or not what its prompt asked for. It stays in the analysis "
+        "unless you put its key and your reason in resources/exclusions.csv.",
         f"These are the first {MOST_DOUBTFUL} of {len(rows):,}. The column warning of "
         "tables/responses.csv marks them all." * (len(rows) > MOST_DOUBTFUL),
         exported=False,
