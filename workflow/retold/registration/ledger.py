@@ -1,1 +1,0 @@
-from retold.registration.lock_file import read_ledger as read_ledger
