@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from retold.kinds.chain.sheets.output_sampling import allocate, enough_outputs
 from retold.kinds.chain.sheets.pair_sampling import (
-    PairSample,
+    PairDraw,
     chances_in_proportion,
     combine,
     draw_along,
@@ -42,7 +42,7 @@ def test_every_pair_weighs_one_on_average_through_top_ups_and_half_done_sheets()
             chances = chances_in_proportion(sizes * covered * ~known, count)
             answered = rng.permutation(draw_along(chances, groups, rng))[:back]
             both = np.where(np.isin(np.arange(30), answered), chances * back / count, np.nan)
-            samples.append(PairSample(importance(reach, known.sum(), back), covered, known, both))
+            samples.append(PairDraw(importance(reach, known.sum(), back), covered, known, both))
             known = known | ~np.isnan(both)
         weights.append(combine(samples)[0])
     assert np.mean(weights, axis=0) == pytest.approx(np.ones(30), abs=0.08)

@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 
 from retold.checking.agreement import check_tables, with_doubts
 from retold.cli.sheets import sheets
-from retold.collecting.exclusions import SET_ASIDE
+from retold.collecting.rows import SET_ASIDE
 from retold.paths import TABLES
 from retold.tables.catalogue import OBSERVED
 from retold.tables.files import typed

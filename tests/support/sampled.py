@@ -13,7 +13,7 @@ from retold.kinds.chain.analysis.states import expected_outcomes
 from retold.kinds.chain.design import Contrast
 from retold.kinds.chain.sheets.allocation import pair_sizes
 from retold.kinds.chain.sheets.pair_sampling import (
-    PairSample,
+    PairDraw,
     chances_in_proportion,
     combine,
     draw_along,
@@ -63,7 +63,7 @@ class PairCoding:
         self.rows = np.indices(self.truth.shape)[0].ravel()
         pairs = pd.DataFrame({"probability": self.probability.ravel(), "guess": None})
         self.sizes = pair_sizes(self.members, self.rows, expected_outcomes(pairs))
-        self.samples: list[PairSample] = []
+        self.samples: list[PairDraw] = []
         self.known = np.zeros(len(self.rows), dtype=bool)
         names = ("wave", "position", "inclusion_probability", "owed")
         self.design = {name: np.full(len(self.rows), np.nan) for name in names}
@@ -76,7 +76,7 @@ class PairCoding:
         self.design["wave"][drawn] = len(self.samples)
         self.design["position"][drawn] = range(len(drawn))
         size = importance(len(chances), self.known.sum(), len(drawn))
-        self.samples.append(PairSample(size, self.sizes > 0, self.known.copy(), answered))
+        self.samples.append(PairDraw(size, self.sizes > 0, self.known.copy(), answered))
         self.known[drawn] = True
         weight, by_luck = combine(self.samples)
         columns = self.design | {

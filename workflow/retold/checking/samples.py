@@ -38,8 +38,7 @@ class Decision(NamedTuple):
     cell: Cell
     coder: str
     mark: Mark
-    # The sample's number, from 1, and the chance of being drawn and answered in it.
-    sample: int
+    # The chance of being drawn and answered.
     inclusion_probability: float
 
 
@@ -69,12 +68,12 @@ def returned_samples(folder: Folder, question: str) -> list[ReturnedSample]:
 def decisions_on(folder: Folder, question: str) -> Iterator[Decision]:
     """Each coder's latest mark on each item, once for each sample in which they answered it."""
     marks = folder.marks(question)
-    for number, sample in enumerate(returned_samples(folder, question), start=1):
+    for sample in returned_samples(folder, question):
         for coder, answered in sample.by_coder.items():
             for cell, item in sample.drawn():
                 if item.position in answered:
                     chance = item.inclusion_probability * len(answered) / len(sample.key.items)
-                    yield Decision(cell, coder, marks[coder][cell], number, chance)
+                    yield Decision(cell, coder, marks[coder][cell], chance)
 
 
 def standing_marks(

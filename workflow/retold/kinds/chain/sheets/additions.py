@@ -42,15 +42,14 @@ def export_additions(
 
 def read_checks(directory: Path) -> pd.DataFrame:
     """An answer is about a sentence and its story, so it stands wherever that sentence does."""
+    decisions = decisions_on(open_folder(directory), SUPPORTED.name)
     rows = [
         (
             *(*place_of(cell.output), int(cell.statement_id), cell.statement, coder),
-            *(not mark.present, mark.note or None, sample, chance),
+            *(not mark.present, mark.note or None, chance),
         )
-        for cell, coder, mark, sample, chance in decisions_on(
-            open_folder(directory), SUPPORTED.name
-        )
+        for cell, coder, mark, chance in decisions
     ]
     about = [*OUTPUT, "sentence", "text", "coder"]
-    table = pd.DataFrame(rows, columns=[*about, "added", "note", "wave", "inclusion_probability"])
+    table = pd.DataFrame(rows, columns=[*about, "added", "note", "inclusion_probability"])
     return table.drop_duplicates(about, keep="last")

@@ -19,7 +19,7 @@ from retold.kinds.chain.sheets.outputs import (
     listed_tags,
     resolution_of,
 )
-from retold.kinds.chain.sheets.pair_sampling import Floats, PairSample, combine, importance
+from retold.kinds.chain.sheets.pair_sampling import Floats, PairDraw, combine, importance
 from retold.kinds.chain.sheets.pairs import Frame, PairList, guesses_in
 from retold.kinds.chain.sheets.questions import CONVEYS
 from retold.tables.columns import CELL
@@ -84,7 +84,7 @@ def weigh(samples: Sequence[ReturnedSample], pairs: PairList) -> tuple[Frame, Fl
         for cell, pair in sample.drawn():
             if pair.position in answered and (number := pairs.number(cell)) is not None:
                 chances[number] = pair.inclusion_probability * share
-        weighed.append(PairSample(_importance(sample), frame.covered, frame.known, chances))
+        weighed.append(PairDraw(_importance(sample), frame.covered, frame.known, chances))
     return reduce(Frame.over, frames), *combine(weighed)
 
 

@@ -46,7 +46,7 @@ def draw_along(chances: Floats, groups: Integers, rng: np.random.Generator) -> I
 
 
 @dataclass(frozen=True)
-class PairSample:
+class PairDraw:
     """One draw, over all the pairs that there are now."""
 
     # Its share in the result, before that is scaled to add up to 1 over the samples.
@@ -64,7 +64,7 @@ def importance(population: int, known: int, answered: int) -> float:
     return answered / (left * max(left - answered, 1e-12))
 
 
-def combine(samples: Sequence[PairSample]) -> tuple[Floats, Floats]:
+def combine(samples: Sequence[PairDraw]) -> tuple[Floats, Floats]:
     """Each pair's weight, and the part of it that is owed to the luck of a draw.
 
     Each sample corrects the pairs that it covers without bias, and so does their weighted mean.
