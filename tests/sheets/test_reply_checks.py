@@ -28,8 +28,8 @@ CHOICE = json.dumps({"choice": ["A", "B"], "texts": ["Be safe.", "Take a risk."]
 RATING, NUMBER = json.dumps({"rating": [1, 7]}), json.dumps({"number": []})
 # Each reply's options, what retold read in it, and what a careful person writes.
 REPLIES = {
-    "A": (CHOICE, "A", "a"),
-    "A is dull. The other, then.": (CHOICE, "A", "take a risk."),
+    "A": (CHOICE, "A", "a."),
+    "A is dull. The other, then.": (CHOICE, "A", "take a risk"),
     "=The second, I guess": (CHOICE, None, "B"),
     "": (CHOICE, None, "No answer"),
     "None of them": (json.dumps({"choice": ["None", "N/A", "-1"]}), "None", "None"),

@@ -216,9 +216,9 @@ def _yes_or_no(row: InputRow, form: Form) -> tuple[bool | None, str | None]:
 def _one_of(typed: str, options: Options) -> tuple[bool | None, str | None]:
     """Whether the reply gives an answer, and which. An option may itself be "No" or "N/A"."""
     typed = FORMULA_GUARD.sub("", typed)
-    plain = typed.casefold()
-    by_label = [label for label in options.labels if label.casefold() == plain]
-    by_text = [label for label, text in options.labels.items() if text and text.casefold() == plain]
+    plain = _plain(typed)
+    by_label = [label for label in options.labels if _plain(label) == plain]
+    by_text = [label for label, text in options.labels.items() if text and _plain(text) == plain]
     if len(named := [typed] if typed in options.labels else by_label or by_text) == 1:
         return True, named[0]
     if plain in NO_ANSWER_WORDS:
@@ -232,6 +232,10 @@ def _one_of(typed: str, options: Options) -> tuple[bool | None, str | None]:
     allowed = ", ".join(options.labels) or f"{options.shown.lower()} in plain digits"
     cause = f"The answer {typed[:40]!r} is not one that this row can have."
     raise refuse(cause, f"Write {allowed}; or 'no answer'; or leave it blank.")
+
+
+def _plain(answer: str) -> str:
+    return answer.casefold().removesuffix(".")
 
 
 @lru_cache(maxsize=4096)
