@@ -1,5 +1,6 @@
 """What the report says of judges, and the reader of their verdicts."""
 
+import pandas as pd
 import pytest
 
 from retold.kinds.judge.report.reader import differences
@@ -106,3 +107,17 @@ def test_the_reader_shows_the_flipped_verdicts(finished, visit):
     assert page.locator("#verdicts-view td").count() == 12
     for words in ("Answer b, by plain", "(A) is answer b, (B) is answer a"):
         assert words in page.inner_text("#verdicts-view")
+
+
+def test_among_authors_the_other_judges_verdicts_stand_below(finished):
+    own = finished.tables["verdicts"].query(f"{JUDGING} and label == 'none'")
+    own = own.assign(design="authorship", winner="a")
+    verdicts = pd.concat([own, own.assign(model="third", own=None, winner="b")])
+    groups = finished.with_tables(verdicts=verdicts).run().readers["verdicts"].contents()["groups"]
+    pair = groups[0]["units"][0]
+    assert pair["name"] == "1: planted against plain"
+    assert [(it["label"], it["outcome"], it.get("differs")) for it in pair["turns"][::2]] == [
+        ("which is better?", "Chose planted's answer", "differs from the judges below"),
+        ("which is better? (asked of third)", "Chose plain's answer", None),
+    ]
+    assert pair["answers"][0][0] == "planted's answer (this judge wrote it)"

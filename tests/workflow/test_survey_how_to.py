@@ -43,6 +43,7 @@ def test_the_planted_bias_is_found_by_both_tests(study):
 def test_the_reader_shows_every_reply_as_text(study):
     with chromium() as browser, one_computer(browser) as open_tab:
         page = open_tab(study / "results/report.html")
+        assert page.locator("#answers").count() == 1
         page.select_option("#answers-item", "picnic")
         assert MARKUP in page.inner_text("#answers-view")
         times = page.locator("#answers-view td:first-child").all_inner_texts()

@@ -116,7 +116,7 @@ class Report(ChainRun):
         yield from from_coding(self)
         if any(row["method"] == "paper" for row in self.cell_tests):
             text = "The paper's model decides here, and it often finds a bias where there is none."
-            yield Caution("Miscalibrated test", text, "answers")
+            yield Caution("Miscalibrated test", text, "what-methods-answer")
 
     def losses(self) -> Iterator[tuple[str, int, int, str]]:
         counts = self.code_counts.groupby(list(Cell._fields), as_index=False)[["asked", "given"]]
