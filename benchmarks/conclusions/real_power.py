@@ -17,9 +17,8 @@ from retold.kinds.chain.analysis.cells import coded_experiments
 from retold.kinds.chain.analysis.propositions import propositions_effect, score
 from retold.kinds.chain.analysis.sides import members_of
 from retold.kinds.chain.design import Contrast
-from retold.kinds.chain.power import RETENTION, assumed, trial
+from retold.kinds.chain.power import RETENTION, assumed, pilot_of, trial
 from retold.kinds.chain.power.calibration import Profile, calibrate
-from retold.kinds.chain.power.pilot import pilot_of
 from retold.kinds.chain.power.retelling import Design, miscoded
 from retold.statistics.analysis import observed_tables
 from retold.statistics.estimate import generator

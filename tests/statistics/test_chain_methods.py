@@ -142,7 +142,8 @@ def test_each_cell_has_one_primary_row_even_with_no_codes(kept):
         ("greater", 0.05, "supported"),
         ("two_sided", 0.05, "supported"),
         ("less", 0.05, "opposite"),
-        ("greater", 0.0001, "not_supported"),
+        # No 999 rearrangements give so small a p-value.
+        ("greater", 0.0001, "not_estimable"),
     ],
 )
 def test_conclusions_follow_the_direction_and_alpha(kept, direction, alpha, expected):

@@ -24,7 +24,8 @@ from retold.tables.files import StoredTables, typed
 UNDECLARED = Hypothesis("two_sided", exploratory=True)
 # People's readings of a sample of replies, which can cast doubt on any kind's result.
 CHECKS = "reply_checks"
-LEAST_P = {"least_p": Column("float64", "Needed for the conclusions, and not stored")}
+# What the conclusions need of each Estimate, and the table does not keep.
+LEAST_P = {"least_p": Column("float64", ""), "limited_by": Column("str", "")}
 
 
 class AnalysisStage(Protocol):

@@ -9,7 +9,7 @@ import pandas as pd
 from retold.statistics.equivalence import size_tests
 from retold.statistics.estimate import Floats
 from retold.statistics.frames import flags, records
-from retold.study.reach import out_of_reach_in_family
+from retold.study.reach import out_of_reach, out_of_reach_in_family
 from retold.tables.columns import TableRow
 
 CHECK_THE_CODER = "Have a person check a sample of the codes, with `retold sheets export`."
@@ -99,9 +99,11 @@ def marking_hopeless(
     for rows, lost in families:
         made = int(np.count_nonzero(~np.isnan(least[rows]))) + lost
         for at in np.asarray(rows)[_step_down(least[rows], lost) > alpha]:
-            n, unit = tests["n"].iloc[at], tests["unit"].iloc[at]
-            size = "so few units" if pd.isna(n) else f"{n:.0f} {unit}"
-            reason = out_of_reach_in_family(made, alpha, size)
+            test = tests.iloc[at]
+            size = "so few units" if pd.isna(test["n"]) else f"{test['n']:.0f} {test['unit']}"
+            size = test.dropna().get("limited_by") or size
+            reason = out_of_reach(least[at], alpha, size)
+            reason = reason or out_of_reach_in_family(made, alpha, size)
             status[at], notes[at] = "not_estimable", f"{reason} {notes[at]}".strip()
     return tests.assign(status=status, note=notes)
 

@@ -26,6 +26,8 @@ def effect_row(
     `by_unit` it can be pooled. `analyse` adds the prediction, Holm's adjustment and the conclusion.
     """
     return {
+        # A result that fell back on another engine names it.
+        "engine": engine,
         **result.row(),
         **cell._asdict(),
         "contrast": contrast,
@@ -33,7 +35,6 @@ def effect_row(
         "coder": coder,
         "simulated": simulated,
         "scale": scale,
-        "engine": engine,
         "provisional": provisional,
         "primary": scope is not None,
         "scope": scope,

@@ -30,6 +30,8 @@ class Estimate:
     p: float = nan
     # The p-value that the most extreme data would have given; 0 if negligible or unknown.
     least_p: float = 0.0
+    # What sets that limit, if not the number of units: "999 resamples", for example.
+    limited_by: str = ""
     n: int | None = None
     unit: str | None = None
     status: Status = "ok"

@@ -105,11 +105,14 @@ def _by_shuffling(
     members = [(it.family, it.episode or (it.id,), side) for it, side in own]
     one, other = (len({it[:2] for it in members if it[2] == side}) for side in (True, False))
     unit = "episodes" if any(it.episode for it, _ in own) else "propositions"
-    least = max(least_p(members), 1 / (1 + analysis.resamples))
+    least, size = least_p(members), f"{one} against {other} {unit}"
+    if (floor := 1 / (1 + analysis.resamples)) > least and min(one, other) > 1:
+        size = f"{analysis.resamples:,} resamples"
+        return PlannedTest(key, "", floor, size, "Raise analysis.resamples.")
     lonely = min(one, other) < 2 and least <= analysis.alpha
     fix = f"Add {unit} or stories: more chains do not make up for them."
     obstacle = f"Each side needs at least two {unit}." if lonely else ""
-    return PlannedTest(key, "", least, f"{one} against {other} {unit}", fix, obstacle)
+    return PlannedTest(key, "", least, size, fix, obstacle)
 
 
 def _chains(name: str, experiment: ChainExperiment, study: Study) -> Iterator[tuple[str, str]]:

@@ -102,7 +102,10 @@ def propositions_effect(
         return replace(plain, estimate=plain.focal_mean - plain.reference_mean)
     low, high = test.interval(analysis.alpha)
     result = Estimate(test.estimate, test.se, ci_low=low, ci_high=high, p=test.p, note=usable.note)
-    result = replace(result, least_p=max(members.least_p, 1 / (1 + analysis.resamples)))
+    least_p, limited_by = max(
+        (members.least_p, ""), (1 / (1 + analysis.resamples), f"{analysis.resamples:,} resamples")
+    )
+    result = replace(result, least_p=least_p, limited_by=limited_by)
     if not scores.deviations.any():
         result = result.noting(ONE_CHAIN)
     result = described(result, members, comparison, scores.means)
