@@ -98,8 +98,8 @@ def test_operational_settings_stay_free(study, provider):
 
 @pytest.mark.parametrize("changed", ["scipy", "retold.statistics"])
 def test_changed_software_is_a_deviation_that_an_amendment_accepts(study, monkeypatch, changed):
-    version, code = software._python_version, software.locked_digests()
-    monkeypatch.setattr(software, "_python_version", lambda n: "99" if n == changed else version(n))
+    version, code = software.library_version, software.locked_digests()
+    monkeypatch.setattr(software, "library_version", lambda n: "99" if n == changed else version(n))
     if changed in code:
         monkeypatch.setattr(software, "locked_digests", lambda: code | {changed: "99"})
     with pytest.raises(RetoldError, match=f'deviation in software, version.{changed}: .* → "99"'):
@@ -197,9 +197,11 @@ def test_an_inverted_line_of_code_is_noticed_and_a_reworded_report_is_not(tmp_pa
     study.edit("../workflow/retold/report/page.py", '"Exclusions"', '"Left out"')
     assert "matches its preregistration" in study.retold("check")
     study.edit(
-        "../workflow/retold/workflow/jobs/code.py", "[code.present for", "[not code.present for"
+        "../workflow/retold/kinds/chain/jobs/code_batch.py",
+        "[code.present for",
+        "[not code.present for",
     )
-    assert "deviation in software, version.retold.workflow" in study.retold("check", fails=True)
+    assert "deviation in software, version.retold.kinds" in study.retold("check", fails=True)
 
 
 def test_the_lock_covers_every_kind_backend_coder_and_measure():
@@ -212,6 +214,8 @@ def test_the_lock_covers_every_kind_backend_coder_and_measure():
     # These word, plan or hand out; what they make is stored, or is no number of a study.
     free = re.compile(
         r"/(report|power)[./]|^checking/|/(fetch|decisions).py|/(osf|drafting|coder_commands)/"
+        r"|/sheets/(allocation|\w+_export).py"
     )
     assert [name for name in files - locked_files() if not free.search(name)] == []
-    assert {"checking/stored.py", "checking/decisions.py"} <= locked_files()
+    assert {"checking/replies.py", "kinds/chain/sheets/decisions.py"} <= locked_files()
+    assert "kinds/chain/sheets/codes.py" in locked_files()
