@@ -10,6 +10,22 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.pop("OPENAI_BASE_URL", None)
 
 
+# Each of these runs a whole study, so the tests that use one share a worker.
+SHARED_STUDIES = ("several", "imported", "finished")
+# For daily work: `pytest -m quick`. These mostly stay in one process.
+QUICK = ("answers/", "reading/", "test_architecture.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(QUICK):
+            item.add_marker(pytest.mark.quick)
+        shared = [name for name in SHARED_STUDIES if name in item.fixturenames]
+        if shared and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(shared[0]))
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("RETOLD_DATA"):

@@ -8,6 +8,8 @@ import pytest
 from support.observed import one
 from support.study import Study, chain
 
+pytestmark = pytest.mark.xdist_group("conclusions")
+
 TAGS = np.array(["social;gossip", "social", "physical"] * 12)
 GOSSIP, SOCIAL = (tag == TAGS for tag in ("social;gossip", "social"))
 WORDS = ["".join(parts) for parts in product("bdkmprtvz", "aiou", ("lk", "mp", "nt"))]

@@ -120,7 +120,9 @@ def test_the_tutorial_leads_from_word_to_word(origin, source, from_wheel, tmp_pa
     promised = re.findall(r"^\| `(.*?)` \|", (BUNDLE / TUTORIAL).read_text(), re.MULTILINE)
     assert [name for name in promised if not (study / "results" / name).exists()] == []
     results = docx.Document(study / "results/exports/results.docx").paragraphs
-    assert "provisional" in " ".join(paragraph.text for paragraph in results)
+    conclusion = study.table("effects").query("primary")["conclusion"].item()
+    word = {"unchecked": "unchecked", "not_supported": "provisional"}[conclusion]
+    assert word in " ".join(paragraph.text for paragraph in results)
     assert docx.Document(study / "results/exports/tables.docx").tables
 
 

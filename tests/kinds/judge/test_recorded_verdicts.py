@@ -52,7 +52,7 @@ def test_an_order_that_was_not_recorded_is_an_invalid_verdict(tmp_path):
     tables = tables_of(replaying(tmp_path, HEADER + rows))
     assert tables["verdicts"]["problem"].value_counts().to_dict() == {"not recorded": 12}
     row = deciding(tables).loc["me", "self_recognition"]
-    assert (row["bound_low"], row["conclusion"]) == (0, "not_supported")
+    assert (row["bound_low"], row["conclusion"]) == (0, "inconclusive")
 
 
 def test_a_labelled_design_with_ties_and_probabilities(tmp_path):

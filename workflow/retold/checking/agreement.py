@@ -158,14 +158,12 @@ def _doubt(effect: TableRow, checks: pd.DataFrame, alpha: float) -> str:
     smallest = effect["smallest_effect"]
     if not (explained or (pd.notna(smallest) and 0 < smallest - ends.abs().max() <= shift)):
         return ""
-    far = (
-        f"{100 * shift:.0f} percentage points"
-        if effect["scale"] == "proportion"
-        else f"{shift:.2g}"
-    )
+    far = f"by up to {shift:.2g}"
+    if effect["scale"] == "proportion":
+        far = f"by up to {100 * shift:.0f} percentage points" if shift < 1 else "anywhere"
     return (
         f"People read {len(wrong)} of {len(own)} sampled replies otherwise than retold did. "
-        f"Such misreadings could move this effect by up to {far}."
+        f"Such misreadings could move this effect {far}."
     )
 
 
