@@ -99,7 +99,7 @@ def marking_hopeless(
     for rows, lost in families:
         made = int(np.count_nonzero(~np.isnan(least[rows]))) + lost
         for at in np.asarray(rows)[_step_down(least[rows], lost) > alpha]:
-            test = tests.iloc[at]
+            test = tests.iloc[int(at)]
             size = "so few units" if pd.isna(test["n"]) else f"{test['n']:.0f} {test['unit']}"
             size = test.dropna().get("limited_by") or size
             reason = out_of_reach(least[at], alpha, size)
