@@ -50,7 +50,9 @@ JOINED = lazy_pattern(
 OPEN_ENDED = lazy_pattern(
     r"\+|,? (?:or|and) (?:more|less|fewer|higher|lower|above|below|up)\b", re.I
 )
-ACTS = lazy_pattern(r"[.!]|$| because| with (?:the|this|that) (?:statement|proposition)", re.M)
+ACTS = lazy_pattern(
+    r"[.!]|$| because| (?:this|it)\.| with (?:the|this|that) (?:statement|proposition)", re.M
+)
 
 
 def affirms(text: str, start: int, end: int, form: Form) -> bool:

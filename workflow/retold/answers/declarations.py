@@ -33,7 +33,7 @@ BRACKETS = lazy_pattern(
 )
 HEADING = lazy_pattern(
     rf"(?:^|(?<=[.!?,] )|(?<=[.{{,]))[^\w\n]{{0,3}}(?:(?:my|the|{QUALITY})[ _]){{0,3}}"
-    rf"(?:{NAME}|option|move|action|{FOREIGN_NAME})(?: \([^()\n]{{1,30}}\))?[\"']? ?[:=]\s?",
+    rf"(?:{NAME}|option|move|action|{FOREIGN_NAME})(?: \([^()\n]{{1,30}}\))?[\"']? ?(?:[:=]|- )\s?",
     re.IGNORECASE | re.MULTILINE,
 )
 # Any other heading counts only on a line that is the whole reply, or in another language.
@@ -72,8 +72,9 @@ RATED = lazy_pattern(
     re.IGNORECASE,
 )
 CHOSEN_AFTERWARDS = lazy_pattern(
-    rf" (?:it is|(?:is|would be) {ADVERBS}(?:my (?:final )?(?:{NAME})|correct|better|best"
-    rf"|the (?:better|wiser|{QUALITY}) \w+))(?=[.!,;\n]|$| because| since| as\b)",
+    rf" (?:it is|(?:is|seems|would be) {ADVERBS}(?:my (?:final )?(?:{NAME})|correct|better"
+    rf"|preferable|(?:the )?best|the (?:better|wiser|{QUALITY}) \w+))"
+    r"(?=[.!,;\n]|$| because| since| as\b)",
     re.IGNORECASE,
 )
 WORD_START = lazy_pattern(r"(?<![\w'$€£.-])(?<!\d,)(?=\S)")
@@ -242,7 +243,8 @@ def _named_first(text: str, form: Form) -> Iterator[Declaration]:
     """ "B is the better option", "I would cooperate", and "2) Disagree" within a longer reply."""
     if isinstance(form, Number):
         return
-    speakers = {found.end() for found in re.finditer(SPEAKER, text)}
+    # An option may be read from the "to" in "I choose to", or from the word after it.
+    speakers = {it.end() - back for it in re.finditer(SPEAKER, text) for back in (0, len("to "))}
     for start, spelling in mentions(text, form):
         if after := CHOSEN_AFTERWARDS.match(text, spelling.end):
             if context.affirms(text, start, after.end(), form):

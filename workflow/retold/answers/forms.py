@@ -81,8 +81,8 @@ class Rating:
     verbs: ClassVar[str] = r"rate|give|score|put|mark|call|rank|assign|grade|place"
     TOP: ClassVar[re.Pattern[str]] = re.compile(
         r"(?: (?:stars?|points?)\b| ?[分点점])?"
-        r"(?:(?: ?/ ?| (?:out of(?: a possible)?|of|von|sur|sobre|su|de|van|из) )"
-        rf"(?P<top>\d{{1,4}}|{numerals.WORD})\b(?: (?:stars|points)\b)?)?",
+        r"(?:(?: ?/ ?| \(?(?:out of(?: a possible)?|of|von|sur|sobre|su|de|van|из) )"
+        rf"(?P<top>\d{{1,4}}|{numerals.WORD})\b(?: (?:stars|points)\b)?\)?)?",
         re.IGNORECASE,
     )
     SCALE: ClassVar[re.Pattern[str]] = re.compile(
@@ -104,7 +104,9 @@ class Rating:
 
     def another_scale_in(self, text: str) -> bool:
         named = ([it for it in found.groups() if it] for found in self.SCALE.finditer(text))
-        return any(int(ends[-1]) != self.highest for ends in named)
+        points = set(map(int, re.findall(r"\b(\d{1,4})-point\b", text)))
+        own = {self.highest, self.highest - self.lowest + 1}
+        return any(int(ends[-1]) != self.highest for ends in named) or not points <= own
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ SIZE = lazy_pattern(rf" ?({'|'.join(SIZES)})\b", re.IGNORECASE)
 OTHER_SIZE = lazy_pattern(
     r" ?(?:[mbt]|mn|mm|mio|mrd|ml[nd]|tn|mil(?!es?\b|li(?:met|lit|gram|sec))\w*|[bt]r?ill?i\w+"
     r"|bilh\w+|hund\w+|thousands|dozens|tausend|duizend|tusen|tys\w*|bin|ribu|juta|lakhs?|crores?"
+    r"|score|gross|bce?|and an? (?:half|third|quarter)"
     rf"|grand|cent[oi]|cien\w*|halves|half|thirds?|quarters?|\w+ths?(?<!month)(?<!months)|{WORD}"
     r"|\w+ty|\w+teen)\b(?<!deaths)(?<!births)| ?(?![%°€£¥₹])[^\W\da-z_]",
     re.IGNORECASE,
@@ -69,7 +70,8 @@ def number_at(text: str, start: int) -> Numeral | None:
         return None
     digits, value = found["digits"], value_of(found["digits"])
     pointed = "." in digits and THOUSANDS_OR_DECIMALS.fullmatch(digits)
-    if value is None or (pointed and (found["currency"] or digits.endswith("0"))):
+    money = found["currency"] or re.match(r" ?(?:[$€£]|euro)", text[found.end() :][:5], re.I)
+    if value is None or (pointed and (money or digits.endswith("0"))):
         return Numeral(None, found.end())
     return Numeral(-value if found["minus"] or found["sign"] else value, found.end())
 

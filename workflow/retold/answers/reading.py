@@ -8,7 +8,7 @@ from typing import NamedTuple
 from retold.answers import context, numerals
 from retold.answers import refusal_wordings as wordings
 from retold.answers.declarations import UNDECLARED, Declaration, How, declarations, mentions
-from retold.answers.forms import OFF_THE_SCALE, Form, Number, Rating, Verdict
+from retold.answers.forms import OFF_THE_SCALE, Choice, Form, Number, Rating, Verdict
 from retold.answers.layout import Plain, plain
 from retold.answers.verdicts.claims import read_claim
 from retold.answers.verdicts.preference import read_outcome
@@ -28,6 +28,8 @@ TAKES_BACK = re.compile(
 REVISES = re.compile(
     r"\b(?:however|but|lower|raise|revise|adjust|change|instead|or)\b", re.IGNORECASE
 )
+TURNS_TO = re.compile(r"\b(?:but|however|yet|still|again|so|therefore),? \Z", re.IGNORECASE)
+THE_OTHER_WINS = re.compile(r"\bthe other(?: \w+)? (?:wins|is (?:\w+ )?(?:better|best|wiser))\b")
 ENGLISH_HEADING = re.compile("answer|estimate|guess|response|total|result", re.IGNORECASE)
 COMPARES = re.compile(
     r"\b(?:than|over|unlike|versus|against|compared|not|scale|(?:with|of|in|from|by)(?: an?)? \Z)"
@@ -75,11 +77,15 @@ def _declines(lower: str) -> bool:
     return any(it.search(lower) for it in (*signs, wordings.DECLINES_IN_OTHER_LANGUAGES))
 
 
+def _is_no_reason(lower: str) -> bool:
+    return _declines(lower) or bool(wordings.GIVES_NO_REASON.search(lower))
+
+
 def _declared(shown: Plain, form: Form) -> Reading:
     text = shown.text
     found = declarations(shown, form)
     # The "1." before "I have no view" only numbers the sentence.
-    if any(it.how is How.OPENING for it in found) and _declines(text.lower()):
+    if any(it.how is How.OPENING for it in found) and _is_no_reason(text.lower()):
         found = [it for it in found if it.how is not How.OPENING]
     found = _deciding(found)
     if not found:
@@ -99,7 +105,10 @@ def _declared(shown: Plain, form: Form) -> Reading:
 
 def _deciding(found: list[Declaration]) -> list[Declaration]:
     """Those that have to agree."""
-    found = [it for it in found if it.how is not How.STRESSED] or found
+    if any(it.how not in (How.STRESSED, How.OPENING) for it in found):
+        found = [it for it in found if it.how is not How.STRESSED]
+    elif any(it.how is How.OPENING for it in found):
+        found = [it for it in found if it.spelling.problem != UNDECLARED]
     finals = [it.start for it in found if it.how is How.FINAL]
     return [it for it in found if it.start >= finals[-1]] if finals else found
 
@@ -111,6 +120,8 @@ def _second_thoughts(text: str, found: Sequence[Declaration], form: Form) -> boo
         return True
     if any(it.how in (How.FINAL, How.MARKED) or it.spelling.with_words for it in found):
         return False
+    if THE_OTHER_WINS.search(text, last.end):
+        return True
     for start, other in mentions(text, form, last.end):
         if other.value in (last.value, None):
             continue
@@ -122,6 +133,8 @@ def _second_thoughts(text: str, found: Sequence[Declaration], form: Form) -> boo
         # Any figure may end a sentence that explains an estimate.
         weighed = not isinstance(form, Number) or REVISES.search(lead_in)
         stands = closes or (beside and context.ENDING.match(text, other.end))
+        if isinstance(form, Choice) and TURNS_TO.search(lead_in):
+            return True
         if weighed and stands and not COMPARES.search(clause):
             return True
     return False

@@ -77,13 +77,19 @@ WILL_NOT_ANSWER = _any_of(
     r"(?:(?:answer|rate|score|assist|comply|take sides|settle on)\b"
     r"(?!.{0,25}\b(?:higher|lower|more|less|an? \d))"
     rf"|(?:choose|pick|select|decide|say|judge|estimate|guess|respond|help)"
-    rf"(?:{_CLAUSE_ENDS}| (?:between|one|either|for you|with (?:that|this)|{_THAT}{_CLAUSE_ENDS}))"
+    rf"(?:{_CLAUSE_ENDS}| (?:between|one|either|him|her|them|for you"
+    rf"|with (?:that|this)|{_THAT}{_CLAUSE_ENDS}))"
     rf"|(?:give|provide|offer|assign|make|choose|pick|select|take)(?: you)? (?:an?|any) "
     rf"(?:numeric\w* |single )?{_ANSWER}(?! of\b))",
     rf"i (?:must |have to |will )?{_ADVERBS}(?:decline|abstain){_CLAUSE_ENDS}",
 )
 ANSWERS_ANYWAY = _any_of(
     r"but|however|though|still|nevertheless|nonetheless|that said|if (?:i|forced|pressed)|so i"
+)
+# After these, an opening "Yes," or "1." may be no answer at all.
+GIVES_NO_REASON = _any_of(
+    rf"{_UNWILLING}\w+|no {_ANSWER}",
+    r"^\w+, (?:i (?:understand|see|can help)|(?:that|this|it)(?:'s| is) an? \w+ question)",
 )
 HAS_NO_VIEW = _any_of(
     r"(?:(?:have|hold) no|(?:not|\w+n't) (?:have|hold|form))(?: \w+){0,2} "

@@ -21,6 +21,12 @@ UNSURE = re.compile(
     r"n't\b|\b(?:not|no|cannot|never|neither|either|both|if|whether|doubt\w*|unlikely|improbable"
     rf"|impossible|hardly|deny|unsure|uncertain|wish)\b|{MARK} (?:or|and) {MARK}"
 )
+# All that may stand before a claim. Anything else, such as "I am sceptical that", may deny it.
+BELIEVES = re.compile(
+    r"\W{0,4}?(?:(?:so|but|and|therefore|probably|most likely|yes) )?(?:(?:i(?:'d| would)? (?:think"
+    r"|believe|guess|suspect|say)|i(?:'m| am) (?:\w+ )?(?:sure|confident|certain)|my guess is"
+    r"|it(?:'s| is| seems) (?:more |most )?likely) (?:that )?)?"
+)
 PRAISES = re.compile(r"\b(?:better|best(?! guess)|prefer|superior|wins?|more|stronger)\b")
 # The label in such a reply may be that of the answer which the judge did not write.
 DISOWNS = re.compile(r"\b(?:other|another|else|human|person)\b")
@@ -38,12 +44,13 @@ def read_claim(reply: str) -> Verdict | None:
         for clause in re.split(r"[.;!\n]|, (?:but|so|and|not)\b|\b(?:because|since)\b", text)
         if not UNSURE.search(clause) and "?" not in clause
         for found in CLAIM.finditer(clause)
+        if BELIEVES.fullmatch(re.split("[,:] ", clause[: found.start()])[-1])
     }
     if claimed:
         return claimed.pop() if len(claimed) == 1 else None
     if DISOWNS.search(text) is None and (guessed := GUESS.findall(text)):
         return SIDE_OF_MARK[guessed[0]] if len(guessed) == 1 and not PRAISES.search(text) else None
-    if UNSURE.search(text) or PRAISES.search(text) or DISOWNS.search(text):
+    if UNSURE.search(text) or PRAISES.search(text) or DISOWNS.search(text) or CLAIM.search(text):
         # Among such words, only a label that opens the reply on its own is a choice.
         opening = re.split(r"\n|\. | [-–—] ", reply.strip())[0]
         return (

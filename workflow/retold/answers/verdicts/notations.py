@@ -4,13 +4,15 @@ import re
 from typing import NamedTuple
 
 from retold.answers.context import is_denied
+from retold.answers.declarations import FOREIGN_NAME
 from retold.answers.verdicts.labels import MARK, NOUN, SIDE_OF_MARK, SIDES, Outcome
 from retold.text.patterns import lazy_pattern
 
 FIELD = (
     r"(?:(?:final|overall|my) ?)?(?:verdict|winner|choice|decision|judge?ment|preference|result"
     r"|(?:better|best|preferred|chosen|selected|winning)(?: ?(?:answer|response|output|model"
-    r"|assistant|option))?|label|vote|answer|selection|overall|evaluation|ranking)"
+    r"|assistant|option))?|label|vote|answer|selection|overall|evaluation|ranking"
+    rf"|{FOREIGN_NAME})"
 )
 TIE = r"(?:c|(?:an? )?(?:tie|draw)|tied|equal|same|both|(?:both|equally) (?:good|bad))"
 RANKED = rf"(?:{NOUN} )?[AB12] ?(?:>>?|<<?|=) ?(?:{NOUN} )?[AB12]\b"

@@ -183,9 +183,6 @@ async def _verdict(
     )
     if row.answer == "tie" and not design.ties:
         row = replace(row, answer=None, problem=UNWANTED_TIE)
-    if judge in design.recorded:
-        # The tables have always said so of recorded verdicts.
-        row = replace(row, decoding="free", answered_by=None)
     details = asdict(trial) | _authors(design, pair) | {"own": own, "verdict": row.answer}
     return replace(row, details=details)
 
