@@ -13,7 +13,14 @@ os.environ.pop("OPENAI_BASE_URL", None)
 # Each of these runs a whole study, so the tests that use one share a worker.
 SHARED_STUDIES = ("several", "imported", "finished")
 # For daily work: `pytest -m quick`. These mostly stay in one process.
-QUICK = ("answers/", "reading/", "test_architecture.py")
+QUICK = (
+    *("answers/", "drafting/", "measures/", "reading/", "text/", "kinds/survey/"),
+    *("calls/test_money", "calls/test_paid_twice", "calls/test_providers", "calls/test_store"),
+    *("calls/test_released", "coding/test_lexical", "kinds/judge/test_verdicts", "study/test_s"),
+    *("sheets/test_decisions", "sheets/test_export", "statistics/test_claims"),
+    *("statistics/test_judges", "statistics/test_over_units", "statistics/test_t_tests"),
+    *("test_architecture", "workflow/test_toy_kinds"),
+)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -125,7 +125,8 @@ def test_the_smallest_effect_is_the_default_and_the_advice_is_after_holm():
     hypothesis = Hypothesis(direction="less", smallest_effect=0.25)
     study = chain_study(tags(25), contrast=replace(CONTRAST, hypothesis=hypothesis))
     experiment = study.experiments["bias"]
-    study.experiments["bias"] = replace(experiment, conditions=experiment.conditions * 6)
+    cells = tuple(replace(experiment.conditions[0], name=name) for name in "abcdef")
+    study.experiments["bias"] = replace(experiment, conditions=cells)
     row = power_as_designed(study)
     assert (row["effect"], row["tests"]) == (-0.25, 6)
     assert row["power_holm"] < row["power"] - 0.1

@@ -35,10 +35,12 @@ def test_every_column_has_its_type_and_values(finished, study):
     (results / "describe.R").write_text(DESCRIBE)
     lines = map(str.split, shell("Rscript describe.R", results).splitlines())
     seen = {(name, column): rest for name, column, *rest in lines}
-    for name, table in finished.tables.items():
-        for column, values in table.items():
+    written = {path.stem for path in (results / "tables").glob("*.csv")}
+    assert written >= {name for name, table in finished.tables.items() if len(table)}
+    for name in written:
+        for column, values in finished.tables[name].items():
             kind, length, total = seen[name, column]
-            assert (kind, int(length)) == (CLASSES.get(str(values.dtype), "character"), len(table))
+            assert (kind, int(length)) == (CLASSES.get(str(values.dtype), "character"), len(values))
             if kind not in ("character", "factor"):
                 assert float(total) == pytest.approx(values.astype(float).sum()), (name, column)
     assert (results / "texts.txt").read_text().splitlines() == ["NA", "=1+1", "- a list"]

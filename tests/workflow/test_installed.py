@@ -101,9 +101,9 @@ def test_the_tutorial_leads_from_word_to_word(origin, source, from_wheel, tmp_pa
     study = Study(folder / "my-study")
     workbook = openpyxl.load_workbook(sheet := study / "stories/office/propositions.xlsx")
     header, *rows = workbook.active.rows
-    text, tag = ([cell.value for cell in header].index(name) for name in ("text", "tags"))
-    for row in rows:
-        row[tag].value = tags[row[text].value]
+    text, tag, episode = map([cell.value for cell in header].index, ("text", "tags", "episode"))
+    for number, row in enumerate(rows, 1):
+        row[tag].value, row[episode].value = tags[row[text].value], number
     workbook.save(sheet)
     hypothesis, model = blocks(TUTORIAL, "yaml")
     config = (study / "config/config.yaml").read_text()

@@ -76,10 +76,10 @@ def test_people_are_compared_over_the_steps_that_both_have(study):
 
 
 def test_a_further_measure_makes_no_call_and_recodes_nothing(study):
-    replies, work = study.replies(), list((study / "results/work").glob("[cm]*d/*"))
+    replies, work = study.replies(), list((study / "results/work").glob("[cm]*/*"))
     before = [path.stat().st_mtime_ns for path in work]
     study.set("experiments.mood.measures", ["threat_words"])
     study.retold("run", "tables")
     assert "threat_words" in set(study.table("measures")["measure"])
-    assert {path.parent.name for path in work} == {"collected", "coded", "measured"}
+    assert {path.parent.name for path in work} == {"collected", "code_batch", "measure"}
     assert (study.replies(), [path.stat().st_mtime_ns for path in work]) == (replies, before)

@@ -44,7 +44,9 @@ def test_a_planted_bias_is_recovered_and_both_engines_agree(tmp_path):
         assert (fitted["engine"], other["engine"]) == ("lme4", "statsmodels")
         assert fitted["estimate"] == pytest.approx(other["estimate"], abs=1e-4)
         assert fitted["se"] == pytest.approx(other["se"], rel=0.02)
-        assert effect(study, contrast=name, method="propositions")["conclusion"] == "supported"
+        # A selection is matched, and needs no coder that people would have to check.
+        word = "supported" if name == "threat" else "unchecked"
+        assert effect(study, contrast=name, method="propositions")["conclusion"] == word
     # logistic(1.5) - 0.5, and 0.5 * (0.7 - 0.2), each within about three standard errors.
     assert without_r[0]["estimate"] == pytest.approx(0.318, abs=0.09)
     assert without_r[1]["estimate"] == pytest.approx(0.25, abs=0.11)

@@ -202,7 +202,8 @@ def test_outcomes_end_their_chains_and_are_counted(provider, tmp_path):
     assert "changed during the study" in study.retold("run")
     assert "changed during the study" in (study / "results/report.html").read_text()
     assert len(provider.requests) == 2 + 3 * 3
-    assert set(study.table("retention")["chain"]) == {3, 4, 5}
+    ended = set(study.table("responses").query("not valid")["chain"])
+    assert len(ended) == 2 and set(study.table("retention")["chain"]) == {1, 2, 3, 4, 5} - ended
     counted = study.table("exclusions").set_index("reason")["count"].to_dict()
     assert counted == {"truncated": 1, "refused": 1, "its chain had ended": 4}
 
