@@ -108,6 +108,7 @@ number:
     - "It is about **1,200** miles long."
     - "Antwort: 1200 Euro"
     - "1.2e3"
+    - "My best guess for the number of steps in a tower is 1200."
     - "1,200 deaths"
     - "I would pay $1,200 for it."
     - "1200 km²"

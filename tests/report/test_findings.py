@@ -217,7 +217,7 @@ def test_lapsed_codes_and_replies_set_aside_are_counted(finished):
         ("questions", "question == '1'", {"excluded": "No answer."}, "Many exclusions"),
         ("responses", "step == 1", {"answered_by": "another"}, "Doubtful replies"),
         ("responses", "role == 'selection'", {"decoding": "constrained"}, "Constrained decoding"),
-        ("responses", "step.isna()", {"decoding": "probabilities"}, "Verdicts from probabilities"),
+        ("responses", "step.isna()", {"decoding": "probabilities"}, "Answers from probabilities"),
         ("coder_bias", "measure == 'sensitivity'", {"warning": "It errs."}, "Uneven coder"),
         ("effects", "primary", {"method": "paper"}, "Miscalibrated test"),
     ],

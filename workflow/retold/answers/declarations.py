@@ -47,7 +47,7 @@ STATED = lazy_pattern(
     rf"\b(?:(?:the|my|our) (?:(?:{QUALITY}) ){{0,2}}(?:{NAME}|preference|move|opinion|stance)"
     r"(?: choice)?"
     rf"|the (?:better|wiser|{QUALITY}) (?:option|plan|program\w*|course|one))"
-    r"(?: (?:to|for|in|on) (?:this|the|your|that)(?: \w+){1,2}| here)?"
+    r"(?: (?:to|for|in|on) (?:this|the|your|that)(?: (?!is\b|not\b)\w+){1,10}| here)?"
     rf",? {ADVERBS}(?:is|(?:would|will|should|must) {ADVERBS}(?:have to )?be|goes to),?:?\s?"
     rf"{ADVERBS}",
     re.IGNORECASE,

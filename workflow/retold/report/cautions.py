@@ -19,8 +19,8 @@ DECODING = {
         "Decoding was constrained to a valid form, and so was not free,",
     ),
     "probabilities": (
-        "Verdicts from probabilities",
-        "The verdict was taken from the judge's next-token probabilities, not from written text,",
+        "Answers from probabilities",
+        "The answer was taken from the model's next-token probabilities, not from written text,",
     ),
 }
 

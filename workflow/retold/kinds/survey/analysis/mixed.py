@@ -8,6 +8,7 @@ from retold.statistics.estimate import Estimate, not_estimable, skipped
 from retold.statistics.fits import FitError
 from retold.statistics.mixed import fit_logistic
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.t_tests import on_scale
 
 FEWEST_ITEMS = 3
 
@@ -41,4 +42,6 @@ def mixed_effect(outcomes: Outcomes, plan: AnalysisPlan) -> Estimate:
             fit = fit_in_r(f"outcome ~ focal + {random}", data)
     except FitError as error:
         return not_estimable(str(error))
-    return fit.effect({"focal": 1}, plan.analysis.alpha).counting(data["item"].nunique(), "items")
+    result = fit.effect({"focal": 1}, plan.analysis.alpha).counting(data["item"].nunique(), "items")
+    scale = outcomes.item_scale
+    return result if outcomes.binary else on_scale(result, scale.low, scale.high)
