@@ -7,7 +7,7 @@ from functools import cache
 import pandas as pd
 
 NUMBER = re.compile(r"(?<![\w.])(?:[<>] )?[−+]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?!\w)")
-CALLOUT = re.compile(r"(Table|Figure)s? \d+((–|--)\d+)?")
+CALLOUT = re.compile(r"(Table|Figure)s? \d+( to \d+)?")
 # A test of a measure names its steps, as the config gives them.
 STEP = re.compile(r"\bstep \d+")
 PLACE = ["experiment", "model", "condition", "contrast"]

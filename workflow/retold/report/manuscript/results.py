@@ -60,7 +60,7 @@ def signposts(
 ) -> Iterator[str]:
     forests = len(pictures) - len(further)
     if run.primary:
-        shown = "Figure 1 shows" if forests == 1 else f"Figures 1–{forests} show"
+        shown = "Figure 1 shows" if forests == 1 else f"Figures 1 to {forests} show"
         yield f"Table 1 gives every test{f', and {shown} the estimates' * bool(forests)}."
     for number, table in [*enumerate(tables, 1)][bool(run.primary) :]:
         yield f"Table {number} gives {w.uncapital(table.title)}."
