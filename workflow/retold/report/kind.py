@@ -16,8 +16,18 @@ from retold.tables.columns import TableRow
 class Caution(NamedTuple):
     title: str
     text: str
-    # The id of the section that has the details.
+    # The id of the section that has the details. The page repeats the caution there.
     section: str
+
+
+class Stimulus(NamedTuple):
+    """Material that a model was shown, which the supplement gives in full."""
+
+    # Those with the same group stand under one heading, such as "Items of “framing”".
+    group: str
+    # Such as "Disease, gain version".
+    title: str
+    text: str
 
 
 class Method(NamedTuple):
@@ -68,6 +78,11 @@ class KindReport(RunTables):
     A kind needs none of this: without it, the report is written from the design, the replies and
     `effects`. Every hook gives plain text, which each format escapes. In a manuscript, a symbol
     such as the p of "p = .03" is set in italics. A `row` is a row of `effects`.
+
+    The results section gives each deciding row, with Cohen's d wherever the row has `focal_sd`.
+    The supplement takes the `companions`, the `stimuli`, and every exported table and every
+    figure that is not named for the results. `notes`, `cautions`, `next_steps` and `overview`
+    advise the author, and so stay on the page.
     """
 
     # Each section's template and title. One that renders blank is left out.
@@ -80,6 +95,10 @@ class KindReport(RunTables):
     references: ClassVar[tuple[Reference, ...]] = ()
     # The name of a figure for the results section. Its caption completes "Figure 2 shows".
     results_figure: ClassVar[str] = ""
+    # The names of those `shown_tables` that belong in the results section.
+    results_tables: ClassVar[tuple[str, ...]] = ()
+    # For the reporting checklist. It completes "The models under study ...".
+    model_use: ClassVar[str] = "replied to prompts, as participants would"
     reader: ClassVar[type[Reader]] = Reader
 
     def __init__(self, run: RunTables, experiments: dict[str, Any]) -> None:
@@ -157,3 +176,18 @@ class KindReport(RunTables):
     def methods_text(self) -> dict[str, Iterable[str]]:
         """Sentences under DESIGN, CODING or ANALYSIS. Without DESIGN, the turns are described."""
         return {}
+
+    def settings(self, experiment: str) -> dict[str, str]:
+        """Rows of the methods' table of designs, such as {"Rounds": "10"}.
+
+        The models, prompts, personas and temperatures are there already.
+        """
+        return {}
+
+    def methods_tables(self) -> Iterable[Table]:
+        """Further tables for the methods section, such as one of the stories. It cites each."""
+        return ()
+
+    def stimuli(self) -> Iterable[Stimulus | Table]:
+        """What filled the prompts' braces: the stories, vignettes or questions, word for word."""
+        return ()
