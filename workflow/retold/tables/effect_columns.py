@@ -53,6 +53,13 @@ SHARED_ESTIMATED: Tables = {
         "focal_sd": Column("float64", "Its standard deviation over them"),
         "reference_mean": Column("float64", "The reference side's mean over the units"),
         "reference_sd": Column("float64", "Its standard deviation over them"),
+        "effect_size_kind": Column(
+            "category",
+            "`d`: the estimate over the sides' average SD. `h`: Cohen's h, for corrected shares",
+        ),
+        "effect_size": Column("float64", "That standardised effect size"),
+        "effect_size_low": Column("float64", "Lower end of its interval"),
+        "effect_size_high": Column("float64", "Upper end of its interval"),
         **BOUNDS,
         "pooled_over": Column("category", "For `pooled`: `prompt`, `persona`, or both"),
         "levels": Column("Int64", "For `pooled`: how many cells it combines"),
