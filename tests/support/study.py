@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from retold.cli.main import main
 from retold.paths import BUNDLE
 from retold.study.presets import add_study_files
+from support.warm_start import warmed
 
 EVENTS = {
     "negative": [
@@ -95,11 +96,12 @@ class Study:
         assert old in text
         (self / name).write_text(text.replace(old, new, 1))
 
-    def start(self, *arguments, program="retold", **options):
+    def start(self, *arguments, program="retold", warm=False, **options):
+        environment = os.environ | self.environment
         return subprocess.Popen(
             [sys.executable, "-m", program, *map(str, arguments)],
             cwd=self.folder,
-            env=os.environ | self.environment,
+            env=warmed(environment) if warm else environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -108,7 +110,9 @@ class Study:
         )
 
     def retold(self, *arguments, fails=False, **options):
-        process = self.start(*arguments, **options)
+        # A warm process has the limits and the home folder of its server.
+        plain = "preexec_fn" not in options and "HOME" not in self.environment
+        process = self.start(*arguments, **{"warm": plain} | options)
         output = process.communicate()[0]
         assert (process.returncode != 0) == fails, output
         assert "Traceback" not in output, output

@@ -1,0 +1,87 @@
+"""Runs commands in forks of a process that has imported the large libraries once.
+
+Imports are most of a small workflow's time, since each job is a new Python. Snakemake, its shell
+commands and retold itself still run as they do for a user. A test of signals, limits or start-up
+needs a new process, and takes it from `Study.start`.
+"""
+
+import atexit
+import gc
+import json
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import threading
+import traceback
+import warnings
+from importlib import import_module
+
+# Only libraries that retold does not configure before it imports them.
+LIBRARIES = """
+    aiohttp click docx jinja2 jsonschema markdown_it msgspec openpyxl ruamel.yaml tqdm yaml
+    matplotlib.backends.backend_agg matplotlib.backends.backend_pdf matplotlib.backends.backend_svg
+    matplotlib.figure fontTools.subset fontTools.ttLib openai.resources pandas pyarrow.compute
+    pyarrow.csv pyarrow.dataset pyarrow.parquet scipy.optimize scipy.stats snakemake.cli
+    snakemake.workflow statsmodels.api statsmodels.formula.api
+"""
+
+
+def serve(address):
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(address)
+        server.listen(100)
+        print("Listening", flush=True)
+        for name in LIBRARIES.split():
+            import_module(name)
+        gc.freeze()
+        # The one other thread is that of pyarrow's allocator, which prepares for a fork.
+        warnings.filterwarnings("ignore", "This process .* is multi-threaded")
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        # Standard input closes when the tests end, however they end.
+        while select.select([server, sys.stdin], [], [])[0] == [server]:
+            with server.accept()[0] as client:
+                if not os.fork():
+                    server.close()
+                    attend(client)
+
+
+def attend(client):
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    streams = socket.recv_fds(client, 1, 3)[1]
+    request = json.loads(client.makefile().readline())
+    if not (child := os.fork()):
+        client.close()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+            os.close(stream)
+        os._exit(run(*request))
+    client.sendall(bytes([os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) % 256]))
+    os._exit(0)
+
+
+def run(arguments, folder, path, environment):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv[:], sys.path[:] = arguments, path
+    status = 0
+    try:
+        runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
+    except SystemExit as ending:
+        status = ending.code or 0
+    except BaseException:
+        status = traceback.format_exc()
+    if not isinstance(status, int):
+        print(status, file=sys.stderr)
+        status = 1
+    # What Python does at its exit, but for freeing every module.
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    return status
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
