@@ -100,6 +100,7 @@ def enforce(
         replies_of_other_locks=history.of_other_locks.total(),
         coding_rounds=history.coding_rounds,
         journal_complete=ledger.lock.frozen.journal,
+        power=ledger.lock.frozen.power,
     )
     plan = _plan(history, registered.study, departures, software_changed)
     plan = replace(plan, earlier_release=earlier)

@@ -89,6 +89,8 @@ class Registration(Struct, frozen=True):
     coding_rounds: int = 0
     # False if the lock is older than its journal, which then misses the study's start.
     journal_complete: bool = False
+    # By experiment, what the lock says of the power of each test.
+    power: dict[str, tuple[str, ...]] = {}
 
 
 class Recomputation(Struct, frozen=True):

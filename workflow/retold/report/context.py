@@ -29,3 +29,5 @@ class ReportContext(Struct, frozen=True):
     code_digest: str = ""
     # The words that the report uses for names in the config.
     labels: dict[str, str] = {}
+    # By experiment, what `retold power` last said of the present design.
+    power: dict[str, tuple[str, ...]] = {}

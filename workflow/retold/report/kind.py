@@ -93,8 +93,9 @@ class KindReport(RunTables):
     terms: ClassVar[dict[str, str]] = {}
     # Works that its sentences may cite, as f"{work}" or `work.named`. Those cited are listed.
     references: ClassVar[tuple[Reference, ...]] = ()
-    # The name of a figure for the results section. Its caption completes "Figure 2 shows".
-    results_figure: ClassVar[str] = ""
+    # For the results section: the names of figures, or of whole parts of `plots`. The first
+    # sentence of each caption is its title.
+    results_figure: ClassVar[str | tuple[str, ...]] = ""
     # The names of those `shown_tables` that belong in the results section.
     results_tables: ClassVar[tuple[str, ...]] = ()
     # For the reporting checklist. It completes "The models under study ...".

@@ -11,6 +11,7 @@ from retold.checking.agreement import with_doubts
 from retold.core import registry
 from retold.statistics import over_units
 from retold.statistics.conclusions import concluded
+from retold.statistics.effect_sizes import with_effect_sizes
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import with_pooled
@@ -78,7 +79,8 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
         effects = typed(with_hypotheses(effects, plan), ESTIMATED["effects"] | LEAST_P)
         checks = tables.get(CHECKS, pd.DataFrame())
         effects = with_doubts(effects, checks, plan.analysis.alpha)
-        parts["effects"] = [concluded(effects, plan.analysis.alpha, plan.tests_lost)]
+        effects = concluded(effects, plan.analysis.alpha, plan.tests_lost)
+        parts["effects"] = [with_effect_sizes(effects, plan.analysis.alpha)]
     return {name: typed(stacked(parts[name]), columns) for name, columns in ESTIMATED.items()}
 
 

@@ -27,6 +27,7 @@ from retold.paths import (
 )
 from retold.registration.code import code_digest, stage_digest
 from retold.report.context import ReportContext
+from retold.statistics.power.statement import stated_power
 from retold.study.load import weaknesses
 from retold.tables.catalogue import own_tables
 from retold.tables.kind_jobs import Job, job_stages
@@ -165,6 +166,7 @@ class Pipeline:
             overrides=checked.overrides,
             labels=checked.run_settings.labels,
             code_digest=code_digest(),
+            power=stated_power(self._directory, study),
         )
         contents: dict[tuple[str, str], object] = {
             **{("collect", name): batch for name, batch in self.batches.items()},

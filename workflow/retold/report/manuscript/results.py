@@ -50,9 +50,18 @@ def results_section(
 def own_figures(run: Run, figures: Mapping[str, Sequence[Picture]]) -> list[Picture]:
     """Each kind's chief figure, if it fits on a page."""
     by_name = {picture.name: picture for part in figures.values() for picture in part}
-    names = ("pooled", *(kind.results_figure for kind in run.kinds))
-    names += tuple(it.name for it in figures.get("units", ()) if "." not in it.name)
-    return [by_name[name] for name in names if name in by_name and f"{name}.2" not in by_name]
+    wanted = (kind.results_figure for kind in run.kinds)
+    parts = (
+        "pooled",
+        *(n for it in wanted for n in ([it] if isinstance(it, str) else it)),
+        "units",
+    )
+    names = (
+        it.name for n in parts for it in ([by_name[n]] if n in by_name else figures.get(n, ()))
+    )
+    return [
+        by_name[it] for it in dict.fromkeys(names) if "." not in it and f"{it}.2" not in by_name
+    ]
 
 
 def signposts(
