@@ -26,6 +26,7 @@ LIBRARIES = """
     matplotlib.figure fontTools.subset fontTools.ttLib openai.resources pandas pyarrow.compute
     pyarrow.csv pyarrow.dataset pyarrow.parquet scipy.optimize scipy.stats snakemake.cli
     snakemake.workflow statsmodels.api statsmodels.formula.api
+    boto3 chardet docutils.core json_repair rapidfuzz requests smart_open snowballstemmer
 """
 
 
@@ -37,7 +38,7 @@ def serve(address):
         for name in LIBRARIES.split():
             import_module(name)
         gc.freeze()
-        # The one other thread is that of pyarrow's allocator, which prepares for a fork.
+        # The other threads are those of pyarrow's and polars' allocators, and hold no work.
         warnings.filterwarnings("ignore", "This process .* is multi-threaded")
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         # Standard input closes when the tests end, however they end.
@@ -67,6 +68,7 @@ def run(arguments, folder, path, environment):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[:], sys.path[:] = arguments, path
+    sys.stdout, sys.stderr = (os.fdopen(number, "w", 1, closefd=False) for number in (1, 2))
     status = 0
     try:
         runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
@@ -80,6 +82,8 @@ def run(arguments, folder, path, environment):
     # What Python does at its exit, but for freeing every module.
     threading._shutdown()
     atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
     return status
 
 
