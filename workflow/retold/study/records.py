@@ -114,6 +114,8 @@ class Condition(Struct, frozen=True):
     system_message: str = ""
     # Prompts that take the steps in turn, after `template`. `prompt` joins their names by ">".
     later_templates: tuple[str, ...] = ()
+    # The name of the network that joins its agents, if it has any.
+    network: str = ""
 
     @property
     def turns(self) -> list[tuple[str, str]]:
@@ -224,6 +226,7 @@ class RecordedCode(Struct, frozen=True):
     proposition: str
     present: bool
     resolution: Resolution | None = None
+    agent: int | None = None
 
 
 class RecordedCount(Struct, frozen=True):

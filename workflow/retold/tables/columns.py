@@ -26,6 +26,7 @@ FACTORS = {
     "prompt": Column("category", "The prompt's name"),
     "temperature": Column("category", "The temperature, where the experiment sets it"),
     "persona": Column("category", "The persona's name, where the experiment sets one"),
+    "network": Column("category", "The network's name, where chains are populations"),
 }
 OUTPUT = {
     **CELL,
@@ -33,6 +34,9 @@ OUTPUT = {
     "chain": Column("Int64", "The chain, from 1"),
     "step": Column("Int64", "The step, from 1"),
 }
+AGENT = {"agent": Column("Int64", "The agent in its population, from 1; missing in a plain chain")}
+# What names one text, since each step of a population has several.
+AGENT_OUTPUT = {**OUTPUT, **AGENT}
 SIMULATED = {"simulated": Column("boolean", "True where a simulated model is behind the row")}
 USAGE = {
     "prompt_tokens": Column("Int64", "Tokens read, as the provider counted them"),
@@ -46,7 +50,7 @@ KEY = Column("str", "The call's key, which names its file in resources/responses
 
 SHARED_OBSERVED: Tables = {
     "responses": {
-        **OUTPUT,
+        **AGENT_OUTPUT,
         **FACTORS,
         "role": Column("category", "`retelling`, `selection`, `answer` or `verdict`"),
         "question": Column("str", "The question's id, in a judge experiment"),
