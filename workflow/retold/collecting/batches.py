@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -63,7 +64,9 @@ def plan_batches(study: Study, draw_label: str, shard_size: int) -> dict[str, Ba
             if work.cell and study.models[work.cell.relay[0]].recorded:
                 # Its table says what units there are, so it cannot be split.
                 work = replace(work, stop=1)
-            at_once = max(1, shard_size // work.calls_a_unit)
+            # In even parts, since a small last job could not keep a provider busy.
+            parts = ceil(work.stop / max(1, shard_size // work.calls_a_unit))
+            at_once = ceil(work.stop / parts) if parts else 1
             groups[work.group] += [
                 replace(work, start=start, stop=min(work.stop, start + at_once))
                 for start in range(0, work.stop, at_once)

@@ -1,10 +1,11 @@
 """How a kind takes a turn: it says who speaks and what they are sent, and gets the reply's row."""
 
+import asyncio
 import json
 import random
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec.structs import replace
 
@@ -26,6 +27,8 @@ from retold.collecting.batches import Batch, Work
 from retold.collecting.rows import Collected, Response, response_to
 from retold.core.files import digest
 from retold.study.records import Condition, Experiment, Model
+
+T = TypeVar("T")
 
 # A wider scale is written freely, since a server gives only the 20 likeliest tokens.
 MOST_LABELS = 11
@@ -163,6 +166,21 @@ class Turns:
     def collected(self) -> Collected:
         """The rows of all turns so far, in order."""
         return Collected(sorted(self._rows, key=lambda row: row.turn))
+
+
+async def side_by_side(turns: Iterable[Awaitable[T]]) -> list[T]:
+    """Takes several turns of one unit at once, and gives their results in order.
+
+    If one fails or must wait for a batch, the others still go as far as they can before its error
+    is raised. So every call that could be asked for has been. A turn that needs another's reply
+    awaits that one's `asyncio.Task`.
+    """
+    results = []
+    for result in await asyncio.gather(*turns, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result
+        results.append(result)
+    return results
 
 
 def relay_digest(cell: Condition, models: Mapping[str, Model]) -> str:
