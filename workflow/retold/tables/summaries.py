@@ -28,17 +28,22 @@ def exclusions_table(responses: pd.DataFrame, others: Sequence[pd.DataFrame]) ->
 def conditions_table(study: Study) -> pd.DataFrame:
     """The cells of every experiment."""
     rows = [
-        (
-            *(name, cell.model, cell.name, cell.prompt or None),
-            None if cell.temperature is None else f"{cell.temperature:g}",
-            cell.persona or None,
-            any(study.models[model].simulated for model in design.models_behind(cell, study)),
-        )
+        {
+            "experiment": name,
+            "model": cell.model,
+            "condition": cell.name,
+            "prompt": cell.prompt or None,
+            "temperature": None if cell.temperature is None else f"{cell.temperature:g}",
+            "persona": cell.persona or None,
+            "network": cell.network or None,
+            "simulated": any(
+                study.models[it].simulated for it in design.models_behind(cell, study)
+            ),
+        }
         for name, design in study.experiments.items()
         for cell in design.cells()
     ]
-    columns = OBSERVED["conditions"]
-    return typed(pd.DataFrame(rows, columns=list(columns)), columns)
+    return typed(pd.DataFrame(rows), OBSERVED["conditions"])
 
 
 def spend_table(
