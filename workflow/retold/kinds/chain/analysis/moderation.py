@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import comb
 
 import numpy as np
+from msgspec import structs
 
 from retold.kinds.chain.analysis.cautions import doubted, within
 from retold.kinds.chain.analysis.cells import CodedCell, CodedExperiment
@@ -17,6 +19,7 @@ from retold.kinds.chain.analysis.differences import (
 from retold.kinds.chain.analysis.evidence import CORRECTED, Evidence
 from retold.kinds.chain.analysis.gaps import Gaps
 from retold.kinds.chain.analysis.propositions import GAP, propositions_effect
+from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Estimate, generator
 from retold.statistics.permutation import Scores
 from retold.statistics.plan import AnalysisPlan
@@ -149,12 +152,34 @@ def moderation(
             **scales,
             **test.row(),
             **extremes(effects),
+            **spread_interval(members, codes, extremes(effects), plan, identity),
             "levels": len(cells),
             "scope": within(members),
             "exploratory": sides.contrast.hypothesis.exploratory,
             "simulated": any(simulated.values() or (c.simulated for c in experiment.cells)),
         },
     )
+
+
+def spread_interval(
+    members: Members,
+    codes: Compared,
+    ranked: TableRow,
+    plan: AnalysisPlan,
+    identity: Mapping[str, str],
+) -> TableRow:
+    """The highest and the lowest level were picked by the data, so all pairs share alpha."""
+    if not ranked:
+        return {}
+    high, low = ranked["highest"], ranked["lowest"]
+    alpha = plan.analysis.alpha / comb(len(codes.scores), 2)
+    gap = weighted_sum([mean_of(codes.scores[it]) for it in (high, low)], [1, -1])
+    rng = generator(plan.seed, *identity.values())
+    result = propositions_effect(
+        members, gap, structs.replace(plan.analysis, alpha=alpha), rng, GAP
+    )
+    result = codes.gaps[high].minus(codes.gaps[low]).bounding(result, alpha, most=2)
+    return {"ci_low": result.ci_low, "ci_high": result.ci_high}
 
 
 def codes_to_compare(evidence: Mapping[str, Sequence[Evidence]], coder: str) -> Compared:
