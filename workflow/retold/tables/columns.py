@@ -72,10 +72,12 @@ SHARED_OBSERVED: Tables = {
         "parents": Column("str", "The keys of the replies that it was sent, with spaces between"),
         "participant": Column("str", "Who gave a recorded reply, if its table says"),
         "answer": Column("str", "The label or number that was read in it, as it was shown"),
+        "read_by": Column("category", "The coder that read `answer`; missing if the rules did"),
         "options": Column(
             "category",
             'What the answer could be, as JSON: {"choice": ["A", "B"]}, {"rating": [1, 7]} or '
-            '{"number": []}. A choice may have the `texts` of its options too',
+            '{"number": []}. A choice may have the `texts` of its options too. An open answer has '
+            "its `codebook`, and any `question` that its coders saw",
         ),
     },
     "prompts": {
