@@ -30,7 +30,7 @@ def test_a_very_long_transcript_is_whole(tmp_path):
 
 
 def test_bad_transcripts(tmp_path):
-    path = table(tmp_path, "text", "1,1,a", "1,1.0,b", "0,1,c", "1,x,d\nnight-fery,1,3,e")
+    path = table(tmp_path, "text", "1,1,a", "1,1.0,b", ",1,c", "1,x,d\nnight-fery,1,3,e")
     error = refusal(read_transcripts, path, STORIES)
     assert lines_of(error) == [3, 4, 5, 6]
     assert "Did you mean 'night-ferry'?" in str(error)

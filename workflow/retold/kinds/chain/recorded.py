@@ -19,12 +19,14 @@ from retold.study.records import Model
 
 def read_model_table(model: str, materials: Materials) -> tuple[RecordedRow, ...]:
     given = materials.config.data["models"][model]["transcripts"]
-    return load_recorded(materials, given, ("models", model, "transcripts"), read_transcripts)
+    at = ("models", model, "transcripts")
+    return load_recorded(materials, model, given, at, read_transcripts)
 
 
 async def replay(work: ChainWork, model: Model, replies: ReplySource) -> Collected:
     """Every recorded output of the story, whatever `chains` and `steps` say."""
-    given = (it for it in model.transcripts if it["story"] == work.story.name)
+    given = [it for it in model.transcripts if it["story"] == work.story.name]
+    ids = {it["chain"]: it["chain_id"] for it in given if "chain_id" in it}
     collected = Collected()
     for number, places in groupby(sorted(map(itemgetter("chain", "step"), given)), itemgetter(0)):
         chain = Chain(work, number, replies)
@@ -33,6 +35,7 @@ async def replay(work: ChainWork, model: Model, replies: ReplySource) -> Collect
         collected.responses += [
             replace(
                 row,
+                unit=f"{work.story.name}, chain {ids[number]}" if ids else row.unit,
                 role=RetellingTask.role,
                 status=read.status,
                 text=read.text,

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from retold.errors import suggest
+from retold.kinds.chain.recorded_layout import Layout
 from retold.reading.problems import refuse
 from retold.reading.tables import InputRow
-from retold.reading.transcripts import RecordedRow, parse_rows, recorded_row, recorded_table
+from retold.reading.transcripts import RecordedRow, parse_rows, recorded_row
 from retold.reading.values import (
     as_id,
     as_name,
@@ -27,12 +29,7 @@ from retold.study.records import (
 )
 from retold.text.words import words
 
-ALIASES = {
-    "chain_id": "chain",
-    "chain_step": "step",
-    "generation": "step",
-    "proposition_id": "proposition",
-}
+TRANSCRIPT = ("chain", "step", "text")
 Record = TypeVar("Record")
 
 
@@ -42,24 +39,64 @@ class Place(NamedTuple):
     step: int
 
 
+def sources_in(path: Path, layout: Layout, unnamed: str) -> dict[str, str]:
+    """Each story that the transcripts name, with its text at step 0, or "" if they lack it.
+
+    A table with no column of stories has just the one, which is called `unnamed`.
+    """
+    names: dict[str, str] = {}
+    texts: dict[str, str] = {}
+    for row in layout.read(path, TRANSCRIPT, ("story",)):
+        if not is_missing(story := row.cells.get("story", unnamed)):
+            name = names.setdefault(as_name(story), story)
+            texts[name] = texts.get(name) or (row["text"] if _is_source(row) else "")
+    return dict(sorted(texts.items()))
+
+
 def read_transcripts(
-    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+    path: Path,
+    stories: Mapping[str, Story],
+    unused: Collection[str] = (),
+    layout: Layout | None = None,
 ) -> tuple[RecordedRow, ...]:
-    """A row for step 0 repeats the story, and gives no record."""
+    """A row for step 0 is the story, and gives no record.
+
+    A record has an `agent` if several speak at one step of a chain, and a `chain_id` if the
+    table's own is not its number.
+    """
+    layout = layout or Layout()
+    rows = layout.with_story(layout.read(path, TRANSCRIPT, ("story", "agent")), path)
+    told = [row for row in rows if not _is_source(row)]
+    places = {(row["story"], row["chain"], row["step"], row["agent"]) for row in told}
+    in_populations = len({place[:3] for place in places}) < len(places)
+    layout.learn_ids("chain", told)
+    layout.learn_ids("agent", told)
 
     def output(place: Place, row: InputRow) -> tuple[str, RecordedRow | None]:
         if place.step:
-            return "", recorded_row(row, row["text"], **place._asdict())
+            record = recorded_row(row, row["text"], **place._asdict())
+            if layout.numbers["chain"]:
+                record["chain_id"] = as_id(row["chain"])
+            if in_populations:
+                record["agent"] = layout.number("agent", row)
+            return f", agent {row['agent']}" if in_populations else "", record
         if words(row["text"]) != words(stories[place.story].text):
             cause = f"Step 0 is the source, but this text is not the story '{place.story}'."
             raise refuse(cause, "Make the two the same. If it is a retelling, count steps from 1.")
-        return "", None
+        # Each chain may repeat its source.
+        return f", line {row.line}", None
 
-    return _read(path, stories, unused, ("text",), (), output, first_step=0)
+    # A story whose source the table gives is no misspelling, even if no experiment lists it.
+    unlisted = {as_name(it["story"]) for it in rows if _is_source(it)} - set(map(as_name, stories))
+    others = {it["story"] for it in rows if as_name(it["story"]) in unlisted}
+    return _records(path, rows, stories, {*unused, *others}, layout, output, first_step=0)
 
 
 def read_codes(
-    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+    path: Path,
+    stories: Mapping[str, Story],
+    unused: Collection[str] = (),
+    layout: Layout | None = None,
 ) -> tuple[RecordedCode, ...]:
     """A row whose `present` is blank is uncoded, and gives no record."""
     tags = {
@@ -82,11 +119,15 @@ def read_codes(
         record = None if present is None else RecordedCode(*place, proposition, present, resolution)
         return f", proposition {proposition}", record
 
-    return _read(path, stories, unused, ("proposition", "present"), ("resolution",), code)
+    rows, layout = _coded_rows(path, layout, ("proposition", "present"), "resolution")
+    return _records(path, rows, stories, unused, layout, code)
 
 
 def read_counts(
-    path: Path, stories: Mapping[str, Story], unused: Collection[str] = ()
+    path: Path,
+    stories: Mapping[str, Story],
+    unused: Collection[str] = (),
+    layout: Layout | None = None,
 ) -> tuple[RecordedCount, ...]:
     totals = {name: tag_totals(story) for name, story in stories.items()}
 
@@ -103,7 +144,8 @@ def read_counts(
             raise refuse(cause, "Correct the count, or give the total in a column 'total'.")
         return f", tag {tag}", RecordedCount(*place, tag, kept, total)
 
-    return _read(path, stories, unused, ("tag", "count"), ("total",), count)
+    rows, layout = _coded_rows(path, layout, ("tag", "count"), "total")
+    return _records(path, rows, stories, unused, layout, count)
 
 
 def tag_totals(story: Story) -> dict[str, int]:
@@ -114,12 +156,26 @@ def tag_totals(story: Story) -> dict[str, int]:
     return totals
 
 
-def _read(
+def _is_source(row: InputRow) -> bool:
+    return as_id(row["step"]) == "0"
+
+
+def _coded_rows(
+    path: Path, layout: Layout | None, required: Sequence[str], optional: str
+) -> tuple[list[InputRow], Layout]:
+    """A coder's table has the transcripts' ids, under the usual headers."""
+    layout = replace(layout or Layout(), columns={})
+    rows = layout.read(path, ("chain", "step", *required), ("story", optional))
+    layout.learn_ids("chain", rows := layout.with_story(rows, path))
+    return rows, layout
+
+
+def _records(
     path: Path,
+    rows: Sequence[InputRow],
     stories: Mapping[str, Story],
     unused: Collection[str],
-    required: Sequence[str],
-    optional: Sequence[str],
+    layout: Layout,
     parse: Callable[[Place, InputRow], tuple[str, Record | None]],
     first_step: int = 1,
 ) -> tuple[Record, ...]:
@@ -131,18 +187,21 @@ def _read(
     nearest = cache(lambda name: suggest(name, stories))
 
     def placed(row: InputRow) -> tuple[Hashable, str, Record | None]:
-        place = _place(row, stories, first_step, nearest)
+        place = _place(row, stories, layout, first_step, nearest)
         detail, record = parse(place, row)
-        named = f"The story '{place.story}', chain {place.chain}, step {place.step}{detail}"
+        named = f"The story '{place.story}', chain {row['chain']}, step {place.step}{detail}"
         return (place, detail), named, record
 
-    rows = recorded_table(path, (*Place._fields, *required), optional, ALIASES)
     records = parse_rows(path, [row for row in rows if row["story"] not in unused], placed)
     return tuple(it for it in records.values() if it is not None)
 
 
 def _place(
-    row: InputRow, stories: Mapping[str, Story], first_step: int, nearest: Callable[[str], str]
+    row: InputRow,
+    stories: Mapping[str, Story],
+    layout: Layout,
+    first_step: int,
+    nearest: Callable[[str], str],
 ) -> Place:
     story = row["story"]
     if story not in stories:
@@ -151,5 +210,6 @@ def _place(
             cause = f"No experiment uses a story named {story[:40]!r}."
             raise refuse(cause, nearest(story))
         story = alike[0]
-    chain = parse_whole_number(row["chain"], "chain", minimum=1)
-    return Place(story, chain, parse_whole_number(row["step"], "step", minimum=first_step))
+    step = parse_whole_number(row["step"], "step", minimum=first_step)
+    # A source may stand before all chains, under any id or none.
+    return Place(story, layout.number("chain", row) if step else 0, step)
