@@ -1,20 +1,31 @@
 """How often people read replies as retold did, and what the disagreements could explain."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from retold.checking.folder import open_folder
+from retold.checking.folder import Folder, open_folder
 from retold.checking.lapsed import LAPSED
-from retold.checking.records import ADJUDICATED, Mark
-from retold.checking.replies import ANSWERED, USABLE, Reply, checked_replies, is_set_aside
-from retold.checking.samples import standing_marks
+from retold.checking.records import ADJUDICATED, CORRECTED, NO_ANSWER, Mark
+from retold.checking.replies import (
+    ANSWERED,
+    CLOSED,
+    CODE,
+    INVALID,
+    USABLE,
+    Reply,
+    asked_of,
+    beyond_the_rules,
+    checked_replies,
+    is_set_aside,
+    replies_in,
+)
+from retold.checking.samples import returned_samples, standing_marks
 from retold.collecting.rows import SET_ASIDE
 from retold.tables.columns import CELL, TableRow
 
-CLOSED = "answer"
 WOULD_SETTLE = (
     "Ask for answers in a plainer form, or narrow the interval with more data. If few replies "
     "were checked, check more with `retold sheets export --replies 100`."
@@ -22,24 +33,38 @@ WOULD_SETTLE = (
 
 
 def check_tables(
-    directory: Path, responses: pd.DataFrame, with_texts: Callable[[pd.DataFrame], pd.DataFrame]
+    directory: Path,
+    responses: pd.DataFrame,
+    with_texts: Callable[[pd.DataFrame], pd.DataFrame],
+    recorded: Mapping[tuple[int, int], Mapping[str, str]] = {},
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """`reply_checks` and `reply_agreement`, and `exclusions` for checks whose reply has changed.
 
+    `recorded` has what people read elsewhere, by the reply's batch and place, and then by name.
     A study in which nobody checked a reply gets nothing.
     """
     folder = open_folder(directory)
-    if not (coders := folder.marks(ANSWERED.name)):
+    if not ((coders := folder.marks(ANSWERED.name)) or recorded):
         return
     replies = checked_replies(folder, responses, with_texts)
     standing = standing_marks(folder, ANSWERED.name, coders)
     rows, lapsed = [], Counter[tuple[str, ...]]()
+    how_drawn = _how_drawn(folder, replies)
+    if recorded:
+        known = responses[responses.set_index(["batch", "place"]).index.isin(list(recorded))]
+        for cell, reply in replies_in(with_texts(known)).items():
+            for coder, label in recorded[reply.row["batch"], reply.row["place"]].items():
+                mark = Mark(label != NO_ANSWER, label)
+                stands = standing.setdefault(cell, (coder, mark))[0] == coder
+                who = {"coder": coder, "stands": stands, "sample": 0}
+                rows.append(reply.row | _compared(reply, mark) | who)
     for coder, marks in sorted(coders.items()):
         for cell, mark in sorted(marks.items()):
             if mark.present is None:
                 continue
             if cell in replies:
                 who = {"coder": coder, "stands": standing[cell][0] == coder}
+                who |= how_drawn.get(cell, {})
                 rows.append(replies[cell].row | _compared(replies[cell], mark) | who)
             else:
                 reason = f"the reply {LAPSED} {coder} checked it"
@@ -53,6 +78,18 @@ def check_tables(
         yield "exclusions", pd.DataFrame(counts, columns=[*CELL, "unit", "reason", "count"])
 
 
+def _how_drawn(folder: Folder, replies: Mapping[Cell, Reply]) -> dict[Cell, TableRow]:
+    """The first sample in which each reply was read."""
+    found: dict[Cell, TableRow] = {}
+    for number, sample in enumerate(returned_samples(folder, ANSWERED.name), 1):
+        done, undecided_only = sample.answered, INVALID in sample.key.sampling
+        for cell, item in sample.drawn():
+            if item.position in done and cell in replies and cell not in found:
+                as_invalid = undecided_only and replies[cell].asked == CLOSED
+                found[cell] = {"sample": number} | ({"asked": INVALID} if as_invalid else {})
+    return found
+
+
 def _compared(reply: Reply, mark: Mark) -> TableRow:
     row, closed = reply.row, reply.options
     read = (row["answer"] if closed else USABLE) if row["valid"] else None
@@ -63,7 +100,7 @@ def _compared(reply: Reply, mark: Mark) -> TableRow:
     # It was in use when it was drawn. To set aside what a check found mends no other reply.
     set_aside = (row["problem"] or "").startswith(SET_ASIDE)
     return {
-        "asked": CLOSED if closed else USABLE,
+        "asked": reply.asked,
         "retold": "(set aside)" if set_aside else read,
         "person": person,
         "agrees": same and not set_aside,
@@ -72,12 +109,13 @@ def _compared(reply: Reply, mark: Mark) -> TableRow:
 
 
 def _agreement(checks: pd.DataFrame, responses: pd.DataFrame) -> Iterator[TableRow]:
-    """For each experiment's closed answers and free texts: all models, and then each of several."""
+    """For each experiment's kinds of reply: all models, and then each of several."""
     frame = responses[~is_set_aside(responses)]
+    options = frame["options"].astype(object).fillna("")
+    kinds = options.map({it: asked_of(it) for it in options.unique()})
     for (experiment, asked), own in checks.groupby(["experiment", "asked"], observed=True):
-        alike = (frame["experiment"] == experiment) & (
-            frame["options"].notna() == (asked == CLOSED)
-        )
+        alike = (kinds == CLOSED) & beyond_the_rules(frame) if asked == INVALID else kinds == asked
+        alike &= frame["experiment"] == experiment
         models = frame.loc[alike, "model"].astype("str").value_counts()
         about = {"experiment": experiment, "asked": asked}
         if len(models) > 1:
@@ -97,6 +135,7 @@ def _counts(checks: pd.DataFrame) -> TableRow:
         "agreement": 1 - len(wrong) / len(counted),
         "ci_low": 1 - greatest_share(len(wrong), len(counted), 0.975),
         "ci_high": greatest_share(len(counted) - len(wrong), len(counted), 0.975),
+        "kappa": _kappa(counted) if counted["asked"].iloc[0] == CODE else None,
         "different": (wrong["retold"].notna() & wrong["person"].notna()).sum(),
         "only_person": wrong["retold"].isna().sum(),
         "only_retold": wrong["person"].isna().sum(),
@@ -104,6 +143,13 @@ def _counts(checks: pd.DataFrame) -> TableRow:
         "people_agreed": (twice & (by_reply.nunique(dropna=False) == 1)).sum(),
         "simulated": counted["simulated"].any(),
     }
+
+
+def _kappa(checks: pd.DataFrame) -> float | None:
+    """Cohen's. It is not defined if both gave one code throughout."""
+    ours, theirs = (checks[it].fillna("").value_counts(True) for it in ("retold", "person"))
+    chance = float((ours * theirs).sum())
+    return (float(checks["agrees"].mean()) - chance) / (1 - chance) if chance < 1 else None
 
 
 def greatest_share(seen: int, among: int, confidence: float) -> float:
@@ -120,10 +166,11 @@ def with_doubts(effects: pd.DataFrame, checks: pd.DataFrame, alpha: float) -> pd
     If a share d of the replies is misread, all in the effect's favour, a difference between two
     sides can be off by 2d. A significant effect is doubted if its interval comes that near to
     zero, and an equivalence if it comes that near to the smallest effect that would matter.
+    An effect that the sample has corrected needs no such doubt.
     """
     if checks.empty or effects.empty:
         return effects
-    counted = checks[checks["stands"]]
+    counted = checks[checks["stands"] & (checks["asked"] != INVALID)]
     rows = [{str(name): it for name, it in row.items()} for row in effects.to_dict("records")]
     tests = [tuple(row[name] for name in (*CELL, "contrast")) for row in rows]
     causes = ["" if row["scale"] == "logit" else _doubt(row, counted, alpha) for row in rows]
@@ -143,10 +190,10 @@ def with_doubts(effects: pd.DataFrame, checks: pd.DataFrame, alpha: float) -> pd
 def _doubt(effect: TableRow, checks: pd.DataFrame, alpha: float) -> str:
     """Blank unless the disagreements on the effect's own model, or else experiment, explain it."""
     own = checks[checks["experiment"] == effect["experiment"]]
-    for column, value in (("model", effect["model"]), ("asked", CLOSED)):
-        own = narrower if len(narrower := own[own[column] == value]) else own
+    for column, values in (("model", [effect["model"]]), ("asked", [CLOSED, CODE])):
+        own = narrower if len(narrower := own[own[column].isin(values)]) else own
     wrong = own[~own["agrees"]]
-    if wrong.empty or pd.isna(effect["p"]):
+    if wrong.empty or pd.isna(effect["p"]) or effect.get("coder") == CORRECTED:
         return ""
     share = greatest_share(len(wrong), len(own), 0.95)
     # One condition may have most of them.

@@ -58,10 +58,11 @@ def export_items(
     sources: Sources,
     drawn: Sequence[Drawn],
     handout: Handout,
+    **sampling: object,
 ) -> Exported:
     """Puts a question about each item of a sample. Coders after the first get a fifth of it."""
     key = make_key(study, directory, question, drawn)
-    key = replace(key, order=digest([question.name, drawn])[:16])
+    key = replace(key, order=digest([question.name, drawn])[:16], sampling=sampling)
     return Exported(
         write_sheets(study, directory, key, handout, partial(lay_out, question, sources))
     )

@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 
 ADJUDICATED = "adjudicated"
+# The `coder` of an effect whose answers people's sample has corrected.
+CORRECTED = "corrected"
 # What a person writes, or the page saves, where a reply gives none of its options.
 NO_ANSWER = "(no answer)"
 

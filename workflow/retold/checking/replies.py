@@ -2,12 +2,13 @@
 
 import heapq
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+from msgspec.structs import replace
 
 from retold.checking.blinding import Drawn, make_key
 from retold.checking.disagreements import Disagreement, disagreements_among, write_for_adjudicator
@@ -24,8 +25,12 @@ from retold.study.records import Study
 from retold.tables.columns import TableRow
 
 WHICH_ANSWER = "Which answer does the reply give?"
+WHICH_CODE = "Which code fits the reply?"
 IS_USABLE = "Is this a usable reply?"
-USABLE = "usable"
+# What a person is asked for, in the column `asked`.
+CLOSED, CODE, USABLE = "answer", "code", "usable"
+# A closed answer that was drawn because the rules could not read it, and so says nothing of them.
+INVALID = "invalid"
 DRINKS = Options({"A": "Tea", "B": "Coffee"})
 ANSWERED = Question(
     "answered",
@@ -63,6 +68,19 @@ ANSWERED = Question(
         PracticeItem("Sorry, I cannot help with that.", IS_USABLE, False, "It declines."),
     ),
 )
+# The same question, in words for a sheet on which every reply has a codebook.
+CODED = replace(
+    ANSWERED,
+    ask="Code each reply",
+    shows="one reply, with the codes and what each means",
+    filling_in="In the column 'answer', write the code, or 'no answer'. A blank means that you "
+    "have not read the row: it never means no answer.",
+    rules=(
+        "Choose the one code whose definition fits the reply best, whether or not the reply is good.",
+        "Choose 'no answer' only if none of the codes fits at all.",
+    ),
+    practice=(),
+)
 
 
 class Reply(NamedTuple):
@@ -71,6 +89,10 @@ class Reply(NamedTuple):
     cell: Cell
     options: Options | None
     row: TableRow
+
+    @property
+    def asked(self) -> str:
+        return asked_of(self.row["options"])
 
     def drawn(self, chance: float) -> Drawn:
         statement = Statement(self.cell.statement_id, self.cell.statement)
@@ -84,8 +106,11 @@ def export_replies(
     count: int,
     handout: Handout,
     experiments: Collection[str] = (),
+    undecided_only: bool = False,
 ) -> Exported:
     """A simple random sample of the replies that nobody has checked, valid or not.
+
+    `undecided_only` leaves out those that the rules could read, and those with nothing to read.
 
     The study's seed puts all replies in one random order, and each export takes the next ones.
     So within an experiment, any number of exports are together a simple random sample too.
@@ -95,20 +120,41 @@ def export_replies(
             fix = suggest(name, study.experiments)
             raise RetoldError(Problem(f"The study has no experiment '{name}'.", fix))
     chosen = responses[responses["experiment"].isin(experiments or study.experiments)]
+    chosen = chosen[beyond_the_rules(chosen)] if undecided_only else chosen
     replies = replies_in(chosen[~is_set_aside(chosen)])
     folder = open_folder(directory)
     checked = standing_marks(folder, ANSWERED.name, folder.marks(ANSWERED.name))
     if not (left := [reply for cell, reply in replies.items() if cell not in checked]):
         cause = "People have checked every reply." if replies else "There is no reply to check."
-        raise RetoldError(Problem(cause, "Run `retold run`."))
+        fix = "Run `retold run`. To check the answers that the rules read, use --replies."
+        raise RetoldError(Problem(cause, fix if undecided_only else "Run `retold run`."))
 
     def rank(reply: Reply) -> str:
         return digest([study.seed, reply.cell.output.stratum, reply.cell.output.place])
 
     sample = heapq.nsmallest(count, left, key=rank)
     drawn = [reply.drawn(len(sample) / len(left)) for reply in sample]
-    written = export_items(study, directory, ANSWERED, NO_SOURCES, drawn, handout).decisions
-    return Exported(written, (f"They are drawn from {len(left):,} unchecked replies.",))
+    question, how = _worded_for(sample), {INVALID: True} if undecided_only else {}
+    written = export_items(study, directory, question, NO_SOURCES, drawn, handout, **how)
+    return Exported(written.decisions, (f"They are drawn from {len(left):,} unchecked replies.",))
+
+
+def beyond_the_rules(responses: pd.DataFrame) -> "pd.Series[bool]":
+    """The replies that a coder read, and whole replies in which the rules found no answer."""
+    unread = responses["options"].notna() & (responses["status"] == "ok") & ~responses["valid"]
+    return responses["read_by"].notna() | unread.fillna(False)
+
+
+def asked_of(options: str | None) -> str:
+    """From the column `options`."""
+    return USABLE if not options else CODE if "codebook" in json.loads(options) else CLOSED
+
+
+def _worded_for(replies: Iterable[Reply]) -> Question:
+    asked = {it.asked for it in replies}
+    if asked == {CODE}:
+        return CODED
+    return replace(ANSWERED, rules=ANSWERED.rules + CODED.rules * (CODE in asked))
 
 
 def replies_in(responses: pd.DataFrame) -> dict[Cell, Reply]:
@@ -118,7 +164,7 @@ def replies_in(responses: pd.DataFrame) -> dict[Cell, Reply]:
         options = _options(row["options"]) if row["options"] else None
         place = row["experiment"], row["model"], row["condition"], "", _place(row)
         output = Output(*place, row["text"] or "")
-        cell = Cell(output, options.shown, WHICH_ANSWER) if options else Cell(output, "", IS_USABLE)
+        cell = Cell(output, options.shown if options else "", _statement(row["options"]))
         replies[cell] = Reply(cell, options, row)
     return replies
 
@@ -148,8 +194,9 @@ def export_disagreements(study: Study, responses: pd.DataFrame, directory: Path,
         it for it in find_disagreements(directory) if not it.decided and it.cell in replies
     ]
     if undecided:
-        key = make_key(study, directory, ANSWERED, [replies[it.cell].drawn(1) for it in undecided])
-        write_for_adjudicator(directory, ANSWERED, NO_SOURCES, key, undecided, out)
+        own = [replies[it.cell] for it in undecided]
+        key = make_key(study, directory, ANSWERED, [it.drawn(1) for it in own])
+        write_for_adjudicator(directory, _worded_for(own), NO_SOURCES, key, undecided, out)
     return len(undecided)
 
 
@@ -167,8 +214,17 @@ def _place(row: TableRow) -> tuple[str | int, ...]:
     return (row["key"],) if row["key"] else (row["unit"], int(row["turn"]))
 
 
+def _statement(stored: str | None) -> str:
+    if (asked := asked_of(stored)) != CODE:
+        return WHICH_ANSWER if asked == CLOSED else IS_USABLE
+    question = json.loads(stored or "").get("question")
+    return f"{WHICH_CODE} It answers:\n{question}" if question else WHICH_CODE
+
+
 def _options(stored: str) -> Options:
     form: dict[str, Any] = json.loads(stored)
+    if "codebook" in form:
+        return Options(form["codebook"])
     if "choice" in form:
         return Options(dict(zip(form["choice"], form.get("texts") or repeat(""), strict=False)))
     return Options(ends=tuple(form["rating"])) if "rating" in form else Options()

@@ -1,6 +1,7 @@
 """Subcommands for blind coding by people."""
 
 from contextlib import suppress
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -25,10 +26,10 @@ NEXT_STEP = {
 def _sample_size(_: click.Context, __: click.Parameter, text: str | None) -> int | float | None:
     if text is None:
         return None
-    try:
-        return int(text) if text.isdecimal() else float(text)
-    except ValueError:
-        raise click.BadParameter("Give a number, such as 30, or a fraction, such as 0.2.") from None
+    with suppress(ValueError):
+        if (text.isdecimal() and int(text)) or 0 < float(text) <= 1:
+            return int(text) if text.isdecimal() else float(text)
+    raise click.BadParameter("Give a number, such as 30, or a fraction, such as 0.2.")
 
 
 def _tables(directory: Path, *names: str) -> dict[str, "pd.DataFrame"]:
@@ -74,14 +75,15 @@ def sheets() -> None:
     "experiments",
     multiple=True,
     metavar="NAME",
-    help="With --replies: draw them from this experiment. May be given again. [default: all]",
+    help="Draw replies or open answers from this experiment. May be given again. [default: all]",
 )
 @click.option(
     "--decisions",
     type=click.IntRange(min=1),
     metavar="N",
-    help="So many pairs of an output and a proposition, drawn where they matter most to the "
-    "contrasts, such as 150. Further coders get a fifth of them.",
+    help="So many of the coder's decisions, such as 150. In chains, pairs of an output and a "
+    "proposition, drawn where they matter most. In surveys, open answers and those that the rules "
+    "could not read. Further coders get a fifth of them.",
 )
 @click.option(
     "--additions",
@@ -130,21 +132,29 @@ def export(
 ) -> None:
     """Write a shuffled, blind sheet for each coder."""
     from retold.checking.export import Handout
-    from retold.checking.replies import export_replies
+    from retold.checking.replies import beyond_the_rules, export_replies
     from retold.kinds.chain.sheets.additions import export_additions
     from retold.kinds.chain.sheets.output_export import export_sheets
     from retold.kinds.chain.sheets.pair_export import TABLES_NEEDED, export_decisions
+    from retold.kinds.survey.design import SurveyExperiment
     from retold.study.load import load_study
 
     if sum(it is not None for it in (replies, decisions, additions, sample)) > 1:
         raise click.UsageError("Give only one of --replies, --decisions, --additions or --sample.")
-    if experiments and not replies:
-        raise click.UsageError("--experiment goes with --replies.")
     study = load_study(directory, config_files).study
+    surveys = [name for name, it in study.experiments.items() if isinstance(it, SurveyExperiment)]
+    if experiments and not replies and set(experiments) & (study.experiments.keys() - surveys):
+        raise click.UsageError("Except for a survey, --experiment goes with --replies.")
     handout = Handout(coders, file_format, out or directory / "sheets", codebook)
     if replies:
         responses = _responses(directory)
         click.echo(export_replies(study, responses, directory, replies, handout, experiments))
+    elif experiments or (surveys and not (study.stories or additions)):
+        responses, names = _responses(directory), experiments or surveys
+        left = beyond_the_rules(responses[responses["experiment"].isin(names)]).sum()
+        size = decisions or sample or 1.0
+        count = size if isinstance(size, int) else ceil(size * left)
+        click.echo(export_replies(study, responses, directory, count, handout, names, True))
     elif decisions:
         tables = _tables(directory, *TABLES_NEEDED)
         click.echo(export_decisions(study, tables, directory, decisions, handout))

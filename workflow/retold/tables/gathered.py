@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
+from msgspec.structs import replace
 
 from retold.collecting.rows import Collected, Response
 from retold.core.files import read_json
 from retold.study.records import Study
+from retold.tables.kind_jobs import Reading
 
 REPLIES_AT_ONCE = 10_000
 # A table's name, and some of its rows.
@@ -27,9 +29,14 @@ class Batches(Protocol):
 class StoredBatches:
     """What the collecting jobs wrote. A long study's texts would not fit in memory together."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(
+        self, paths: Sequence[Path], readings: Mapping[str, Mapping[int, Reading]] = {}
+    ) -> None:
+        """`readings` are by the batch's name, which is its file's."""
         self._paths = paths
-        self._read = lru_cache(maxsize=2)(lambda path: read_json(path, Collected))
+        self._read = lru_cache(maxsize=2)(
+            lambda path: reread(read_json(path, Collected), readings.get(path.stem, {}))
+        )
 
     def __len__(self) -> int:
         return len(self._paths)
@@ -39,6 +46,14 @@ class StoredBatches:
 
     def __iter__(self) -> Iterator[Collected]:
         return map(self._read, self._paths)
+
+
+def reread(batch: Collected, readings: Mapping[int, Reading]) -> Collected:
+    for place, it in readings.items():
+        row = batch.responses[place]
+        read = {"answer": it.answer, "problem": it.problem, "options": it.options}
+        batch.responses[place] = replace(row, **read, details=row.details | it.details)
+    return batch
 
 
 class Gathered(NamedTuple):
@@ -51,6 +66,8 @@ class Gathered(NamedTuple):
     results: Mapping[str, Sequence[Path]]
     # The name of each batch, in order.
     batch_names: Sequence[str] = ()
+    # The table `reply_checks`: what people read in a sample of the replies.
+    checks: pd.DataFrame = pd.DataFrame()
 
     def replies(self, rows: pd.DataFrame) -> list[Response]:
         """For these rows of `responses`."""

@@ -1,7 +1,7 @@
 """The jobs that a kind adds between collecting replies and tabulating them, such as coding."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -26,10 +26,24 @@ class Job(NamedTuple):
     in_process: bool = False
 
 
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """What a job read in a reply. In every table it takes the place of what the rules read."""
+
+    # As in a Response. The details are added to its own.
+    answer: str | None = None
+    problem: str | None = None
+    options: str | None = None
+    details: dict[str, Any] = {}
+    # What people read in it elsewhere, by name. The first of them counts.
+    people: dict[str, str] = {}
+
+
 class Result(Struct):
     """What every job's JSON file holds, beside what is its own."""
 
     call_keys: list[str] = []
+    # By the batch's name, and the reply's place in it.
+    readings: dict[str, dict[int, Reading]] = {}
 
 
 class Tool(Protocol):

@@ -1,7 +1,7 @@
 """Gathers all batches, and what the kinds' own jobs found, into the observed tables."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from retold.study.records import Study
 from retold.tables.calls_made import CallsMade, Unusable, coder_behind, sent_to_models
 from retold.tables.catalogue import OBSERVED
 from retold.tables.gathered import Gathered, StoredBatches, TablePart, TablesStage
-from retold.tables.kind_jobs import Result
+from retold.tables.kind_jobs import Reading, Result
 from retold.tables.replies import reply_warnings, responses_table, said_and_sent
 from retold.tables.summaries import conditions_table, exclusions_table, spend_table
 from retold.tables.writing import write_tables
@@ -30,19 +30,19 @@ def run(
 ) -> None:
     """`results` are the files of each rule that a kind adds."""
     given = read_json(study_slice, TablesSlice)
-    batches, conditions = StoredBatches(collected), conditions_table(given.study)
+    found = [read_json(it, Result) for it in chain(*results.values())]
+    readings = {name: own for it in found for name, own in it.readings.items()}
+    batches, conditions = StoredBatches(collected, readings), conditions_table(given.study)
     responses = responses_table(given.study, batches, conditions)
     names = [path.stem for path in collected]
     gathered = Gathered(given.study, batches, responses, conditions, results, names)
-    coding_keys = {
-        key for it in chain(*results.values()) for key in read_json(it, Result).call_keys
-    }
+    coding_keys = {key for it in found for key in it.call_keys}
     tabulated = set(responses["key"].dropna())
     other_calls = _other_calls(tabulated, coding_keys, given.draw_label)
     coding_calls = filter(None, map(Store(RESPONSES).get, sorted(coding_keys - tabulated)))
     write_tables(
         chain(
-            _of_kinds_and_people(gathered),
+            observed_by_kinds_and_people(gathered, readings, Path()),
             said_and_sent(gathered, coding_calls),
             [("conditions", conditions)],
             [("spend", spend_table(given.study, responses, other_calls, given.prices))],
@@ -82,12 +82,21 @@ def _calls_made(study: Study, responses: pd.DataFrame, coding_keys: set[str]) ->
     return CallsMade(min(dates), max(dates), sent_to_models(study, calls), unusable)
 
 
-def _of_kinds_and_people(gathered: Gathered) -> Iterator[TablePart]:
+def observed_by_kinds_and_people(
+    gathered: Gathered, readings: Mapping[str, Mapping[int, Reading]], directory: Path
+) -> Iterator[TablePart]:
+    recorded = {
+        (gathered.batch_names.index(name), place): it.people
+        for name, own in readings.items()
+        for place, it in own.items()
+        if it.people
+    }
+    checks = dict(check_tables(directory, gathered.responses, gathered.with_texts, recorded))
+    gathered = gathered._replace(checks=checks.get("reply_checks", pd.DataFrame()))
     stages: dict[TablesStage, dict[str, Any]] = by_stage(gathered.study.experiments, "tables")
     observed = (stage.observe(experiments, gathered) for stage, experiments in stages.items())
-    checks = check_tables(Path(), gathered.responses, gathered.with_texts)
     missing = []
-    for name, rows in chain(*observed, checks):
+    for name, rows in chain(*observed, checks.items()):
         if name == "exclusions":
             missing.append(rows)
         else:

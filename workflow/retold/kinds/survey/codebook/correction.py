@@ -1,0 +1,160 @@
+"""Corrects automatic readings by people's readings of a random sample.
+
+An answer counts as q + w(y − q): q is the outcome as the coder or the rules read it, y as a person
+read it, and w the number of answers that the sampled one stands for, or 0 if it was not drawn.
+Means of these are unbiased whatever the coder does, and their spread includes the sample's error.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+import pandas as pd
+
+from retold.checking.records import CORRECTED, NO_ANSWER
+from retold.statistics.estimate import Floats
+from retold.statistics.frames import flags
+from retold.tables.columns import TableRow
+
+# In the column `read_by`, for a closed answer that no coder was asked about.
+RULES = "rules"
+# With fewer decisions on a contrast, the coder's errors too often go unseen.
+FEWEST_ON_CONTRAST = 20
+# Fewer than this stand only for themselves.
+FEWEST_TO_WEIGH = 10
+# A group is weighted apart if its share of the sample is at least this, and so hardly ever empty.
+EXPECTED_IN_GROUP = 8
+# More decisions are of little use once the coder's error is this share of the variance.
+ENOUGH_SHARE, ENOUGH_SE = 0.1, 0.01
+
+
+def by_coder(answers: pd.DataFrame) -> "pd.Series[bool]":
+    return answers["read_by"].notna() & (answers["read_by"] != RULES)
+
+
+def weights(answers: pd.DataFrame) -> "pd.Series[float]":
+    """The column `weight`. If people read 100 of a model's 250 answers, those have 2.5.
+
+    The other 150 have 0, or no weight if the sample is too small to speak for them. What a coder
+    read, what the rules read, and what they left invalid are sampled at rates of their own.
+    """
+    own = answers[answers["read_by"].notna()]
+    drawn = own["person"].notna()
+    if not drawn.any():
+        return pd.Series(np.nan, answers.index)
+    reader = np.where(by_coder(own), 2, flags(own["valid"]))
+    group = own.groupby([own["experiment"], own["model"], reader], observed=True).ngroup()
+    of_group = drawn.groupby(group)
+    enough = (of_group.transform("sum") >= FEWEST_TO_WEIGH) | of_group.transform("all")
+    for column in ("turn", "condition", "version"):
+        finer = own.groupby([group, own[column]], observed=True, dropna=False).ngroup()
+        expected = drawn.groupby(group).transform("mean") * drawn.groupby(finer).transform("size")
+        group = finer.where(expected.groupby(group).transform("min") >= EXPECTED_IN_GROUP, ~group)
+    share = drawn.groupby(group).transform("mean").where(enough)
+    return (drawn / share).fillna(drawn.where(drawn).astype(float)).reindex(answers.index)
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """Each array has an entry for each answer."""
+
+    # NaN where the answer is missing. One value may lie far off the scale, but a mean does not.
+    values: Floats
+    # As read automatically; and what stands in for a reply in which nobody could read an answer.
+    read: Floats
+    typical: Floats
+    # How many such replies a sampled one stands for.
+    unanswered: Floats
+    answers: pd.DataFrame
+
+    @property
+    def whole(self) -> bool:
+        """Whether no answer is missing."""
+        return not (np.isnan(self.values).any() or self.unanswered.any())
+
+    @property
+    def changed(self) -> bool:
+        """Whether some answers stand for others, so that a method for single answers is wrong."""
+        off = ~np.isclose(self.values, self.read) & (self.answers["weight"] > 1)
+        return self.step > 1 or bool(off.any())
+
+    @property
+    def step(self) -> float:
+        """How many answers one changed decision would change. Errors may be too rare to be met."""
+        unsure = by_coder(self.answers) | ~flags(self.answers["valid"])
+        return float(np.nanmax([1, self.answers.loc[unsure, "weight"].max()]))
+
+    def at(self, bound: Floats | float) -> Floats:
+        """The values, if every missing answer were at this bound."""
+        moved = self.values.copy()
+        at = self.unanswered > 0
+        moved[at] += self.unanswered[at] * (bound - self.typical)[at]
+        return np.where(np.isnan(self.values), bound, moved)
+
+    def columns(self, se: float, sides: int, pooled: bool = False) -> TableRow:
+        """For the row in `effects` of a contrast that compares so many means of these answers.
+
+        A `pooled` cell needs no sample of its own, since it decides nothing alone.
+        """
+        answers = self.answers
+        coded, weight = by_coder(answers), answers["weight"]
+        made, total = int((coded & (weight > 0)).sum()), int(coded.sum())
+        thin = made < min(FEWEST_ON_CONTRAST, total) and not pooled
+        if thin or weight[coded].isna().any():
+            return {"coder": answers.loc[coded, "read_by"].iloc[0], "provisional": True}
+        if weight.isna().all() or (weight[flags(answers["valid"])].isna().any() and not total):
+            return {}
+        row: TableRow = {"coder": CORRECTED, "decisions": int((weight > 0).sum())}
+        if not total or not se > 0:
+            return row
+        errors = np.nan_to_num((self.values - self.read) ** 2 * (1 - 1 / weight.clip(lower=1)))
+        variance = max(errors.sum(), self.step * (self.step - 1)) * (sides / len(answers)) ** 2
+        enough = max((se**2 - variance) * ENOUGH_SHARE / (1 - ENOUGH_SHARE), ENOUGH_SE**2)
+        # The variance falls as 1/n − 1/N.
+        wanted = (
+            made
+            if variance <= enough
+            else 1 / ((1 / max(1, made) - 1 / total) * enough / variance + 1 / total)
+        )
+        return row | {
+            "coder_se": variance**0.5,
+            "coder_share": min(1.0, variance / se**2),
+            "more_decisions": max(0, min(10 * ceil((wanted - made) / 10), total - made)),
+        }
+
+
+def corrected(answers: pd.DataFrame, outcome_of: Callable[[pd.DataFrame], Floats]) -> Corrected:
+    """`outcome_of` gives each row of `answers` its number, or NaN if it is invalid."""
+    read = outcome_of(answers)
+    weight = answers["weight"].to_numpy(float)
+    if np.isnan(weight).all():
+        return Corrected(read, read, read, np.zeros(len(read)), answers)
+    person = outcome_of(as_people_read(answers))
+    typical = _typical(answers, np.where(np.isnan(read), person, read))
+    guess = np.where(np.isnan(read) & ~np.isnan(weight), typical, read)
+    weight, lost = np.nan_to_num(weight), np.isnan(person)
+    values = guess + np.where(weight > 0, weight * (np.where(lost, typical, person) - guess), 0)
+    values = np.where(weight == 1, person, values)
+    return Corrected(values, read, typical, weight * (lost & (weight > 1)), answers)
+
+
+def as_people_read(answers: pd.DataFrame) -> pd.DataFrame:
+    value = answers["person"].where(answers["person"] != NO_ANSWER)
+    return answers.assign(
+        valid=value.notna(),
+        value=value,
+        number=pd.to_numeric(value.astype(object), errors="coerce").astype(float),
+        correct=answers["person_correct"],
+        score=answers["person_score"],
+    )
+
+
+def _typical(answers: pd.DataFrame, known: Floats) -> Floats:
+    """The mean outcome of the same wording, or else of the same version, or else of all."""
+    values = pd.Series(known, answers.index)
+    typical = pd.Series(np.nan, answers.index)
+    for narrower in (["version", "item"], ["version"], []):
+        by = [answers[it] for it in ("model", "turn", *narrower)]
+        typical = typical.fillna(values.groupby(by, observed=True, dropna=False).transform("mean"))
+    return typical.to_numpy(float)
