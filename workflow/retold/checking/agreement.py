@@ -8,7 +8,7 @@ import pandas as pd
 
 from retold.checking.folder import Folder, open_folder
 from retold.checking.lapsed import LAPSED
-from retold.checking.records import ADJUDICATED, CORRECTED, NO_ANSWER, Mark
+from retold.checking.records import ADJUDICATED, CORRECTED, NO_ANSWER, Cell, Mark
 from retold.checking.replies import (
     ANSWERED,
     CLOSED,

@@ -76,7 +76,7 @@ CODED = replace(
     filling_in="In the column 'answer', write the code, or 'no answer'. A blank means that you "
     "have not read the row: it never means no answer.",
     rules=(
-        "Choose the one code whose definition fits the reply best, whether or not the reply is good.",
+        "Choose the one code whose definition fits the reply best, however good or bad it is.",
         "Choose 'no answer' only if none of the codes fits at all.",
     ),
     practice=(),
