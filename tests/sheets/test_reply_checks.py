@@ -145,8 +145,9 @@ def test_a_further_export_goes_on_with_the_same_random_sample(desk, tmp_path):
         each.hold(responses(copies=20))
         for count in counts:
             each.run("import", fill(*each.export(count), careful))
-    pd.testing.assert_frame_equal(desk.tables()["reply_checks"], whole.tables()["reply_checks"])
     checks = desk.tables()["reply_checks"]
+    pd.testing.assert_frame_equal(checks.assign(sample=1), whole.tables()["reply_checks"])
+    assert checks["sample"].value_counts().to_dict() == {1: 30, 2: 60}
     assert (len(checks), checks["unit"].nunique(), checks["model"].nunique()) == (90, 9, 2)
     assert checks["turn"].nunique() > 15
     assert "frames" in str(refusal(desk.export, 5, "csv", "--experiment", "frame"))

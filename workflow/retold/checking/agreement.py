@@ -53,11 +53,10 @@ def check_tables(
     if recorded:
         known = responses[responses.set_index(["batch", "place"]).index.isin(list(recorded))]
         for cell, reply in replies_in(with_texts(known)).items():
-            for coder, label in recorded[reply.row["batch"], reply.row["place"]].items():
-                mark = Mark(label != NO_ANSWER, label)
-                stands = standing.setdefault(cell, (coder, mark))[0] == coder
-                who = {"coder": coder, "stands": stands, "sample": 0}
-                rows.append(reply.row | _compared(reply, mark) | who)
+            people = recorded[reply.row["batch"], reply.row["place"]]
+            for at, (coder, label) in enumerate(people.items()):
+                who = {"coder": coder, "stands": not at and cell not in standing, "sample": 0}
+                rows.append(reply.row | _compared(reply, Mark(label != NO_ANSWER, label)) | who)
     for coder, marks in sorted(coders.items()):
         for cell, mark in sorted(marks.items()):
             if mark.present is None:
