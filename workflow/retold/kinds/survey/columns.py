@@ -1,21 +1,31 @@
-"""The columns of a survey's own tables. This is their data dictionary too."""
+"""The columns of a survey's observed tables. This is their data dictionary too."""
 
+from retold.kinds.survey import result_columns
+from retold.kinds.survey.result_columns import ITEM
 from retold.tables.columns import CELL, DECODING, KEY, SIMULATED, Column, Tables
-from retold.tables.effect_columns import BOUNDS, CONTRAST, ESTIMATE, EXPERIMENT, QUALIFIED
 
-ITEM = {"item": Column("category", "The item's name")}
-VERSION = {"version": Column("category", "The version of it that was shown")}
+SCALE = {"scale": Column("category", "The scale that the item belongs to")}
+PARTICIPANT = {
+    "participant": Column("category", "A recorded person, or a model's respondent or conversation")
+}
 
 OBSERVED: Tables = {
+    # A row for each value that was asked for. Each factor of the sheet has a column too.
     "answers": {
         **CELL,
         **ITEM,
-        **VERSION,
+        "version": Column("category", "The version that was shown, or its factors' levels"),
         "repeat": Column("Int64", "Which asking of this version it was, from 1"),
-        "participant": Column("category", "Who gave a recorded answer, if its table says"),
+        "turn": Column("category", "The turn's name. The opening one is `first`"),
+        "measure": Column("category", "The value's label, where a reply holds several"),
+        **PARTICIPANT,
+        "order": Column("Int64", "The item's place, from 1, where all are in one conversation"),
         "valid": Column("boolean", "True if exactly one answer could be read"),
         "value": Column("str", "The answer. A choice has its label in the sheet, wherever shown"),
         "number": Column("float64", "The answer as a number, for a rating or a number"),
+        "correct": Column("boolean", "Whether a valid answer is the item's `key`"),
+        **SCALE,
+        "score": Column("float64", "The number, turned round if the item is `reversed`"),
         "position": Column("Int64", "Where the chosen option stood, from 1"),
         "problem": Column("category", "Why it is not valid"),
         "probabilities": Column("str", "Each option's share of the probability, as JSON"),
@@ -29,40 +39,4 @@ OBSERVED: Tables = {
     },
 }
 
-ESTIMATED: Tables = {
-    "survey_versions": {
-        **CELL,
-        **VERSION,
-        "asked": Column("Int64", "Answers asked for"),
-        "invalid": Column("Int64", "Those that could not be used"),
-        "first_position": Column(
-            "float64", "The share of valid choices for the first option shown"
-        ),
-        "p_outside": Column("float64", "The mean probability that fell on none of the options"),
-        **SIMULATED,
-    },
-    "survey_items": {
-        **CELL,
-        **CONTRAST,
-        **ITEM,
-        "focal": Column("float64", "The mean outcome under the focal versions"),
-        "reference": Column("float64", "The same under the reference versions"),
-        "difference": Column("float64", "focal - reference"),
-        **SIMULATED,
-    },
-    "survey_comparisons": {
-        **EXPERIMENT,
-        **CONTRAST,
-        "model": CELL["model"],
-        "condition": CELL["condition"],
-        "other_model": Column("category", "The model, or the people, that it is compared with"),
-        "other_condition": Column("category", "Their condition"),
-        "scale": Column("category", "`proportion`, or `raw` for a rating or a number"),
-        **ESTIMATE,
-        "estimate": Column("float64", "The effect in this cell, less that in the other"),
-        "p_holm": Column("float64", "p after Holm's adjustment within the experiment"),
-        **BOUNDS,
-        "caution": QUALIFIED["caution"],
-        **SIMULATED,
-    },
-}
+ESTIMATED = result_columns.ESTIMATED

@@ -1,27 +1,25 @@
 """Resolves a survey: its items, its kind of answer, its crossed factors and its contrasts."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from retold.errors import suggest
+from retold.kinds.survey.contrasts_config import resolve_contrast
 from retold.kinds.survey.design import (
-    MEAN,
-    RANK,
+    FIRST,
     AnswerKind,
+    FollowUp,
     RecordedAnswer,
     SurveyExperiment,
-    VersionContrast,
     Wording,
 )
 from retold.kinds.survey.recorded import read_recorded
-from retold.kinds.survey.sheets import name_key, option_column, read_wordings
+from retold.kinds.survey.sheets import option_column, read_wordings
 from retold.migrations.sheets import sheets_as_drawn
 from retold.reading.yaml_file import KeyPath
-from retold.study.conditions import resolve_conditions, resolve_hypothesis
+from retold.study.conditions import resolve_conditions
 from retold.study.materials import Materials
 
 DEFAULT_REPEATS = 20
@@ -49,13 +47,14 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
         counterbalance=entry.get("counterbalance", False),
         pins_options=True,
         recorded=recorded,
+        then=_follow_ups(entry.get("then", {}), (*at, "then"), materials),
     )
     if design.counterbalance:
         _check_movable(design, (*at, "counterbalance"), materials)
     elif "counterbalance" not in entry and any(cell.template for cell in conditions):
         design = replace(design, counterbalance=any(design.movable(it) > 1 for it in wordings))
     contrasts = {
-        key: _contrast(given, design, (*at, "contrasts", key), materials)
+        key: resolve_contrast(given, design, (*at, "contrasts", key), materials)
         for key, given in entry.get("contrasts", {}).items()
     }
     return replace(design, contrasts=contrasts)
@@ -72,9 +71,30 @@ def _recorded(
     return materials.transcripts(model, read) or ()
 
 
-def _answer(given: str | dict[str, list[Any]], at: KeyPath, materials: Materials) -> AnswerKind:
+def _follow_ups(given: dict[str, Any], at: KeyPath, materials: Materials) -> tuple[FollowUp, ...]:
+    if FIRST in given:
+        cause = f"'{FIRST}' is the name of the opening turn."
+        materials.config.complain((*at, FIRST), cause, "Give this turn another name.")
+    return tuple(
+        FollowUp(
+            name,
+            turn["say"].strip(),
+            _answer(turn["answer"], (*at, name, "answer"), materials) if "answer" in turn else None,
+        )
+        for name, turn in given.items()
+    )
+
+
+def _answer(given: str | dict[str, Any], at: KeyPath, materials: Materials) -> AnswerKind:
     if isinstance(given, str):
         return AnswerKind("number")
+    if "measures" in given:
+        own = given["measures"]
+        parts = (_answer(it, (*at, "measures", label), materials) for label, it in own.items())
+        return AnswerKind("measures", tuple(own), parts=tuple(parts))
+    if "codebook" in given:
+        own = given["codebook"]
+        return AnswerKind("codebook", tuple(own), definitions=tuple(map(str.strip, own.values())))
     if "rating" in given:
         lowest, highest = map(int, given["rating"])
         if lowest >= highest:
@@ -94,44 +114,3 @@ def _check_movable(design: SurveyExperiment, at: KeyPath, materials: Materials) 
         first = option_column(design.answer.labels[0])
         fix = f"Give each a column of its own ({first} and so on), or write {{options}} there."
         materials.config.complain(at, cause, fix)
-
-
-def _contrast(
-    entry: dict[str, Any], design: SurveyExperiment, at: KeyPath, materials: Materials
-) -> VersionContrast:
-    complain = partial(materials.config.complain, at)
-    versions = {name_key(wording.version): wording.version for wording in design.wordings}
-    named = [name_key(version) for side in ("focal", "reference") for version in entry[side]]
-    unknown = [version for version in named if version not in versions]
-    for version in unknown if versions else ():
-        complain(f"No item has the version '{version}'.", suggest(version, versions))
-    if len(set(named)) < len(named):
-        complain("A version is named twice in the contrast.", "Keep it on one side.")
-    focal, reference = (
-        tuple(versions.get(name_key(version), "") for version in entry[side])
-        for side in ("focal", "reference")
-    )
-    outcome = _outcome(entry.get("outcome", []), design.answer, complain)
-    contrast = VersionContrast(focal, reference, outcome, resolve_hypothesis(entry))
-    if not unknown and not design.items_of(contrast):
-        fix = "Give the versions of one item the same name in the column `item`."
-        complain("No item has a version on both sides of the contrast.", fix)
-    return contrast
-
-
-def _outcome(
-    given: Any, answer: AnswerKind, complain: Callable[[str, str], None]
-) -> tuple[str, ...]:
-    named = [str(it).casefold() for it in (given if isinstance(given, list) else [given])]
-    if answer.form != "choice":
-        if named not in ([], [RANK], [MEAN]):
-            fix = f"Remove `outcome`, or write {RANK} or {MEAN}."
-            complain(f"A {answer.form} is its own outcome.", fix)
-        return tuple(named)
-    counted = tuple(label for label in answer.labels if label.casefold() in named)
-    if not 0 < len(counted) == len(named) < len(answer.labels):
-        fix = (
-            f"Write `outcome: {answer.labels[0]}`, with one or some of {', '.join(answer.labels)}."
-        )
-        complain("The contrast must say which choice is counted.", fix)
-    return counted

@@ -5,40 +5,75 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from retold.kinds.survey.contrasts import RANK, VersionContrast
 from retold.kinds.survey.places import movable
 from retold.study.analysis import Analysis
 from retold.study.records import Condition, Experiment, Hypothesis, Study
 
-# The outcome that replaces each number by its rank among its item's answers.
-RANK = "rank"
-# The outcome that keeps each number as it is.
-MEAN = "mean"
+# The name of the opening turn.
+FIRST = "first"
+# The factor of a sheet whose config names no others.
+VERSION = "version"
+# The version of an item that has no others.
+ONLY_VERSION = "default"
 
 
-class Wording(Struct, frozen=True):
-    """One version of one item."""
+class Wording(Struct, frozen=True, omit_defaults=True):
+    """One version of one item: a row of the sheet."""
 
     item: str
+    # It tells the item's rows apart. In a factorial design it joins their levels: "gain, high".
     version: str
     text: str
     # In the order of the answer's labels, if the sheet gives them apart from the text.
     options: tuple[str, ...] = ()
+    # Each factor with its level. Empty if `version` is the only factor.
+    levels: tuple[tuple[str, str], ...] = ()
+    # The right answer: a label of the sheet, or a number.
+    key: str = ""
+    scale: str = ""
+    reversed: bool = False
+
+    def level(self, factor: str) -> str:
+        return dict(self.levels).get(factor, self.version)
 
 
 class AnswerKind(Struct, frozen=True):
-    form: Literal["choice", "rating", "number"]
+    form: Literal["choice", "rating", "number", "codebook", "measures"]
+    # Of the choices, the codes, or the several values that one reply holds.
     labels: tuple[str, ...] = ()
     # A rating's ends.
     lowest: int = 0
     highest: int = 0
+    # What each code means.
+    definitions: tuple[str, ...] = ()
+    # The kind of each of several values.
+    parts: tuple["AnswerKind", ...] = ()
+
+    @property
+    def measures(self) -> dict[str, "AnswerKind"]:
+        """The kind of each value in a reply, by its label. A lone value's label is empty."""
+        return dict(zip(self.labels, self.parts, strict=True)) if self.parts else {"": self}
+
+    @property
+    def main(self) -> "AnswerKind":
+        """The value that an item's options, key and scale belong to: the first."""
+        return self.parts[0] if self.parts else self
 
 
-class VersionContrast(Struct, frozen=True):
-    focal: tuple[str, ...]
-    reference: tuple[str, ...]
-    # The choices that count as 1; or `rank` or `mean`; or nothing, for the default.
-    outcome: tuple[str, ...] = ()
-    hypothesis: Hypothesis = Hypothesis()
+class FollowUp(Struct, frozen=True):
+    """A later turn of each item's conversation."""
+
+    name: str
+    say: str
+    # None if it asks the item again.
+    answer: AnswerKind | None = None
+
+
+class Respondent(Struct, frozen=True):
+    name: str
+    # The system message, filled in from the respondent's row.
+    persona: str
 
 
 class RecordedAnswer(Struct, frozen=True, array_like=True):
@@ -48,6 +83,7 @@ class RecordedAnswer(Struct, frozen=True, array_like=True):
     text: str
     # Who gave it, if the table says.
     participant: str = ""
+    turn: str = FIRST
 
 
 class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field="kind"):
@@ -61,6 +97,42 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     contrasts: dict[str, VersionContrast] = {}
     # People's answers, or others made elsewhere, by the recorded model's name.
     recorded: dict[str, tuple[RecordedAnswer, ...]] = {}
+    # Columns of the sheet. With the item, their levels identify a wording.
+    factors: tuple[str, ...] = (VERSION,)
+    then: tuple[FollowUp, ...] = ()
+    respondents: tuple[Respondent, ...] = ()
+    conversation: Literal["each", "one"] = "each"
+
+    @property
+    def turns(self) -> dict[str, AnswerKind]:
+        """Each turn's kind of answer, in the order of the conversation."""
+        return {FIRST: self.answer} | {it.name: it.answer or self.answer for it in self.then}
+
+    @property
+    def askings(self) -> int:
+        """How often a model is asked each wording, in each condition."""
+        return self.repeats * max(1, len(self.respondents))
+
+    def answer_of(self, turn: str = FIRST, measure: str = "") -> AnswerKind:
+        return self.turns[turn].measures[measure]
+
+    def answers_item(self, turn: str = FIRST, measure: str = "") -> bool:
+        """Whether this value answers the item itself, so that its options, key and scale apply.
+
+        It does in the opening turn, and in a later one with no `answer` or with the same choice.
+        """
+        own = next((it.answer for it in self.then if it.name == turn), None)
+        again = own is None or (own.main == self.answer.main and own.main.form == "choice")
+        return again and measure == next(iter(self.turns[turn].measures))
+
+    def levels(self, factor: str) -> tuple[str, ...]:
+        """In the order of the sheet."""
+        return tuple(dict.fromkeys(it.level(factor) for it in self.wordings))
+
+    def is_within(self, factor: str) -> bool:
+        """Whether the factor varies within items. If not, each item has one level of it."""
+        pairs = {(it.item, it.level(factor)) for it in self.wordings}
+        return len(pairs) > len({item for item, _ in pairs})
 
     def cells(self) -> tuple[Condition, ...]:
         return self.conditions
@@ -93,7 +165,7 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
 
     def labels_of(self, wording: Wording) -> tuple[str, ...]:
         """An item may have fewer options than the longest."""
-        return self.answer.labels[: len(wording.options) or None]
+        return self.answer.main.labels[: len(wording.options) or None]
 
     def lists_options(self, wording: Wording) -> bool:
         """Whether retold lays out the item's options. If not, they are part of its text."""

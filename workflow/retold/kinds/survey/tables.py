@@ -6,7 +6,7 @@ import pandas as pd
 
 from retold.collecting.rows import Response
 from retold.kinds.survey.columns import OBSERVED
-from retold.kinds.survey.design import SurveyExperiment, temperature_of
+from retold.kinds.survey.design import FIRST, SurveyExperiment, temperature_of
 from retold.study.seeds import shares_one_seed
 from retold.tables.columns import CELL
 from retold.tables.files import joined, typed
@@ -31,6 +31,7 @@ def observe(experiments: Mapping[str, SurveyExperiment], gathered: Gathered) -> 
         rows = [
             {
                 **{name: getattr(response, name) for name in FROM_RESPONSE},
+                "turn": FIRST,
                 **response.place,
                 **response.details,
                 **of_cell[response.experiment, response.model, response.condition],

@@ -4,8 +4,6 @@ import math
 import random
 from typing import Any, ClassVar
 
-import msgspec
-
 from retold.calls.records import Call, PassedOn
 from retold.calls.simulation import lasting_deviate
 from retold.collecting.turns import TurnTask
@@ -38,7 +36,8 @@ class ItemTask(TurnTask, frozen=True):
         planted |= settings.get("survey", {})
         biases = {name_key(v): it for v, it in settings.get("survey", {}).get("bias", {}).items()}
         bias = biases.get(name_key(self.wording.version), 0)
-        return planted | {"bias": bias, "answer": msgspec.to_builtins(self.answer)}
+        answer = {it: getattr(self.answer, it) for it in ("form", "labels", "lowest", "highest")}
+        return planted | {"bias": bias, "answer": answer}
 
     def simulate(self, call: Call, rng: random.Random) -> str:
         given, wording, answer = call.request.settings, self.wording, self.answer
