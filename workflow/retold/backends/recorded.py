@@ -10,7 +10,7 @@ from retold.reading.transcripts import RecordedRow
 from retold.study.records import Model
 
 # A model's table serves every experiment that names it.
-NOT_PLACE = ("experiment", "text", "participant", "probabilities")
+NOT_PLACE = ("experiment", "text", "participant", "chain_id", "probabilities")
 
 
 class RecordedBackend(Backend):
@@ -24,6 +24,10 @@ class RecordedBackend(Backend):
         # How a survey's answers are written.
         codes = {"type": "array", "items": {"type": ["string", "number"]}}
         cells = {"missing": codes, "decimal": {"enum": ["point", "comma"]}}
+        names = {"type": "object", "additionalProperties": {"type": ["string", "number"]}}
+        cells |= {"recode": names, "blanks": {"enum": ["invalid", "not_shown"]}}
+        # The table's headers, where they are not the usual ones.
+        known["columns"] = {"type": "object", "additionalProperties": text}
         return {"additionalProperties": False, "properties": known | people | cells}
 
     def replay(self, model: Model, rows: Iterable[RecordedRow]) -> ReplySource:
