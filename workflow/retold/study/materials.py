@@ -23,6 +23,8 @@ class Materials:
     sources: Sources
     # Recorded models whose transcripts a kind has read in a format of its own.
     replayed: set[str] = field(default_factory=set)
+    # Models whose answers to a survey are coded. That kind reads their recorded coders.
+    answers_coded: set[str] = field(default_factory=set)
     _shared: dict[type, Any] = field(default_factory=dict)
 
     def shared(self, record: type[T]) -> T:

@@ -8,6 +8,7 @@ from retold.kinds.chain.coders.llm import quotes, yes_no
 from retold.kinds.chain.coders.llm.votes import vote
 from retold.kinds.chain.coding.coder import AutomaticCoder
 from retold.kinds.chain.coding.records import BlindStory, Code
+from retold.kinds.chain.materials import StoriesRead
 from retold.study.materials import Materials
 from retold.study.records import Coder
 
@@ -46,6 +47,12 @@ class LanguageModel(AutomaticCoder):
                 cause = f"coder.{key} has no effect with `asks: {asks}`."
                 materials.config.complain((*at, key), cause, "Remove it, or use `asks: quotes`.")
         prompt, sought = PROMPTS[asks]
+        attempts = int(entry.get("attempts", default.attempts))
+        if materials.answers_coded and not materials.shared(StoriesRead).folders:
+            # A survey has its own prompt, and reads a recorded coder's table itself.
+            known = [name for name in names if materials.knows_model(name, at)]
+            live = tuple(name for name in known if not materials.is_recorded(name))
+            return Coder("llm", live, attempts=attempts, always=True)
         return Coder(
             "llm",
             models=tuple(name for name in names if materials.callable_model(name, at)),
@@ -56,7 +63,7 @@ class LanguageModel(AutomaticCoder):
             propositions_per_call=int(
                 entry.get("propositions_per_call", default.propositions_per_call)
             ),
-            attempts=int(entry.get("attempts", default.attempts)),
+            attempts=attempts,
             asks=asks,
             json_schema=entry.get("json_schema", default.json_schema),
         )
