@@ -43,6 +43,7 @@ properties:
         model: {type: string}
         codes: {$ref: "#/$defs/text"}
         counts: {$ref: "#/$defs/text"}
+        column: {$ref: "#/$defs/text"}
         human: {type: boolean}
   analysis:
     type: object
