@@ -9,6 +9,10 @@ class Column(NamedTuple):
     meaning: str
 
 
+class WithFactors(dict[str, Column]):
+    """A table that keeps any further column, as a category: one for each of the user's factors."""
+
+
 # The columns of each table, by the table's name.
 Tables = dict[str, dict[str, Column]]
 # None stands for whatever is missing.
