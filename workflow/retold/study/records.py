@@ -160,6 +160,10 @@ class Experiment:
         """The same design with only these of its cells, or whole if they cannot be run apart."""
         return self
 
+    def as_tested(self, contrast: str) -> Self:
+        """With the cells in which this contrast gets a result. One between cells merges them."""
+        return self
+
     def models_behind(self, cell: Condition, study: "Study") -> tuple[str, ...]:
         return cell.relay
 
