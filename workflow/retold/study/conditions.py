@@ -35,7 +35,7 @@ def resolve_conditions(
         )
         for names in map(as_list, prompts)
     }
-    personas = _personas(entry.get("personas", []), (*at, "personas"), materials)
+    personas = resolve_personas(entry.get("personas", []), (*at, "personas"), materials)
     for factor, texts in (("prompts", templates), ("personas", personas)):
         written = [text for text in texts.values() if any(text)]
         if len(set(written)) < len(written):
@@ -71,7 +71,7 @@ def resolve_conditions(
     return tuple(conditions)
 
 
-def _personas(names: list[str], at: KeyPath, materials: Materials) -> dict[str, str]:
+def resolve_personas(names: list[str], at: KeyPath, materials: Materials) -> dict[str, str]:
     known = {NO_PERSONA: "", **materials.config.data.get("personas", {})}
     for name in names:
         if name not in known:

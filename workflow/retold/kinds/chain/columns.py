@@ -7,10 +7,10 @@ from retold.kinds.chain.measure_columns import CONCLUDED, MEASURES_ESTIMATED, ME
 from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.sheets.columns import DECISIONS
 from retold.study.records import Study
-from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
+from retold.tables.columns import AGENT, AGENT_OUTPUT, CELL, OUTPUT, SIMULATED, Column, Tables
 from retold.tables.effect_columns import CODER, CONTRAST, ESTIMATE, EXPERIMENT, OUTCOME, QUALIFIED
 
-FACTOR = {"factor": Column("category", "`model`, `prompt`, `temperature` or `persona`")}
+FACTOR = {"factor": Column("category", "`model`, `prompt`, `temperature`, `persona` or `network`")}
 SIDE = {
     "side": Column("category", "`focal`, `reference`, or `alongside_1` and so on"),
     "label": Column("category", "The side's tags, for a legend"),
@@ -45,8 +45,16 @@ OBSERVED: Tables = {
         "human": Column("boolean", "True for people"),
         "source": Column("str", "`automatic`, `matching`, `codes`, `counts` or `sheets`"),
     },
+    "agents": {
+        **CELL,
+        **AGENT,
+        "name": Column("str", "Its name in the config or the table of edges; else its number"),
+        "called": Column("str", "The model that speaks for it; a relay's are joined by >"),
+        "persona": Column("str", "Its persona's name, if it has one"),
+        "reads": Column("str", "The numbers of the agents that it reads, with spaces between"),
+    },
     "codes": {
-        **OUTPUT,
+        **AGENT_OUTPUT,
         "proposition": Column("category", "The proposition's id"),
         "coder": Column("category", "The coder's name; `matching` for a selection"),
         "present": Column("boolean", "Whether the output conveys it; missing if not coded"),
@@ -68,7 +76,7 @@ OBSERVED: Tables = {
         **OUTPUT,
         "coder": Column("category", "The coder's name"),
         "tag": Column("category", "A tag, or a resolution of the ambiguous details"),
-        "count": Column("Int64", "Propositions with the tag that are present"),
+        "count": Column("Int64", "Propositions with the tag that are present, over all agents"),
         "total": Column("Int64", "Propositions with the tag that were coded"),
         "proportion": Column("float64", "count / total"),
         **SIMULATED,
@@ -124,6 +132,8 @@ ESTIMATED: Tables = {
         "highest": Column("category", "The level with the largest effect"),
         "lowest": Column("category", "The level with the smallest effect"),
         "spread": Column("float64", "The effect at the highest level minus that at the lowest"),
+        "ci_low": Column("float64", "Lower end of its interval, which allows for all pairs"),
+        "ci_high": Column("float64", "Upper end of that interval"),
         "p": Column("float64", "P-value for the effect being the same at every level"),
         "p_holm": Column("float64", "p after Holm's adjustment within the experiment"),
         **CONCLUDED,
@@ -189,6 +199,7 @@ def lacking(designs: Collection[ChainExperiment], study: Study, has_sheets: bool
         ("measures", "attractors"): bool(study.measures),
         ("sentences", "additions", "addition_accuracy"): additions,
         ("addition_checks",): additions and has_sheets,
+        ("agents",): any(it.population for it in designs),
         ("people",): any(it.people for it in designs),
     }
     return {name for names, is_used in used.items() if not is_used for name in names}

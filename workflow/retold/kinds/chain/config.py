@@ -6,9 +6,10 @@ from typing import Any
 from retold.core import registry
 from retold.errors import suggest
 from retold.kinds.chain.design import ChainExperiment, Contrast
-from retold.kinds.chain.materials import StoriesRead, load_story
-from retold.kinds.chain.materials import complete as complete
+from retold.kinds.chain.materials import StoriesRead, load_stories
+from retold.kinds.chain.materials import complete as with_materials
 from retold.kinds.chain.measure_config import is_on_tags, with_measures
+from retold.kinds.chain.network.config import with_population, with_recorded_agents
 from retold.kinds.chain.overlap import on_both_sides, settled
 from retold.kinds.chain.stories import MISSING_TEXT, no_propositions, untagged
 from retold.migrations.stored import stored_by_release
@@ -21,6 +22,7 @@ from retold.study.records import (
     AMBIGUOUS,
     RESOLUTION_TAGS,
     Story,
+    Study,
 )
 from retold.study.sources import Sources
 
@@ -30,13 +32,14 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
     kind: type[ChainExperiment] = registry.kind(entry["kind"])
     on_tags = {key: it for key, it in entry.get("contrasts", {}).items() if is_on_tags(it)}
     may_be_bare = materials.config.was_given(*at, "measures") and not (on_tags or kind.selects)
-    stories, families = _stories(entry["stories"], (*at, "stories"), materials, may_be_bare)
+    may_be_bare |= "first_prompt" in entry and "stories" not in entry
+    stories, families, all_read = load_stories(materials, entry, at, may_be_bare)
     steps = entry.get("steps", kind.default_steps)
     for story in stories if kind.selects else ():
         if story.propositions and steps >= len(story.propositions):
             cause = f"'{story.name}' has too few statements to drop one at each of {steps} steps."
             materials.config.complain((*at, "steps"), cause, "Use fewer steps.")
-    prompts = entry.get("prompts", [kind.default_prompt])
+    prompts = entry.get("prompts", ["combine" if "network" in entry else kind.default_prompt])
     conditions = resolve_conditions(entry, at, materials, prompts, kind.placeholders)
     for story in stories:
         if story.text == MISSING_TEXT and any(condition.template for condition in conditions):
@@ -46,8 +49,7 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
     if not may_be_bare:
         folders = materials.shared(StoriesRead).folders
         materials.config.problems += [no_propositions(folders[s.name]) for s in bare]
-    listed = sum(len(as_list(item)) for item in entry["stories"])
-    all_read = len(stories) == listed and not bare
+    all_read = all_read and not bare
     contrasts = {
         contrast: _contrast(given, (*at, "contrasts", contrast), stories, all_read, materials)
         for contrast, given in on_tags.items()
@@ -64,26 +66,11 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> ChainExpe
         strip_wrappers=entry.get("strip_wrappers", retells),
         coded=not bare,
     )
-    return with_measures(design, entry, at, materials)
+    return with_measures(with_population(design, entry, at, materials), entry, at, materials)
 
 
-def _stories(
-    items: list[str | list[str]], at: KeyPath, materials: Materials, may_be_bare: bool
-) -> tuple[list[Story], dict[str, str]]:
-    stories: list[Story] = []
-    families: dict[str, str] = {}
-    for index, item in enumerate(items):
-        read = [load_story(materials, given, (*at, index), may_be_bare) for given in as_list(item)]
-        versions = [story for story in read if story]
-        stories += versions
-        if len(versions) > 1:
-            families |= {story.name: versions[0].name for story in versions}
-        if len({frozenset(p.id for p in story.propositions) for story in versions}) > 1:
-            cause = "These versions of a story do not have the same proposition ids."
-            materials.config.complain((*at, index), cause, "Give an event one id in all of them.")
-    if len({story.name for story in stories}) < len(stories):
-        materials.config.complain(at, "A story is listed twice.", "List each once.")
-    return stories, families
+def complete(study: Study, materials: Materials) -> Study:
+    return with_recorded_agents(with_materials(study, materials), materials)
 
 
 def _contrast(

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retold.kinds.chain.measures.measurer import measurer_of
+from retold.kinds.chain.network.design import Network, Population
 from retold.study.measure import Measure
 from retold.study.records import Condition, Experiment, Hypothesis, Study
 
@@ -31,7 +32,7 @@ class MeasureTest(Struct, frozen=True):
     # What is followed: a measure, or else the effect of a contrast on tags.
     measure: str = ""
     contrast: str = ""
-    # `model`, `prompt`, `temperature` or `persona`, with two of its levels. Blank for a change.
+    # `model`, `prompt`, `temperature`, `persona` or `network`. Blank for a change.
     factor: str = ""
     focal: str = ""
     reference: str = ""
@@ -76,13 +77,50 @@ class ChainExperiment(Struct, Experiment, frozen=True, tag="chain", tag_field="k
     coded: bool = True
     # The recorded models whose chains are people's.
     people: tuple[str, ...] = ()
+    # Set if each chain is a population of agents.
+    population: Population | None = None
 
     default_steps: ClassVar[int] = 3
     default_prompt: ClassVar[str] = "summarize"
     placeholders: ClassVar[tuple[str, ...]] = ("story",)
-    each_step: ClassVar[str] = "each step was given the previous step's output"
     # Whether each step picks from the propositions themselves, in place of retelling them.
     selects: ClassVar[bool] = False
+
+    @property
+    def each_step(self) -> str:
+        """For the methods text."""
+        if self.selects:
+            return "each step selected all but one of the statements left"
+        if self.population:
+            return f"each chain was a population of {self.agents:,} agents"
+        return "each step was given the previous step's output"
+
+    @property
+    def agents(self) -> int:
+        """How many write at each step of a chain."""
+        return len(self.population.agents) if self.population else 1
+
+    def network_of(self, cell: Condition) -> Network | None:
+        """A recorded cell has the network that is named as its model is, or else the only one."""
+        networks = self.population.networks if self.population else {}
+        if len(networks) == 1 and sum(not it.template for it in self.conditions) < 2:
+            return next(iter(networks.values()))
+        return networks.get(cell.network or cell.model)
+
+    def speakers(self, cell: Condition) -> tuple[str, ...]:
+        """The models that write in this cell."""
+        own = self.population.models if self.population and cell.template else ()
+        return (*cell.relay, *own)
+
+    def called_models(self) -> dict[str, float | None]:
+        return {name: it.temperature for it in self.conditions for name in self.speakers(it)}
+
+    def prompt_texts(self) -> dict[str, str]:
+        texts = super().prompt_texts()
+        if not (population := self.population):
+            return texts
+        personas = {f"Persona: {it.persona}": it.system_message for it in population.agents}
+        return {f"Prompt: {population.first_prompt}": population.first_template} | texts | personas
 
     def cells(self) -> tuple[Condition, ...]:
         return self.conditions
@@ -106,7 +144,7 @@ class ChainExperiment(Struct, Experiment, frozen=True, tag="chain", tag_field="k
 
     def models_behind(self, cell: Condition, study: Study) -> tuple[str, ...]:
         raters = (model for measure in self.measures.values() for model in measure.models)
-        return (*cell.relay, *(study.coder.models if self.needs_coding() else ()), *raters)
+        return (*self.speakers(cell), *(study.coder.models if self.needs_coding() else ()), *raters)
 
     def measured(self) -> dict[str, Measure]:
         return self.measures

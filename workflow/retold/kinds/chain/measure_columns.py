@@ -1,6 +1,6 @@
 """The columns of the tables on measures, additions and people."""
 
-from retold.tables.columns import CELL, OUTPUT, SIMULATED, Column, Tables
+from retold.tables.columns import AGENT, AGENT_OUTPUT, CELL, OUTPUT, SIMULATED, Column, Tables
 from retold.tables.effect_columns import ESTIMATE, OUTCOME, QUALIFIED
 
 MEASURE = {"measure": Column("category", "The measure's name in the config")}
@@ -11,7 +11,7 @@ CONCLUDED = {
 
 MEASURES_OBSERVED: Tables = {
     "measures": {
-        **OUTPUT,
+        **AGENT_OUTPUT,
         "step": Column("Int64", "The step; 0 is the source"),
         **MEASURE,
         "value": Column("float64", "The measure of this text"),
@@ -19,7 +19,7 @@ MEASURES_OBSERVED: Tables = {
         **SIMULATED,
     },
     "sentences": {
-        **OUTPUT,
+        **AGENT_OUTPUT,
         "sentence": Column("Int64", "Its place in the output, from 1"),
         "text": Column("str", "The sentence"),
         "score": Column("float64", "The finder's chance that the source does not support it"),
@@ -27,7 +27,7 @@ MEASURES_OBSERVED: Tables = {
         **SIMULATED,
     },
     "addition_checks": {
-        **OUTPUT,
+        **AGENT_OUTPUT,
         "sentence": Column("Int64", "Its place in the output, as in `sentences`"),
         "text": Column("str", "The sentence"),
         "coder": Column("category", "The person who checked it"),
@@ -65,6 +65,7 @@ MEASURES_ESTIMATED: Tables = {
         **CELL,
         "story": OUTPUT["story"],
         "chain": OUTPUT["chain"],
+        **AGENT,
         "addition": Column("Int64", "Numbers the additions in a chain, from 1"),
         "text": Column("str", "The sentence as it first appeared"),
         "score": Column("float64", "The finder's chance that the source does not support it"),

@@ -10,6 +10,7 @@ from retold.kinds.chain.design import ChainExperiment, MeasureTest
 from retold.kinds.chain.measure_pairs import FACTORS, level_of
 from retold.kinds.chain.measures.config import resolve_measures
 from retold.kinds.chain.measures.measurer import measurer_of
+from retold.kinds.chain.network.design import NO_STORY
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_hypothesis
 from retold.study.materials import Materials
@@ -53,7 +54,8 @@ def _test(entry: dict[str, Any], design: ChainExperiment) -> MeasureTest:
     first, last = (int(entry[end]) if end in entry else None for end in ("from_step", "to_step"))
     if first is None and not focal and (measure := design.measures.get(entry.get("measure", ""))):
         measurer = measurer_of(measure)
-        first = int(measurer.needs_source or measurer.between_chains)
+        compares = measurer.needs_source or measurer.between_chains or measurer.between_agents
+        first = int(compares or design.stories == (NO_STORY,))
     return MeasureTest(
         entry.get("measure", ""),
         entry.get("contrast", ""),
@@ -95,7 +97,7 @@ def _faults(
         unknown = [level for level in (test.focal, test.reference) if level not in known]
         yield (
             f"'{test.focal}' and '{test.reference}' are not two levels of just one factor of this "
-            "experiment: its models, prompts, temperatures or personas.",
+            "experiment: its models, prompts, temperatures, personas or networks.",
             suggest(unknown[0], known) if unknown else "Compare like with like, by distinct names.",
         )
     # Recorded chains have as many steps as their table has.

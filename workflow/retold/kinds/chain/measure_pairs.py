@@ -7,7 +7,7 @@ from typing import NamedTuple
 from retold.kinds.chain.design import ChainExperiment, MeasureTest
 from retold.study.records import Condition
 
-FACTORS = ("model", "prompt", "temperature", "persona")
+FACTORS = ("model", "prompt", "temperature", "persona", "network")
 
 
 class Pair(NamedTuple):

@@ -1,5 +1,4 @@
 experiment:
-  required: [stories]
   additionalProperties: false
   properties:
     kind: true
@@ -26,6 +25,20 @@ experiment:
       {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/temperature"}}
     chains: {type: integer, minimum: 1, maximum: 1000000}
     steps: {type: integer, minimum: 1, maximum: 10000}
+    agents:
+      type: [integer, array]
+      minItems: 1
+      items:
+        type: object
+        additionalProperties: false
+        properties:
+          count: {type: integer, minimum: 1}
+          name: {$ref: "#/$defs/text"}
+          model: {$ref: "#/$defs/name"}
+          persona: {$ref: "#/$defs/name"}
+    network: {type: [string, array], minItems: 1, items: {$ref: "#/$defs/text"}}
+    first_prompt: {$ref: "#/$defs/name"}
+    separator: {type: string}
     measures: {$ref: "#/$defs/names"}
     contrasts:
       type: object

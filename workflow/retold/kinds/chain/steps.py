@@ -31,16 +31,18 @@ class ChainWork(NamedTuple):
 def works(name: str, design: ChainExperiment, study: Study) -> Iterator[Work]:
     """Chains on one model share a job, whatever their experiment, and so share its batches."""
     for condition in design.conditions:
-        models = [study.models[model] for model in condition.relay]
         own = replace(design.with_tests({}), conditions=(condition,), stories=(), families={})
         own = replace(own, measures={}, coded=True, people=())
+        population = design.population and design.population.only(condition.network)
+        own = replace(own, population=population)
+        models = [study.models[model] for model in own.called_models()]
         for story in design.stories:
             seen = _as_models_see_it(study.stories[story], models, design.selects)
             yield Work(
                 f"chains-{condition.model}",
                 name,
                 own,
-                design.steps,
+                design.steps * design.agents,
                 design.chains,
                 0,
                 condition,
@@ -53,9 +55,9 @@ def story_of(work: Work) -> Story:
 
 
 def output_of(response: Response) -> dict[str, Any]:
-    """The columns that name a step: its cell, story, chain and number."""
+    """The columns that name a step: its cell, story, chain, number and any agent."""
     cell = {name: getattr(response, name) for name in CELL}
-    return cell | {name: response.place[name] for name in ("story", "chain", "step")}
+    return cell | {name: response.place.get(name) for name in ("story", "chain", "step", "agent")}
 
 
 def stored_retellings(responses: Iterable[Response]) -> dict[str, str]:

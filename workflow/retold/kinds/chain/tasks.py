@@ -1,15 +1,18 @@
-"""A step of a chain as data: how it is simulated, and how long its reply may be."""
+"""A step of a chain as data: how its reply is read and simulated, and how long it may be."""
 
 import math
 import random
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from msgspec.structs import replace
+
 from retold.answers.refusals import assess_retelling
 from retold.answers.wrappers import unwrapped
 from retold.calls.records import Call, PassedOn
 from retold.calls.replies import estimated_tokens
 from retold.calls.simulation import chance, lasting_deviate
+from retold.collecting.rows import DOUBTFUL, Response
 from retold.collecting.turns import TurnTask
 from retold.study.records import AMBIGUOUS, Proposition, Story
 from retold.text.words import sentences
@@ -61,6 +64,26 @@ class RetellingTask(TurnTask, frozen=True):
     def forecast(self, high: bool) -> tuple[str | None, int]:
         tokens = round(estimated_tokens(self.text) * (1.2 if high else 0.5))
         return None, max(30, min(LONGEST_RETELLING, tokens))
+
+
+def as_retelling(response: Response, task: RetellingTask, strip_wrappers: bool) -> Response:
+    """The row, with the text that is passed on. A chain ends where any reading has ended it."""
+    if response.problem:
+        return response
+    text, read = response.text, response.details
+    assessment = assess_retelling(text, task.text)
+    if assessment == "refusal" or read.get("refusal"):
+        return replace(response, problem="refused in words")
+    bare = read.get("unwrapped", text)
+    wrapped = bare != text and not strip_wrappers
+    return replace(
+        response,
+        text=bare if strip_wrappers else text,
+        # `for_coders` is blank if they are to be sent the whole text.
+        details={"wrapped": wrapped, "for_coders": read.get("for_coders", bare if wrapped else "")},
+        # With nothing to retell, no reply can be unlike it.
+        warning=response.warning or (DOUBTFUL if assessment == "doubtful" and task.text else None),
+    )
 
 
 def planted(

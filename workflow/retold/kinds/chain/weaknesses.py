@@ -22,6 +22,7 @@ from retold.study.schema import Violation
 FEW_PROPOSITIONS = 12
 FEW_STATEMENTS = 6
 FEW_STORIES = 6
+FEW_POPULATIONS = 5
 # With fewer on a side, hardly any shuffle of the labels can reach 0.05.
 FEW_EPISODES = 4
 # A tag that more propositions have is taken to be meant.
@@ -39,6 +40,7 @@ def weaknesses_of(name: str, design: ChainExperiment, study: Study) -> Iterator[
     listed = listed_in(design, study)
     for weak in (
         *_chains(name, design, study),
+        *_populations(name, design, study),
         *_misspelt_tags(design, stories),
         *_covariates(name, design, listed, study.analysis),
     ):
@@ -138,6 +140,22 @@ def _chains(name: str, experiment: ChainExperiment, study: Study) -> Iterator[tu
                 "temperature 0, so they will be near copies and not replications."
             )
             yield cause, "Raise the temperature, or add stories in place of chains."
+
+
+def _populations(name: str, design: ChainExperiment, study: Study) -> Iterator[tuple[str, str]]:
+    if not design.population or not any(cell.template for cell in design.conditions):
+        return
+    if design.measure_tests and len(design.stories) == 1 and 1 < design.chains < FEW_POPULATIONS:
+        cause = f"'{name}' tests a measure over its populations, and has only {design.chains}."
+        yield cause, f"Raise `chains` to {FEW_POPULATIONS}: more agents do not make up for it."
+    for key, network in design.population.networks.items():
+        if idle := [it for it, own in zip(network.names, network.reads, strict=True) if not own]:
+            others = f", like {len(idle) - 1} more" if idle[1:] else ""
+            cause = f"In '{key}', agent {idle[0]} reads nobody{others}, so it writes only once."
+            yield cause, "In each row `to` reads `from`. A link that goes both ways takes two rows."
+    if not any(study.stories[it].text for it in design.stories):
+        for key in (k for k, it in design.measures.items() if measurer_of(it).needs_source):
+            yield f"'{name}' has no story, so '{key}' will have no values.", "Remove that measure."
 
 
 def _misspelt_tags(

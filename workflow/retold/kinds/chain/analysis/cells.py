@@ -15,11 +15,11 @@ from retold.kinds.chain.flaws import Flaws, Listed, flaws_of
 from retold.kinds.chain.overlap import dropped_tags, settled
 from retold.statistics.frames import Cell, flags, split, stacked
 from retold.statistics.plan import AnalysisPlan
-from retold.tables.columns import FACTORS, OUTPUT
+from retold.tables.columns import AGENT_OUTPUT, FACTORS, OUTPUT
 from retold.tables.files import in_parts, joined
 
 SAMPLING = ("inclusion_probability", "weight")
-CODE_COLUMNS = (*OUTPUT, "proposition", "coder", "present", "resolution", *SAMPLING)
+CODE_COLUMNS = (*AGENT_OUTPUT, "proposition", "coder", "present", "resolution", *SAMPLING)
 COUNTS = (*OUTPUT, "coder", "tag", "count", "total")
 
 
@@ -156,7 +156,7 @@ def _by_cell(
     """In parts, and as small as they go: a million outputs have tens of millions of codes."""
     found = defaultdict(list)
     for part in in_parts(tables, name, columns):
-        blank = [it for it in SAMPLING if it in part and part[it].isna().all()]
+        blank = [it for it in (*SAMPLING, "agent") if it in part and part[it].isna().all()]
         lean = part.drop(columns=blank).astype({"chain": "int32", "step": "int32"})
         for cell, rows in split(lean, *Cell._fields):
             found[Cell(*cell)].append(rows.reset_index(drop=True))

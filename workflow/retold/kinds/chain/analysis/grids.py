@@ -1,4 +1,8 @@
-"""One cell's codes as arrays of propositions by chains by steps, where NaN is not coded."""
+"""One cell's codes as arrays of propositions by chains by steps, where NaN is not coded.
+
+In a population, each step has a place on the last axis for every agent. So whatever is averaged
+over steps is averaged over agents too, and only whole populations count as independent.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -42,6 +46,10 @@ class CodeGrid:
     def present(self) -> Floats:
         return self.outcomes[PRESENT]
 
+    @property
+    def has_agents(self) -> bool:
+        return self.steps is not None and len(set(self.steps)) < len(self.steps)
+
     def kept(self, members: Members) -> Floats:
         """Members by chains by steps."""
         kept = np.full((len(members), *self.present.shape[1:]), np.nan, dtype=np.float32)
@@ -80,18 +88,19 @@ def grids_by_coder(
     """From the codes of one cell, the propositions of its experiment, and all the decisions."""
     if not (parts := [part for part in parts if len(part)]):
         return {}
-    chains, steps = (
-        pd.Index(np.unique(np.hstack([part[it].drop_duplicates().astype(int) for part in parts])))
-        for it in ("chain", "step")
+    chains, steps, agents = (
+        pd.Index(np.unique(np.hstack([pd.unique(_numbers(part, it)) for part in parts])))
+        for it in ("chain", "step", "agent")
     )
-    shape = (len(propositions), len(chains), len(steps))
+    shape = (len(propositions), len(chains), len(steps) * len(agents))
 
     def placed(rows: pd.DataFrame) -> pd.DataFrame:
         row = positions(rows, propositions)
-        chain = chains.get_indexer(pd.Index(rows["chain"].to_numpy(dtype=int)))
-        step = steps.get_indexer(pd.Index(rows["step"].to_numpy(dtype=int)))
-        place = ((row * len(chains) + chain) * len(steps) + step).astype(narrowest)
-        found: pd.DataFrame = rows.assign(place=place)[(row >= 0) & (chain >= 0) & (step >= 0)]
+        place, known = row, row >= 0
+        for name, axis in (("chain", chains), ("step", steps), ("agent", agents)):
+            index = axis.get_indexer(pd.Index(_numbers(rows, name)))
+            place, known = place * len(axis) + index, known & (index >= 0)
+        found: pd.DataFrame = rows.assign(place=place.astype(narrowest))[known]
         return found
 
     narrowest, coded = np.min_scalar_type(np.prod(shape)), defaultdict(list)
@@ -103,10 +112,18 @@ def grids_by_coder(
         own = np.logical_and.reduce([decisions[it] == parts[0][it].iloc[0] for it in Cell._fields])
         if own.any():
             pairs = pair_sample(placed(decisions[own]), decisions, shape)
+    numbers = steps.to_numpy().repeat(len(agents))
     return {
-        coder: replace(grid_of(joined(coded.pop(coder)), shape, pairs), steps=steps.to_numpy())
+        coder: replace(grid_of(joined(coded.pop(coder)), shape, pairs), steps=numbers)
         for coder in list(coded)
     }
+
+
+def _numbers(rows: pd.DataFrame, column: str) -> Integers:
+    """A plain chain has no agent, which counts as 0."""
+    return (
+        rows[column].fillna(0).to_numpy(dtype=int) if column in rows else np.zeros(len(rows), int)
+    )
 
 
 def positions(codes: pd.DataFrame, propositions: pd.DataFrame) -> Integers:

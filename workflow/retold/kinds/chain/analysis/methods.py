@@ -26,6 +26,8 @@ def estimate(evidence: Evidence, coder: str, method: str) -> Estimate:
         return _from_counts(evidence, coder, method)
     if coder not in cell.grids:
         return skipped("This coder gave counts, and this method needs a code for each proposition.")
+    if method == "glmm" and cell.grids[coder].has_agents:
+        return skipped("This model would count a population's agents as independent.")
     if method == "glmm":
         return glmm_effect(members, cell.grids[coder].kept(members), evidence.plan)
     if method in FURTHER:

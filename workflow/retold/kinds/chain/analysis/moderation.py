@@ -20,13 +20,12 @@ from retold.kinds.chain.analysis.evidence import CORRECTED, Evidence
 from retold.kinds.chain.analysis.gaps import Gaps
 from retold.kinds.chain.analysis.propositions import GAP, propositions_effect
 from retold.kinds.chain.analysis.sides import Members
+from retold.kinds.chain.measure_pairs import FACTORS
 from retold.statistics.estimate import Estimate, generator
 from retold.statistics.permutation import Scores
 from retold.statistics.plan import AnalysisPlan
 from retold.study.records import DEFAULT_CONDITION
 from retold.tables.columns import TableRow
-
-FACTOR_NAMES = ("model", "prompt", "temperature", "persona")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Compared:
 
 
 def moderations(experiment: CodedExperiment, plan: AnalysisPlan) -> Iterator[Moderation]:
-    for factor in FACTOR_NAMES:
+    for factor in FACTORS:
         own = cells_for(factor, experiment.cells)
         if len({cell.levels[factor] for cell in own}) < 2:
             continue

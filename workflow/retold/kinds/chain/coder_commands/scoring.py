@@ -20,7 +20,7 @@ def score_against_people(
     study: Study, coder: ChosenCoder, stories: Sequence[str], step: int | None
 ) -> pd.DataFrame:
     outputs = {
-        (name, row["story"], row["chain"], row["step"]): row["text"]
+        (name, row["story"], row["chain"], row["step"], row.get("agent")): row["text"]
         for name, model in study.models.items()
         for row in model.transcripts
         if "story" in row and step in (None, row["step"])
@@ -29,7 +29,7 @@ def score_against_people(
         (code.story, person, code.proposition, text, code.present)
         for person, recorded in study.recorded_coders.items()
         for code in (recorded.codes if recorded.human else ())
-        if (text := outputs.get((recorded.model, code.story, code.chain, code.step)))
+        if (text := outputs.get((recorded.model, code.story, code.chain, code.step, code.agent)))
     ]
     if not marks:
         fix = "Make a study that has them with `retold import-osf`, and name it with --directory."

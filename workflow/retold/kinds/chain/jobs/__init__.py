@@ -88,6 +88,7 @@ def automatically_coded(study: Study) -> list[str]:
         name
         for name, experiment in study.experiments.items()
         if experiment.needs_coding()
+        and experiment.story_names()
         and (
             study.coder.always
             or any(

@@ -13,7 +13,7 @@ from retold.kinds.chain.coding.records import BlindStory, CodedBatch
 from retold.kinds.chain.jobs import CodingSlice
 from retold.kinds.chain.steps import output_of, stored_retellings
 from retold.paths import CALL_SETTINGS
-from retold.tables.columns import OUTPUT
+from retold.tables.columns import AGENT_OUTPUT
 
 
 def run(study_slice: Path, collected: Path, result: Path) -> None:
@@ -32,7 +32,7 @@ def run(study_slice: Path, collected: Path, result: Path) -> None:
     codes = [code for sheet, response in outputs for code in found.codes[sheet, response.text]]
     places = [output_of(response) for _, response in outputs]
     coded = CodedBatch(
-        outputs={name: [place[name] for place in places] for name in OUTPUT},
+        outputs={name: [place[name] for place in places] for name in AGENT_OUTPUT},
         counts=[len(sheet.claims) for sheet, _ in outputs],
         codes={
             "proposition": [claim.id for sheet, _ in outputs for claim in sheet.claims],

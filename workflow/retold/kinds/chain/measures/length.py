@@ -25,6 +25,18 @@ class Words(Measurer):
         return len(whole_words(text))
 
 
+class WordsAsTyped(Words):
+    """As many papers count them. A lone dash or bullet is then a word, and "clue--a" is one."""
+
+    reads_layout = True
+
+    def describe(self, measure: Measure) -> str:
+        return "the number of words, taken as whatever stands between spaces"
+
+    def value(self, measure: Measure, text: str, source: str) -> float:
+        return len(text.split())
+
+
 class Characters(Measurer):
     unit = "characters"
     is_length = True

@@ -25,9 +25,13 @@ class Measurer:
     needs_source = False
     # Whether it compares the chains with each other, which ties their values together.
     between_chains = False
+    # Whether it compares the agents of one population with each other.
+    between_agents = False
     # Whether its values are an automatic coding, which people should check. It quotes the text,
     # so it is given the layout too.
     finds_additions = False
+    # Whether it is given a text as it was typed, with its bullets and dashes.
+    reads_layout = False
     # Whether it takes this machine's cores and memory.
     in_process = False
     # The libraries whose versions a lock freezes.
@@ -60,7 +64,7 @@ class Measurer:
         raise NotImplementedError
 
     def values(self, measure: Measure, texts: Sequence[Text], directory: Path) -> list[Value]:
-        """The texts are in the order of their chains and steps."""
+        """The texts are in the order of their chains, agents and steps."""
         pairs = dict.fromkeys((it.text, it.source) for it in texts)
         known = {pair: self.value(measure, *pair) for pair in pairs}
         return [valued(known[it.text, it.source], "The text has no words.") for it in texts]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from retold.answers.wrappers import unwrapped
 from retold.calls.dispatcher import CallSettings, Dispatcher
@@ -30,13 +30,15 @@ def texts_of(given: MeasuringSlice, responses: Iterable[Response]) -> list[Text]
             story, number = str(it.place["story"]), int(it.place["step"])
             chain = it.experiment, it.model, it.condition, story, int(it.place["chain"])
             source = given.sources[story]
+            agent = int(it.place["agent"]) if "agent" in it.place else None
             inner = stored_retellings([it]).get(it.text, "")
             for step, text in ((0, source), (number, "" if it.problem else it.text)):
                 if text:
-                    texts[*chain, step] = Text(
-                        Place(*chain, step), text, source, inner if step else ""
+                    place = Place(*chain, step, agent)
+                    texts[*chain, agent or 0, step] = Text(
+                        place, text, source, inner if step else ""
                     )
-    return sorted(texts.values(), key=lambda text: astuple(text.place))
+    return [texts[place] for place in sorted(texts)]
 
 
 def asking_units(
@@ -53,8 +55,11 @@ def asking_units(
 
 def _read(given: MeasuringSlice, text: Text) -> Text:
     """Without its wrapper and its layout."""
+    if given.measure.settings.get("raw"):
+        return text
     inner = (given.models and text.inner) or unwrapped(text.text, text.source)
-    if measurer_of(given.measure).finds_additions:
+    measurer = measurer_of(given.measure)
+    if measurer.finds_additions or measurer.reads_layout:
         return replace(text, text=inner)
     return replace(text, text=plain(inner), source=plain(text.source))
 

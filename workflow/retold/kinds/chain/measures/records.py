@@ -14,6 +14,8 @@ class Place(Struct, frozen=True):
     chain: int
     # The source is step 0.
     step: int
+    # In a population.
+    agent: int | None = None
 
 
 class Text(Struct, frozen=True):

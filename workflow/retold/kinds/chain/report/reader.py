@@ -1,4 +1,7 @@
-"""The reader's unit is a chain. To each step it adds where its coded propositions stand."""
+"""The reader's unit is a chain. To each step it adds where its coded propositions stand.
+
+In a population, its unit is one agent of a chain.
+"""
 
 import re
 from functools import lru_cache
@@ -12,7 +15,7 @@ from retold.report.lookups import cell_of, grouped, records
 from retold.report.reader import Json, Reader
 from retold.statistics.frames import Cell, stacked
 from retold.study.records import AMBIGUOUS, RESOLUTION_TAGS, Story
-from retold.tables.columns import OUTPUT, TableRow
+from retold.tables.columns import AGENT_OUTPUT, TableRow
 from retold.tables.files import in_parts
 
 CLOSE_WORDING = 80
@@ -54,7 +57,15 @@ class ChainReader(Reader):
 
     def replies(self) -> pd.DataFrame:
         steps = super().replies()
-        return steps.assign(unit=steps["chain"])
+        if steps["agent"].isna().all():
+            return steps.assign(unit=steps["chain"])
+        # Each agent is read by itself, step by step.
+        self.most_units = Reader.most_units
+        self.speakers = dict(zip(steps["key"], steps["speaker"], strict=True))
+        whose = (", " + steps["speaker"].astype("str")).where(steps["agent"].notna(), "")
+        steps = steps.assign(unit=steps["chain"].astype("str") + whose)
+        heard = steps["parents"].fillna("").where(steps["agent"].notna(), "")
+        return steps.assign(heard=heard).sort_values(["order", "agent"], kind="stable")
 
     def rows(self, held: pd.DataFrame) -> list[TableRow]:
         """Each with its `codes` and its `added` sentences."""
@@ -62,14 +73,14 @@ class ChainReader(Reader):
         def near(frame: pd.DataFrame) -> pd.DataFrame:
             return frame[frame["chain"].isin(held["chain"]) & frame["step"].isin(held["step"])]
 
-        wanted = [*OUTPUT, "coder", "proposition", "present", "resolution", "evidence"]
+        wanted = [*AGENT_OUTPUT, "coder", "proposition", "present", "resolution", "evidence"]
         codes = stacked(map(near, in_parts(self.run.tables, "codes", wanted)))
         sentences = near(self.run.tables["sentences"].dropna(subset="addition"))
-        coded, added = (grouped(records(it), *OUTPUT) for it in (codes, sentences))
+        coded, added = (grouped(records(it), *AGENT_OUTPUT) for it in (codes, sentences))
         self.found = {"coded": bool(coded), "additions": bool(added)}
         rows = super().rows(held)
         for row in rows:
-            place = tuple(row[name] for name in OUTPUT)
+            place = tuple(row[name] for name in AGENT_OUTPUT)
             row |= {"codes": coded.get(place, []), "added": added.get(place, [])}
         return rows
 
@@ -102,7 +113,8 @@ class ChainReader(Reader):
             elif code["present"] is not None:
                 lists["absent"].append(number)
         added = [[it["addition"], *locate(it["text"], turn["text"])] for it in row["added"]]
-        return turn | {"step": row["step"], "codes": by_coder, "added": added}
+        heard = [self.speakers[key] for key in (row.get("heard") or "").split()]
+        return turn | {"heard": heard, "step": row["step"], "codes": by_coder, "added": added}
 
     def contents(self) -> Json | None:
         if not (contents := super().contents()):

@@ -13,6 +13,7 @@ from retold.kinds.chain.coding.records import CodedBatch
 from retold.kinds.chain.columns import OBSERVED
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.measures.records import Measured
+from retold.kinds.chain.network.tables import agent_rows
 from retold.kinds.chain.people import with_counted_outputs
 from retold.kinds.chain.sheets.additions import read_checks
 from retold.kinds.chain.sheets.codes import read_sheet_codes
@@ -30,7 +31,7 @@ from retold.kinds.chain.tables.exclusions import missing_rows, uncoded_rows
 from retold.kinds.chain.tables.measures import measure_tables
 from retold.kinds.chain.traits import covariate_rows
 from retold.statistics.frames import split
-from retold.tables.columns import OUTPUT
+from retold.tables.columns import AGENT_OUTPUT
 from retold.tables.files import joined, typed
 from retold.tables.gathered import Gathered, TablePart, few_at_a_time
 
@@ -70,6 +71,7 @@ def observe(experiments: Mapping[str, ChainExperiment], gathered: Gathered) -> I
     yield from {
         "propositions": propositions,
         "covariates": pd.DataFrame(covariate_rows(study, experiments)),
+        "agents": pd.DataFrame(agent_rows(experiments)),
         "coders": coders_table(study, coders),
         "decisions": read_decisions(Path(), read, propositions),
         "addition_checks": read_checks(Path()),
@@ -90,8 +92,10 @@ def automatic_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.
 
 def _read_codes(path: Path, wanted: pd.DataFrame) -> pd.DataFrame:
     coded = read_json(path, CodedBatch)
-    outputs = typed(pd.DataFrame(coded.outputs), OUTPUT)
-    kept = pd.MultiIndex.from_frame(outputs).isin(pd.MultiIndex.from_frame(wanted[list(OUTPUT)]))
+    outputs = typed(pd.DataFrame(coded.outputs), AGENT_OUTPUT)
+    kept = pd.MultiIndex.from_frame(outputs).isin(
+        pd.MultiIndex.from_frame(wanted[list(AGENT_OUTPUT)])
+    )
     places = outputs.loc[outputs.index.repeat(coded.counts)].reset_index(drop=True)
     codes = places.join(pd.DataFrame(coded.codes))
     return typed(codes[kept.repeat(coded.counts)], OBSERVED["codes"])

@@ -11,11 +11,11 @@ from retold.kinds.chain.steps import output_of
 from retold.kinds.chain.tables.design import MATCHING
 from retold.study.records import AMBIGUOUS, RESOLUTION_TAGS, Study
 from retold.tables.catalogue import OBSERVED
-from retold.tables.columns import CELL, OUTPUT
+from retold.tables.columns import AGENT_OUTPUT, CELL, OUTPUT
 from retold.tables.files import joined, typed
 from retold.tables.gathered import Gathered, few_at_a_time
 
-PLACE = ["story", "chain", "step"]
+PLACE = ["story", "chain", "step", "agent"]
 
 
 def selection_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -26,7 +26,8 @@ def selection_codes(gathered: Gathered, responses: pd.DataFrame) -> Iterator[pd.
             if "selected" in r.details
             for p in gathered.study.stories[str(r.place["story"])].propositions
         ]
-        yield pd.DataFrame(rows, columns=[*OUTPUT, "proposition", "present"]).assign(coder=MATCHING)
+        columns = [*AGENT_OUTPUT, "proposition", "present"]
+        yield pd.DataFrame(rows, columns=columns).assign(coder=MATCHING)
 
 
 def recorded_rows(study: Study, responses: pd.DataFrame, kind: str) -> list[pd.DataFrame]:
@@ -35,12 +36,15 @@ def recorded_rows(study: Study, responses: pd.DataFrame, kind: str) -> list[pd.D
     for name, coder in study.recorded_coders.items():
         if not (rows := getattr(coder, kind)):
             continue
-        outputs = responses.loc[responses["model"] == coder.model, [*OUTPUT, "problem"]]
+        outputs = responses.loc[responses["model"] == coder.model, [*AGENT_OUTPUT, "problem"]]
         given = pd.DataFrame(msgspec.to_builtins(rows))
-        joined = given.merge(outputs.astype({"story": "str"}), how="left", on=PLACE)
+        given["agent"] = pd.array([getattr(it, "agent", None) for it in rows], dtype="Int64")
+        outputs = outputs.astype({"story": "str", "agent": "Int64"})
+        joined = given.merge(outputs, how="left", on=PLACE)
         if joined["experiment"].isna().any():
-            story, chain, step = joined.loc[joined["experiment"].isna(), PLACE].iloc[0]
-            cause = f"'{name}' coded {story}, chain {chain}, step {step}, which has no transcript."
+            story, chain, step, agent = joined.loc[joined["experiment"].isna(), PLACE].iloc[0]
+            where = f"chain {chain}, step {step}" + ("" if pd.isna(agent) else f", agent {agent}")
+            cause = f"'{name}' coded {story}, {where}, which has no transcript."
             raise RetoldError(Problem(cause, f"Check recorded_coders.{name} and its table."))
         # A refusal kept nothing, but it is no retelling. Codes of a blank transcript stand.
         joined = joined[~joined["problem"].isin([REFUSED, AFTER_REFUSAL])]
@@ -60,7 +64,8 @@ def codes_table(
     absent = ~codes["present"].fillna(True)
     codes["resolution"] = states.mask(absent, "absent").where(ambiguous & codes["present"].notna())
     codes["simulated"] = _is_simulated(codes, conditions)
-    return typed(codes, columns).sort_values(["coder", *OUTPUT], kind="stable", ignore_index=True)
+    order = ["coder", *AGENT_OUTPUT]
+    return typed(codes, columns).sort_values(order, kind="stable", ignore_index=True)
 
 
 def retention_table(

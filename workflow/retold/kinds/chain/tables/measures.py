@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from retold.kinds.chain.measure_columns import MEASURES_OBSERVED
 from retold.kinds.chain.measures.records import Measured
-from retold.tables.columns import CELL, OUTPUT
+from retold.tables.columns import AGENT_OUTPUT, CELL
 from retold.tables.files import typed
 
 
@@ -28,6 +28,6 @@ def measure_tables(
     for name, rows, key in (("measures", values, "measure"), ("sentences", sentences, "sentence")):
         columns = MEASURES_OBSERVED[name]
         table = typed(pd.DataFrame(rows, columns=list(columns)), columns)
-        table = table.drop_duplicates([*OUTPUT, key])
-        tables[name] = table.sort_values([*OUTPUT, key], ignore_index=True)
+        table = table.drop_duplicates([*AGENT_OUTPUT, key])
+        tables[name] = table.sort_values([*AGENT_OUTPUT, key], ignore_index=True)
     return tables

@@ -15,7 +15,7 @@ from retold.kinds.chain.design import ChainExperiment
 from retold.statistics.conclusions import two_sided_conclusions
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
-from retold.tables.columns import OUTPUT, TableRow
+from retold.tables.columns import AGENT_OUTPUT, TableRow
 from retold.tables.files import in_parts
 
 
@@ -50,7 +50,7 @@ def measure_frames(
 
 def cut_replies(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """The replies that the length cap cut. They matter only where something is measured."""
-    columns = [*OUTPUT, "status", "text"]
+    columns = [*AGENT_OUTPUT, "status", "text"]
     parts = in_parts(tables, "responses", columns) if len(tables["measures"]) else ()
     return stacked(it[it["status"] == "truncated"] for it in parts).reindex(columns=columns)
 

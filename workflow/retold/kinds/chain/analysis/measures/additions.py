@@ -8,9 +8,9 @@ import pandas as pd
 from retold.statistics.estimate import generator
 from retold.statistics.frames import Cell, split
 from retold.statistics.plan import AnalysisPlan
-from retold.tables.columns import CELL, OUTPUT, TableRow
+from retold.tables.columns import AGENT_OUTPUT, CELL, TableRow
 
-CHAIN = [*CELL, "story", "chain"]
+CHAIN = [*CELL, "story", "chain", "agent"]
 # Of the sentences that the finder flagged, and of the others, people check this many, or all.
 ENOUGH_CHECKED = 30
 GOOD_ENOUGH = 0.8
@@ -19,8 +19,8 @@ GOOD_ENOUGH = 0.8
 def with_answers(sentences: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
     """`added` is the share of the people who saw a sentence that found it unsupported."""
     # Not by its number, which changes when a wrapper before it is no longer counted.
-    keys = [*OUTPUT, "text"]
-    answers = checks.astype({"added": float}).groupby(keys, observed=True)["added"].mean()
+    keys = [*AGENT_OUTPUT, "text"]
+    answers = checks.astype({"added": float}).groupby(keys, dropna=False)["added"].mean()
     return sentences.merge(answers.reset_index(), how="left", on=keys)
 
 
@@ -65,10 +65,11 @@ def unchecked_cells(sentences: pd.DataFrame, accuracy: list[TableRow]) -> frozen
 
 
 def additions_table(sentences: pd.DataFrame, unchecked: frozenset[Cell]) -> pd.DataFrame:
-    ends = sentences.groupby(CHAIN, observed=True)["step"].transform("max")
+    ends = sentences.groupby(CHAIN, dropna=False)["step"].transform("max")
     table = (
         sentences.assign(end=ends)
-        .groupby([*CHAIN, "addition"], observed=True)
+        .dropna(subset="addition")
+        .groupby([*CHAIN, "addition"], dropna=False)
         .agg(
             text=("text", "first"),
             score=("score", "first"),

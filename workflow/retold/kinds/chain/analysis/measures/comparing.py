@@ -137,7 +137,8 @@ def _qualified(
     lost, chains = (sum(it) for it in zip(*((it.lost, len(it.value)) for it in found), strict=True))
     if not lost:
         return result
-    note = f"{lost:,} of {chains:,} chains lack a value that this needs."
+    who = "agents" if courses[0].has_agents else "chains"
+    note = f"{lost:,} of {chains:,} {who} lack a value that this needs."
     cut = any(len(it.cut) for it in courses)
     if cut and not isnan(courses[0].cap):
         note += " A reply that the length cap cut is counted at the cap."

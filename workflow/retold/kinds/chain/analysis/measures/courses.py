@@ -16,7 +16,8 @@ EFFECT = "effect"
 
 @dataclass(frozen=True)
 class Course:
-    # A row for each chain, indexed by CHAIN, and a column for each step.
+    # A row for each chain, indexed by CHAIN, and a column for each step. A population has a row
+    # for each agent, so that every lost reply is allowed for before they are averaged.
     values: pd.DataFrame
     # The least and the most that a value can be.
     limits: tuple[float, float] = (-inf, inf)
@@ -33,7 +34,12 @@ class Course:
     ) -> Self:
         plain = rows.astype({"story": "str", "chain": int, "step": int, column: float})
         plain["family"] = [families.get(story, story) for story in plain["story"]]
-        return cls(plain.pivot(index=CHAIN, columns="step", values=column), **traits)
+        index = [*CHAIN, "agent"] if "agent" in plain and plain["agent"].notna().any() else CHAIN
+        return cls(plain.pivot(index=index, columns="step", values=column), **traits)
+
+    @property
+    def has_agents(self) -> bool:
+        return "agent" in self.values.index.names
 
     @property
     def last_step(self) -> int:
@@ -50,8 +56,9 @@ class Course:
         return (high - low) / 1000 if high - low < inf else 0
 
     def at(self, *steps: int) -> pd.DataFrame:
-        """The chains that have a value at each of these steps."""
-        return self.values.reindex(columns=list(steps)).dropna()
+        """The chains that have a value at each of these steps. A population has its mean."""
+        values = self.values.reindex(columns=list(steps)).dropna()
+        return values.groupby(CHAIN).mean() if self.has_agents else values
 
 
 def contrast_courses(

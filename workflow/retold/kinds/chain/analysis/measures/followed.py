@@ -42,13 +42,18 @@ class Followed:
         measure, families = self.design.measures[name], self.design.families
         measurer, cut = measurer_of(measure), self._rows(self.cut, condition)
         rows = self._rows(self.measures[self.measures["measure"] == name], condition)
+        if network := self.design.network_of(condition):
+            # One that reads nobody is a source, and no agent that was lost.
+            sources = [number for number, own in enumerate(network.reads, 1) if not own]
+            rows, cut = (it[~it["agent"].isin(sources)] for it in (rows, cut))
         # A chain has its row, and the experiment's steps their columns, even if it was cut at once.
-        ends = Course.of(cut.assign(value=cut["step"]), "value", families).values.max(axis=1)
+        ends = Course.of(cut.assign(value=cut["step"]), "value", families).values.min(axis=1)
         values = Course.of(rows, "value", families).values
         cap = nan
         if len(ends):
             steps = range(self.design.steps + 1)
-            values = values.reindex(index=values.index.union(ends.index), columns=steps)
+            index = values.index.union(ends.index) if len(values) else ends.index
+            values = values.reindex(index=index, columns=steps)
         if len(ends) and measurer.is_length:
             # Reasoning can use up the cap, so a cut text may be shorter than a whole one.
             lengths = [measurer.value(measure, it, "") or 0 for it in cut["text"].fillna("")]

@@ -54,7 +54,9 @@ def at_the_cap(course: Course) -> pd.DataFrame:
     if isnan(course.cap) or course.cut.empty:
         return course.values
     ended = course.cut.reindex(course.values.index).to_numpy(dtype=float)
-    return course.values.mask(course.values.columns.to_numpy() >= ended[:, None], course.cap)
+    later = course.values.columns.to_numpy() >= ended[:, None]
+    # An agent may speak again after a reply that was cut.
+    return course.values.mask(later & course.values.isna(), course.cap)
 
 
 def _reduced(values: pd.DataFrame, first: int | None, last: int, averaged: bool) -> pd.Series:

@@ -136,7 +136,7 @@ VIEWS.chains = ({ data, turnParts, redraw }) => {
   function stepColumn(step, before) {
     const codes = codesOf(step);
     const text = highlighted(step.text ?? "", codes?.kept ?? [], step.added);
-    const column = columnFor(`Step ${step.step}`, ...turnParts(step, { text }));
+    const column = columnFor(`Step ${step.step}`, note(step.heard && `Read ${step.heard.join(", ")}.`), ...turnParts(step, { text }));
     if (!codes) {
       if (story.propositions.length) column.append(note("Not coded."));
       return column;
@@ -174,7 +174,7 @@ VIEWS.chains = ({ data, turnParts, redraw }) => {
     const listed = story.kept.length ? propositionList(`Propositions: ${story.kept.length}`, story.kept, false) : "";
     legend.replaceChildren(...story.tags.map(legendButton));
     row.replaceChildren(
-      columnFor("Original", highlighted(story.text, story.kept), listed),
+      columnFor("Original", story.text ? highlighted(story.text, story.kept) : note("There was no story."), listed),
       ...chain.turns.map((step, index) => stepColumn(step, keptAt(index - 1))),
     );
     return [row];

@@ -1,0 +1,1 @@
+"""Chains on a network: each chain is a population, whose agents read their neighbours."""
