@@ -32,6 +32,7 @@ MEASURES = {
     "sentiment": "retold.kinds.chain.measures.sentiment:Sentiment",
     "similarity": "retold.kinds.chain.measures.similarity:Similarity",
     "convergence": "retold.kinds.chain.measures.convergence:Convergence",
+    "word_overlap": "retold.kinds.chain.network.overlap:WordOverlap",
     "meaning": "retold.kinds.chain.measures.meaning:Meaning",
     "additions": "retold.kinds.chain.measures.additions:Additions",
     "word_list": "retold.kinds.chain.measures.word_list:WordList",

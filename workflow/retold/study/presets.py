@@ -12,6 +12,7 @@ PRESETS = {
     "simulated": "simulated.yaml",
     "survey": "survey.yaml",
     "authorship": "authorship.yaml",
+    "network": "network.yaml",
     "long": "long.yaml",
 }
 SNAKEFILE = """\
