@@ -1,0 +1,1 @@
+"""Repeated games: against a partner, or in random pairs within a population."""
