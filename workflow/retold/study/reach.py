@@ -16,6 +16,8 @@ from retold.study.seeds import shares_one_seed
 
 # A p-value this small passes any adjustment, so it is not worked out exactly.
 NEGLIGIBLE = 1e-6
+# The factors whose levels are cells.
+CROSSED = ("model", "prompt", "persona")
 COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
 
 
@@ -38,6 +40,57 @@ class Units:
     against: float = 0
     # Whether all start from the same prompt, and so differ only by the luck of the draw.
     repeated: bool = True
+    # Groups (see `Value`) whose units differ even where the cell's own model always replies alike.
+    varied: tuple[str, ...] = ()
+    # The groups that count, if not all do.
+    groups: tuple[str, ...] = ()
+    # To compare two sides in place of testing `against`: `model`, `prompt`, `persona`, or the
+    # kind's word for its groups; and each side's levels.
+    factor: str = ""
+    focal: tuple[str, ...] = ()
+    reference: tuple[str, ...] = ()
+    # What `Value.baseline` is, if each unit is tested against its own.
+    baseline: str = ""
+    # What a value counts, such as "points", if it is no share.
+    counts: str = ""
+    # Whether a unit is expected to end wholly one way or the other, for simulating power.
+    all_or_nothing: bool = False
+
+
+class Value(NamedTuple):
+    """One unit's value, where a bare number does not say enough."""
+
+    mean: float | None
+    # The least and the greatest that `mean - baseline` could be, given the replies that it lacks.
+    least: float
+    most: float
+    # Its fixed group within the cell, such as a game's partner. Groups are weighed alike.
+    group: str = ""
+    baseline: float | None = 0
+    # How many replies the mean is over.
+    replies: int = 1
+
+
+def cells_compared(design: Experiment, units: Units, cell: Condition) -> list[list[Condition]]:
+    """The cells on each side of the test whose result stands under `cell`; none if it has none.
+
+    A comparison of cells stands under its first focal one, and holds the other factors fixed.
+    """
+    if units.factor not in CROSSED:
+        return [[cell]] * (2 if units.factor else 1)
+    if getattr(cell, units.factor) != units.focal[0]:
+        return []
+    fixed = [it for it in (*CROSSED, "temperature") if it != units.factor]
+
+    def alike(other: Condition) -> bool:
+        # Recorded replies have no prompt, and are set beside every condition of another model.
+        apart = units.factor == "model" and not (cell.prompt and other.prompt)
+        return apart or all(getattr(other, it) == getattr(cell, it) for it in fixed)
+
+    return [
+        [it for it in design.cells() if getattr(it, units.factor) in side and alike(it)]
+        for side in (units.focal, units.reference)
+    ]
 
 
 class PlannedTest(NamedTuple):
@@ -67,13 +120,17 @@ def planned_tests(name: str, study: Study) -> list[PlannedTest]:
         return list(own(name, design, study))
     tests = []
     for contrast in design.tests():
-        for cell, cells, sampled in places_of(name, study):
-            test, units = PlannedTest(contrast, cell.model), units_of(design, contrast)
+        units = units_of(design, contrast)
+        for cell, cells, sampled in places_of(name, study, units.factor if units else ""):
+            test = PlannedTest(contrast, cell.model)
+            if units and not cells_compared(design, units, cell):
+                continue
             # A recorded table has as many units as it has.
             if units and not study.models[cell.relay[0]].recorded:
                 copies = units.repeated and gives_copies(cell, study)
                 largest = max(units.high - units.against, units.against - units.low)
-                least_p = least_p_of_t(largest * units.count * cells / units.step, units.count - 1)
+                df = (units.count - 1) * (2 if units.factor else 1)
+                least_p = least_p_of_t(largest * units.count * cells / units.step, df)
                 size, fix = f"{units.count} {units.name}", f"Add {units.name}."
                 # With one observation in a cell, sampled wordings are the units.
                 if not (sampled and (copies or units.count == 1)):
@@ -94,10 +151,13 @@ def gives_copies(cell: Condition, study: Study) -> bool:
     return all(is_fixed(study.models[name]) for name in cell.relay)
 
 
-def places_of(name: str, study: Study) -> list[tuple[Condition, int, bool]]:
-    """Where each contrast is tested: a cell, how many are pooled with it, and if as a sample."""
+def places_of(name: str, study: Study, compared: str = "") -> list[tuple[Condition, int, bool]]:
+    """Where each contrast is tested: a cell, how many are pooled with it, and if as a sample.
+
+    A contrast is not pooled over the factor that it has `compared`.
+    """
     design = study.experiments[name]
-    pools = pools_of(name, design, study.analysis)
+    pools = [it for it in pools_of(name, design, study.analysis) if compared not in it.levels]
     alone = (cell for cell in design.cells() if not any(cell in pool.cells for pool in pools))
     return [
         *((pool.cells[0], len(pool.cells), max(pool.levels.values()) >= SAMPLE) for pool in pools),
