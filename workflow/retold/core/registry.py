@@ -12,6 +12,7 @@ KINDS = {
     "selection": "retold.kinds.chain.selection.design:SelectionExperiment",
     "judge": "retold.kinds.judge.design:JudgeExperiment",
     "survey": "retold.kinds.survey.design:SurveyExperiment",
+    "game": "retold.kinds.game.design:Game",
 }
 BACKENDS = {
     "local": "retold.backends.local:LocalBackend",
