@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from math import hypot
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from msgspec.structs import replace
@@ -41,11 +42,14 @@ def held_to_plan(
 ) -> dict[str, pd.DataFrame]:
     """`effects` with the rule applied, and the planned results as `registered`."""
     present, registered = _tests_of(effects), []
-    looks = list(_earlier_looks(observed, plan, directory))
-    made = int(observed["decisions"]["present"].count()) if "decisions" in observed else 0
-    for place, rows in present.items():
-        earlier = ((deciding(look.get(place, [])), count) for look, count in looks)
-        registered += apply_plan(rows, made, earlier, plan.analysis)
+    coded = {name: it for name, it in plan.experiments.items() if it.needs_coding()}
+    for stage, designs in by_stage(coded, "top_ups").items():
+        looks = list(_earlier_looks(stage, observed, replace(plan, experiments=designs), directory))
+        made = stage.decisions_made(observed)
+        for place, rows in present.items():
+            if place[0] in designs:
+                earlier = ((deciding(look.get(place, [])), count) for look, count in looks)
+                registered += apply_plan(rows, made, earlier, plan.analysis)
     return tables_of(present, registered)
 
 
@@ -107,16 +111,12 @@ def _lacking(row: TableRow, made: int, analysis: Analysis) -> str:
 
 
 def _earlier_looks(
-    observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan, directory: Path
+    stage: Any, observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan, directory: Path
 ) -> Iterator[tuple[dict[Place, list[TableRow]], int]]:
-    """The effects before each top-up, and how many decisions there were."""
+    """The effects before each top-up, and how many decisions there were, by a kind's `top_ups`."""
     analysis = plan.analysis
     methods = [m for m in analysis.methods if m not in MIXED_MODELS or m == analysis.primary_method]
     quick = replace(analysis, methods=tuple(methods))
-    for stage, designs in by_stage(plan.experiments, "top_ups").items():
-        if not (coded := {name: it for name, it in designs.items() if it.needs_coding()}):
-            continue
-        own = replace(plan, experiments=coded, analysis=quick)
-        for tables in stage.earlier_tables(observed, directory, analysis.primary_coder):
-            made = int(tables["decisions"]["present"].count())
-            yield _tests_of(analyse(tables, own)["effects"]), made
+    for tables in stage.earlier_tables(observed, directory, analysis.primary_coder):
+        effects = analyse(tables, replace(plan, analysis=quick))["effects"]
+        yield _tests_of(effects), stage.decisions_made(tables)

@@ -67,6 +67,7 @@ def complete(study: Study, materials: Materials) -> Study:
         recorded_coders={
             name: _recorded_coder(name, entry, materials)
             for name, entry in data.get("recorded_coders", {}).items()
+            if entry["model"] not in materials.answers_coded
         },
     )
 
@@ -233,6 +234,8 @@ def _recorded_coder(name: str, entry: dict[str, Any], materials: Materials) -> R
     at = ("recorded_coders", name)
     if name in RESERVED_CODERS:
         materials.config.complain(at, f"'{name}' is one of retold's own coders.", "Rename it.")
+    if "column" in entry:
+        materials.config.complain(at, "`column` is for a survey's codes.", "Remove it.")
     if ("codes" in entry) == ("counts" in entry):
         cause = f"The coder '{name}' needs either `codes` or `counts`."
         materials.config.complain(at, cause, "Give the path of one table.")

@@ -33,6 +33,10 @@ def earlier_tables(
             yield {**observed, "codes": codes, "decisions": decisions_table(stage, *texts)}
 
 
+def decisions_made(observed: Mapping[str, pd.DataFrame]) -> int:
+    return int(observed["decisions"]["present"].count()) if "decisions" in observed else 0
+
+
 def before_each_top_up(folder: Folder) -> list[Folder]:
     """People's codes of their first sample, then of the first two, and so on, short of all.
 
