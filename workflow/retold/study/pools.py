@@ -24,7 +24,7 @@ def pools_of(name: str, design: Experiment, analysis: Analysis) -> list[Pool]:
     cells = [cell for cell in design.cells() if cell.prompt]
     counts = {
         factor: len({getattr(cell, factor) for cell in cells})
-        for factor in ("prompt", "temperature", "persona")
+        for factor in ("prompt", "temperature", "persona", "network")
     }
     by_default = ("prompt",) if analysis.pools_by_default and counts["prompt"] >= SAMPLE else ()
     pooled = {it: counts[it] for it in counts if it in analysis.pool.get(name, by_default)}
@@ -39,7 +39,7 @@ def pools_of(name: str, design: Experiment, analysis: Analysis) -> list[Pool]:
 def cell_level(cell: Condition, factor: str) -> str:
     if factor == "temperature":
         return f"temperature {cell.temperature:g}"
-    return cell.prompt if factor == "prompt" else f"persona {cell.persona}"
+    return cell.prompt if factor == "prompt" else f"{factor} {getattr(cell, factor)}"
 
 
 def places_tested(name: str, design: Experiment, analysis: Analysis) -> int:
