@@ -8,10 +8,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from retold.kinds.survey.calls import item_prompt, task_for
+from retold.kinds.survey import sheets
+from retold.kinds.survey.calls import item_prompt
 from retold.kinds.survey.design import AnswerKind, SurveyExperiment, Wording
 from retold.kinds.survey.recorded import cell_value, read_recorded
-from retold.kinds.survey.sheets import read_wordings
+from retold.kinds.survey.tasks import task_for
 from retold.study.load import load_study
 from support.office import lines_of, refusal, write, write_workbook
 from support.surveys import items, survey, tables_of, write_rows
@@ -28,8 +29,16 @@ def cases(folder):
     return [json.loads(line) for line in lines]
 
 
+def read_wordings(path, labels):
+    return sheets.read_wordings(path, AnswerKind("choice", tuple(labels)) if labels else NUMBER)
+
+
+def recorded(path, kind, wording=VAN, **declared):
+    return read_recorded(path, SurveyExperiment((wording,), (), 1, kind), declared).answers
+
+
 def values(path, kind=NUMBER, wording=VAN, **declared):
-    answers = read_recorded(path, [wording], kind, declared)
+    answers = recorded(path, kind, wording, **declared)
     found = [cell_value(it.text, kind, declared.get("missing")) for it in answers]
     return [None if isinstance(it, str) else it for it in found]
 
@@ -253,7 +262,7 @@ def test_na_is_an_option_except_where_r_pads_a_row_with_it(tmp_path):
     assert "taken for a missing value" in str(refusal(read_wordings, tmp_path / "a.csv", "ABC"))
     path, kind = column(tmp_path, "NA"), AnswerKind("choice", ("EU", "NA"))
     assert "`missing: [NA]`" in str(refusal(values, path, kind))
-    assert read_recorded(path, [VAN], kind, {"missing": []})[0].text == "NA"
+    assert recorded(path, kind, missing=[])[0].text == "NA"
 
 
 def test_the_cases_of_items_and_answers(tmp_path):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from retold.calls.store import Store
-from retold.kinds.survey.calls import item_prompt, task_for
+from retold.kinds.survey.calls import item_prompt
+from retold.kinds.survey.tasks import task_for
 from retold.paths import JOURNAL, LOCK, PREREGISTRATION, RESPONSES
 from retold.workflow.admission import admit
 

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from retold import __version__
-from retold.migrations.sheets import without_participants
+from retold.migrations.sheets import without_keys_or_scales, without_participants
 from retold.paths import SCORES
 from retold.registration.records import EarlierResult
 from retold.study.records import Study
@@ -66,7 +66,7 @@ def with_rules_of(earlier: Study, study: Study, config: Mapping[str, Any]) -> St
     analysis = replace(study.analysis, **unset)
     methods = tuple(dict.fromkeys((*analysis.methods, analysis.primary_method)))
     study = replace(study, analysis=replace(analysis, methods=methods))
-    return without_participants(study, earlier)
+    return without_keys_or_scales(without_participants(study, earlier), earlier)
 
 
 def locked_coder(

@@ -42,6 +42,22 @@ def without_participants(study: Study, registered: Study) -> Study:
     return replace(study, experiments=experiments, models=models)
 
 
+def without_keys_or_scales(study: Study, registered: Study) -> Study:
+    """A survey's sheet may have had such columns when no release read them. While its items and
+    contrasts are otherwise as they were registered, they stay unread."""
+
+    def as_registered(now: Any, before: Any) -> Any:
+        if type(now) is not type(before) or not hasattr(now, "wordings"):
+            return now
+        bare = tuple(replace(it, key="", scale="", reversed=False) for it in now.wordings)
+        is_same = (bare, now.contrasts) == (before.wordings, before.contrasts)
+        return replace(now, wordings=bare) if is_same else now
+
+    known = registered.experiments
+    experiments = {n: as_registered(it, known.get(n)) for n, it in study.experiments.items()}
+    return replace(study, experiments=experiments)
+
+
 def _unnamed(rows: Any) -> Any:
     if isinstance(rows, dict):
         return {key: _unnamed(it) for key, it in rows.items() if key != "participant"}

@@ -1,4 +1,4 @@
-"""The extra header rows that survey tools put under a table's header."""
+"""What survey tools add to a table: further header rows, and rows that are no participant's."""
 
 import re
 
@@ -14,6 +14,13 @@ LABELS = {
     ("V1", "ResponseID"),
 }
 SURVEYMONKEY = "Open-Ended Response"
+# In the column Status: Qualtrics' previews, tests and spam, and the submissions that Prolific's
+# participants withdrew or never finished, or that the researcher rejected.
+NO_PARTICIPANT = re.compile(
+    r"survey (?:preview|test)|.*\bspam|returned|rejected|timed.out|screened.out", re.IGNORECASE
+)
+# Qualtrics' numeric export has these for the same.
+NO_PARTICIPANT_CODES = {"1", "2", "8", "9", "12", "17", "40", "48"}
 
 
 def extra_header_rows(header: list[str], following: Lines) -> int:
@@ -23,3 +30,8 @@ def extra_header_rows(header: list[str], following: Lines) -> int:
             return count
     labels = following[0][1] if following else []
     return int(SURVEYMONKEY in labels or not LABELS.isdisjoint(zip(header, labels, strict=False)))
+
+
+def is_no_participant(status: str, header: list[str]) -> bool:
+    is_code = status in NO_PARTICIPANT_CODES and "ResponseId" in header
+    return is_code or bool(NO_PARTICIPANT.fullmatch(status))

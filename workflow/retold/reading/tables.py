@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -56,13 +57,7 @@ def read_table(
     In the columns `as_shown`, a workbook's cell is what Excel shows: 10%, and not 0.1.
     """
     columns = Columns(required, optional, aliases)
-    content = read_bytes(path, max_bytes)
-    numbers: Numbers = {}
-    separator = ""
-    if content.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
-        header, lines, numbers = _from_workbook(path, columns, max_bytes, as_shown)
-    else:
-        header, lines, separator = _from_text(clean(decode(content, path)), path, columns)
+    header, lines, numbers, separator = read_grid(path, columns, max_bytes, as_shown)
     places = _places(header)
     first = header.names.index(next(name for name in header.names if name in columns.wanted))
     gaps = {name: at + 1 for name, at in places.items() if not any(header.names[at + 1 : at + 2])}
@@ -83,6 +78,23 @@ def read_table(
     for loser, winner in columns.passed_over(header, () if AS_RELEASED.get() else rivals).items():
         _check_alike(rows, header, loser, winner, path)
     return rows
+
+
+class Grid(NamedTuple):
+    header: Header
+    # All that follow the header.
+    lines: Lines
+    numbers: Numbers
+    separator: str
+
+
+def read_grid(path: Path, columns: Columns, max_bytes: int, as_shown: Collection[str]) -> Grid:
+    """The cells by their places, for a table whose columns are not all known beforehand."""
+    content = read_bytes(path, max_bytes)
+    if content.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
+        return Grid(*_from_workbook(path, columns, max_bytes, as_shown), "")
+    header, lines, separator = _from_text(clean(decode(content, path)), path, columns)
+    return Grid(header, lines, {}, separator)
 
 
 def _check_alike(rows: list[InputRow], header: Header, loser: int, winner: int, path: Path) -> None:

@@ -41,7 +41,7 @@ def resolve_model(
     if materials.is_recorded(name) and "transcripts" not in entry and not counted:
         fix = "Add `transcripts`. If only counts are known, give those under `recorded_coders`."
         materials.config.complain(("models", name), f"'{name}' has no transcripts.", fix)
-    for key in ("missing", "decimal"):
+    for key in ("missing", "decimal", "recode", "blanks"):
         if key in entry and name not in materials.replayed:
             cause = f"`{key}` is for a survey's answers, and does nothing for '{name}'."
             materials.config.complain(("models", name, key), cause, "Remove it.")

@@ -11,11 +11,14 @@ import pyarrow.parquet
 
 from retold.errors import Problem, RetoldError
 from retold.tables.catalogue import ESTIMATED, OBSERVED
-from retold.tables.columns import Column
+from retold.tables.columns import Column, WithFactors
 
 
 def typed(frame: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
     """Exactly these columns and types, with sorted categories, however the rows were made."""
+    if isinstance(columns, WithFactors):
+        factors = (str(it) for it in frame if it not in columns)
+        columns = {**columns, **dict.fromkeys(factors, Column("category", "A factor's level"))}
     frame = frame.reindex(columns=list(columns)).reset_index(drop=True)
     return pd.DataFrame(
         {

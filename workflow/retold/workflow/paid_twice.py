@@ -34,7 +34,7 @@ from retold.workflow.slicing import called_models
 LAST_RUN = RUN_STATE / "last-run.json"
 # The keys of a config that choose a text, or that no call depends on.
 NOT_SETTINGS = {"stories", "items", "questions", "question", "prompts", "prompt", "personas"}
-NOT_SETTINGS |= {"measures", "contrasts", "hypotheses"}
+NOT_SETTINGS |= {"measures", "contrasts", "hypotheses", "then", "respondents"}
 SHOWN = 6
 KEEP = "To keep them, add --keep-replies to `retold run` once."
 UNDO = "To keep them, undo the change."

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from retold.calls.records import Call, Reply, ReplySource, StoredCall
+from retold.calls.replies import token_limit
 from retold.calls.store import FORMAT
 from retold.collecting.batches import plan_batches, units_of
 from retold.collecting.rows import Response
@@ -28,5 +29,7 @@ def stand_in_for(call: Call, high: bool = False) -> StoredCall:
     if text is None:
         # The key makes each stand-in distinct, as real replies would be for the coder.
         text = call.key.ljust(tokens * 4, ".")
+    elif limit := token_limit(call.request):
+        text = text[: limit * 4]
     reply = Reply("ok", text)
     return StoredCall(FORMAT, call.key, call.identity, call.request, reply, {}, None, "", 0)

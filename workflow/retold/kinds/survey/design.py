@@ -33,6 +33,13 @@ class Wording(Struct, frozen=True, omit_defaults=True):
     key: str = ""
     scale: str = ""
     reversed: bool = False
+    # Each other column that a later turn names in braces, with its cell.
+    fills: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_version(self) -> bool:
+        """Whether the sheet names versions at all."""
+        return self.version != ONLY_VERSION
 
     def level(self, factor: str) -> str:
         return dict(self.levels).get(factor, self.version)
@@ -60,6 +67,11 @@ class AnswerKind(Struct, frozen=True):
         """The value that an item's options, key and scale belong to: the first."""
         return self.parts[0] if self.parts else self
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The labels of an item's options."""
+        return self.main.labels if self.main.form == "choice" else ()
+
 
 class FollowUp(Struct, frozen=True):
     """A later turn of each item's conversation."""
@@ -84,6 +96,8 @@ class RecordedAnswer(Struct, frozen=True, array_like=True):
     # Who gave it, if the table says.
     participant: str = ""
     turn: str = FIRST
+    # Blank for a lone value, and for a whole reply that holds several.
+    measure: str = ""
 
 
 class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field="kind"):
@@ -102,6 +116,8 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     then: tuple[FollowUp, ...] = ()
     respondents: tuple[Respondent, ...] = ()
     conversation: Literal["each", "one"] = "each"
+    # How many rows of a recorded model's table were previews, spam or withdrawn.
+    left_out: dict[str, int] = {}
 
     @property
     def turns(self) -> dict[str, AnswerKind]:
@@ -112,6 +128,14 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     def askings(self) -> int:
         """How often a model is asked each wording, in each condition."""
         return self.repeats * max(1, len(self.respondents))
+
+    @property
+    def scales(self) -> dict[str, list[str]]:
+        """The items of each scale that has a score. Choices have none."""
+        scales: dict[str, list[str]] = {}
+        for scale, item in dict.fromkeys((it.scale, it.item) for it in self.wordings if it.scale):
+            scales.setdefault(scale, []).append(item)
+        return scales if self.answer.main.form in ("rating", "number") else {}
 
     def answer_of(self, turn: str = FIRST, measure: str = "") -> AnswerKind:
         return self.turns[turn].measures[measure]
@@ -165,7 +189,7 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
 
     def labels_of(self, wording: Wording) -> tuple[str, ...]:
         """An item may have fewer options than the longest."""
-        return self.answer.main.labels[: len(wording.options) or None]
+        return self.answer.choices[: len(wording.options) or None]
 
     def lists_options(self, wording: Wording) -> bool:
         """Whether retold lays out the item's options. If not, they are part of its text."""
