@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from retold.paths import BUNDLE
+from support.warm_start import warmed
 
 
 def blocks(page, language):
@@ -23,7 +24,7 @@ def shell(script, folder, **environment):
     done = subprocess.run(
         ["bash", "-ec", script],
         cwd=folder,
-        env=os.environ | {"PATH": path} | environment,
+        env=warmed(os.environ | {"PATH": path} | environment),
         capture_output=True,
         text=True,
     )

@@ -53,7 +53,7 @@ def test_twenty_kills_lose_no_reply_and_repeat_only_calls_in_flight(provider, tm
     )
     stored, lost = {}, 0
     for kill in range(20):
-        process = study.start("run", "collect", start_new_session=True)
+        process = study.start("run", "collect", warm=True, process_group=0)
         if kill % 4:
             goal = len(provider.requests) + rng.randint(1, 30)
             wait_for(lambda goal=goal: len(provider.requests) >= goal)

@@ -17,7 +17,9 @@ import sys
 import threading
 import traceback
 import warnings
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 # Only libraries that retold does not configure before it imports them.
 LIBRARIES = """
@@ -28,6 +30,16 @@ LIBRARIES = """
     snakemake.workflow statsmodels.api statsmodels.formula.api
     boto3 chardet docutils.core json_repair rapidfuzz requests smart_open snowballstemmer
 """
+WORKFLOW = Path(__file__).parents[3] / "workflow"
+# These run at once, or bring in a library that is not in that list.
+LEFT_OUT = ("__main__", ".backends.local.", ".text.networks", ".text.packed_layers", ".app")
+
+
+def own_modules():
+    for file in sorted(WORKFLOW.glob("retold/**/*.py")):
+        name = ".".join(file.relative_to(WORKFLOW).with_suffix("").parts).removesuffix(".__init__")
+        if not any(part in name for part in LEFT_OUT):
+            yield name
 
 
 def serve(address):
@@ -35,7 +47,7 @@ def serve(address):
         server.bind(address)
         server.listen(100)
         print("Listening", flush=True)
-        for name in LIBRARIES.split():
+        for name in [*LIBRARIES.split(), *own_modules()]:
             import_module(name)
         gc.freeze()
         # The other threads are those of pyarrow's and polars' allocators, and hold no work.
@@ -46,24 +58,35 @@ def serve(address):
             with server.accept()[0] as client:
                 if not os.fork():
                     server.close()
-                    attend(client)
+                    # The command may be killed at any point.
+                    with suppress(OSError, ValueError):
+                        attend(client)
+                    os._exit(0)
 
 
 def attend(client):
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     streams = socket.recv_fds(client, 1, 3)[1]
-    request = json.loads(client.makefile().readline())
+    *request, group = json.loads(client.makefile().readline())
     if not (child := os.fork()):
+        # So a signal to the command's group of processes reaches this one.
+        with suppress(PermissionError):
+            os.setpgid(0, group)
+        if select.select([client], [], [], 0)[0]:
+            return
         client.close()
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
             os.close(stream)
         os._exit(run(*request))
     client.sendall(bytes([os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) % 256]))
-    os._exit(0)
 
 
 def run(arguments, folder, path, environment):
+    # Some tests run a changed copy of retold.
+    if any(Path(it, "retold").is_dir() for it in path if Path(it) != WORKFLOW):
+        for name in [name for name in sys.modules if name.split(".")[0] == "retold"]:
+            del sys.modules[name]
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
