@@ -1,16 +1,13 @@
 """The docs are run, or checked against what they describe."""
 
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from retold.api import TABLE_NAMES
 from retold.paths import BUNDLE
 from support.cli_reference import cli_reference
+from support.manual import blocks, shell
 
 PAGES = [
     *sorted(BUNDLE.glob("*.md")),
@@ -20,15 +17,9 @@ PAGES = [
 
 
 def test_the_preregistration_walk_through_runs(tmp_path):
-    page = (BUNDLE / "docs/preregistration.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = "".join(blocks("docs/preregistration.md", "sh"))
     # With no R to be found, the same commands run in half the time.
-    environment = os.environ | {"PATH": path, "R_HOME": str(tmp_path / "no R")}
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    printed = shell(script, tmp_path, R_HOME=str(tmp_path / "no R"))
     for said in (
         "kept as pilot data",
         "after data existed",
@@ -36,7 +27,7 @@ def test_the_preregistration_walk_through_runs(tmp_path):
         "Verified",
         "The replication",
     ):
-        assert said in done.stdout
+        assert said in printed
 
 
 def test_the_command_reference_is_current():
