@@ -1,4 +1,4 @@
-# One experiment on your own story. config/README.md describes every key.
+# One experiment on your own stories. config/README.md describes every key.
 # After any change, run `retold check`.
 name: $study
 seed: 1
@@ -20,13 +20,11 @@ coder: {kind: $coder}
 experiments:
   retelling:
     kind: chain
-    stories: [$story]
+    stories: [$stories]
     models: [$model]
     prompts: [summarize]
-    chains: 5 # how many times the story is passed on from the start
+    chains: $chains # how many times each story is passed on from the start
     steps: 3 # how many retellings, one of another, make a chain
     contrasts:
-      # Your hypothesis. This one is an example: put in tags from your own propositions.
-      $contrast:
-        focal: [$focal] # the content that you expect to be kept more
-        reference: [$reference] # the content that you compare it with
+      # Your hypothesis, in terms of your own tags.
+      $contrasts

@@ -38,6 +38,7 @@ def main() -> None:
 
 for command in (
     starting.init,
+    starting.template,
     starting.draft,
     starting.import_osf,
     running.check,

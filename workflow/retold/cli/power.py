@@ -38,19 +38,12 @@ def power(
 ) -> None:
     """Simulate the design's power, and say whether to add chains, propositions or questions.
 
+    It also says how many decisions by people the study needs, and how long they take.
     Calls no model. Writes a table, a plot and the advice to results/power/.
     """
-    from retold.statistics.power.advice import advise, statements
-    from retold.statistics.power.files import read_pilot, write_power
-    from retold.statistics.power.simulate import simulate_power
-    from retold.statistics.power.statement import FOLDER, keep_statements
-    from retold.study.load import load_study
+    from retold.statistics.power.files import study_power
 
-    study = load_study(directory, config_files).study
-    table = simulate_power(study, experiment, effect, read_pilot(pilot) if pilot else None, runs)
-    folder = directory / FOLDER
-    write_power(table, folder)
-    keep_statements(directory, study, statements(table))
-    click.echo(advise(table))
-    click.echo(f"The table, the plot and this advice are in {folder}.")
+    found = study_power(directory, config_files, experiment, effect, pilot, runs)
+    click.echo(found.advice)
+    click.echo(f"The table, the plot and this advice are in {found.folder}.")
     click.echo("`retold lock` states this power in the preregistration, unless the design changes.")

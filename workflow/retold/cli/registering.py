@@ -25,6 +25,7 @@ def lock(directory: Path, adopt_existing: bool) -> None:
     from retold.paths import PREREGISTRATION
     from retold.registration.departures import DEPOSIT
     from retold.registration.locking import lock_study
+    from retold.statistics.power.statement import time_for
     from retold.study.load import load_study
     from retold.workflow.admission import as_it_stands, with_engine
     from retold.workflow.readiness import refuse_unfit_materials, review_before_lock
@@ -42,6 +43,8 @@ def lock(directory: Path, adopt_existing: bool) -> None:
     tested = [name for name, it in written.frozen.study.experiments.items() if it.tests()]
     if unknown := ", ".join(name for name in tested if name not in written.frozen.power):
         click.echo(f"The plan states no power for {unknown}: `retold power` had not simulated it.")
+    if isinstance(planned := written.frozen.study.analysis.decisions, int):
+        click.echo(f"People are to make {planned:,} decisions, {time_for(planned)}.")
     if earlier:
         fate = "are adopted" if adopt_existing else "are kept as pilot data, and will not be used"
         click.echo(f"The {earlier:,} replies drawn before the lock {fate}.")

@@ -26,7 +26,7 @@ from retold.registration.lock_file import (
 )
 from retold.registration.since_lock import History
 from retold.registration.software import software
-from retold.statistics.power.statement import stated_power
+from retold.statistics.power.statement import stated_power, with_planned_decisions
 from retold.study.records import Study
 
 
@@ -60,6 +60,9 @@ def lock_study(directory: Path, study: Study, adopt_existing: bool) -> tuple[Loc
 
 def freeze(directory: Path, frozen: Frozen) -> Lock:
     frozen = replace(frozen, journal=True, power=stated_power(directory, frozen.study))
+    # People may already have coded the replies that a lock adopts.
+    if frozen.draw_label:
+        frozen = replace(frozen, study=with_planned_decisions(directory, frozen.study))
     lock = new_lock(replace(frozen, document=document_digest(frozen)))
     # First, since a lock with no journal would look as if it had lost one.
     note(directory, Ledger(lock), scores=True)

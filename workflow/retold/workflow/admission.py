@@ -122,6 +122,10 @@ def as_it_stands(
         study = with_rules_of(ledger.latest.frozen.study, study, config)
     registered = ledger.latest.frozen.study if ledger else replaying.study if replaying else None
     study = with_earlier_defaults(study, config, loaded.sources.directory, registered)
+    if registered and study.analysis.decisions is None:
+        # The lock took the number from `retold power`.
+        planned = registered.analysis.decisions
+        study = replace(study, analysis=replace(study.analysis, decisions=planned))
     if not replaying:
         return with_engine(study)
     if is_of_an_earlier_release(replaying, ledger):

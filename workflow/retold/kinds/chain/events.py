@@ -5,7 +5,7 @@ built is stored, so the sheet is the only source.
 """
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -53,6 +53,19 @@ class EventSheet:
     def by_story(self) -> dict[str, list[Event]]:
         ordered = sorted(self.events, key=lambda it: it.story)
         return {name: list(own) for name, own in groupby(ordered, lambda it: it.story)}
+
+    def doubts(self) -> Iterator[Problem]:
+        """Rows that can be run, but may not be as their author means them."""
+        if drafts := [it.line for it in self.events if it.draft]:
+            cause = f"A model's draft is still unchecked, in {_rows(drafts)}."
+            fix = "Read each, correct it, and clear its cell under 'draft'."
+            yield Problem(cause, fix, self.path, drafts[0])
+        if lone := [it.line for it in self.events if len(it.wordings) == 1]:
+            cause = f"One wording stands alone, and is taken for filler, in {_rows(lone)}."
+            fix = (
+                "Word it under every tag to compare it, or copy it across to confirm it as filler."
+            )
+            yield Problem(cause, fix, self.path, lone[0])
 
     def stories(self) -> list[list[Story]]:
         """Each story in a version for each tag: NAME-a, NAME-b and so on."""
@@ -160,7 +173,7 @@ def _versions(name: str, events: Sequence[Event], tags: Sequence[str]) -> list[S
         raise refuse(
             f"The story '{name}' needs at least {len(tags)} events with a different wording under "
             f"each tag, and has {len(episodes)}. Events of one episode count as one.",
-            "Check the story's name, and fill in the blank wordings, or try `retold draft`.",
+            "Check the story's name, and fill in the blanks. `retold draft` can draft them.",
         )
     starts = dict(zip(episodes, _dealt(name, len(episodes), len(tags)), strict=True))
     versions = []
@@ -187,6 +200,11 @@ def _dealt(story: str, episodes: int, tags: int) -> list[int]:
     blocks = range(0, episodes, tags)
     dealt = (sorted(range(tags), key=lambda tag: digest([story, it, tag])) for it in blocks)
     return [tag for block in dealt for tag in block][:episodes]
+
+
+def _rows(lines: Sequence[int]) -> str:
+    more = f" and {len(lines) - 10} more" if lines[10:] else ""
+    return f"row{'s' if lines[1:] else ''} {', '.join(map(str, lines[:10]))}{more}"
 
 
 def _told(wording: str) -> str:

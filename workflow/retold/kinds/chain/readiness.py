@@ -6,6 +6,7 @@ from pathlib import Path
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.coding.automatic import blind_story, refuses_language
 from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.events import is_sheet, read_events
 from retold.kinds.chain.jobs import automatically_coded
 from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.mismatches import mismatches_of
@@ -28,11 +29,16 @@ def refuse_unfit(
     stops: list[Problem] = []
     warnings: list[Problem] = []
     for name, design in experiments.items():
-        checked = loaded.config.data["experiments"][name].get("checked_by_hand", [])
-        for stories, cause, fix in _faults(name, design, loaded.study):
+        entry = loaded.config.data["experiments"][name]
+        checked, listed = entry.get("checked_by_hand", []), entry.get("stories", [])
+        sheets = [read_events(loaded.sources.locate(it)) for it in listed if is_sheet(it)]
+        warnings += [doubt for sheet in sheets for doubt in sheet.doubts()]
+        # A sheet's stories are built from their lists, so they cannot but fit them.
+        built = {it.name for sheet in sheets for own in sheet.stories() for it in own}
+        for stories, cause, fix in _faults(name, design, loaded.study, built):
             if not set(stories) <= {Path(it).name for it in checked}:
-                listed = ", ".join(dict.fromkeys([*checked, *stories]))
-                fix += f" If all is as you mean it, add `checked_by_hand: [{listed}]` to '{name}'."
+                named = ", ".join(dict.fromkeys([*checked, *stories]))
+                fix += f" If all is as you mean it, add `checked_by_hand: [{named}]` to '{name}'."
                 problem = loaded.config.problem(("experiments", name, "stories"), cause, fix)
                 (warnings if _ran_before(stories, directory) else stops).append(problem)
     if stops:
@@ -40,8 +46,8 @@ def refuse_unfit(
     return warnings
 
 
-def _faults(name: str, design: ChainExperiment, study: Study) -> Iterator[Fault]:
-    yield from mismatches_of(design, study)
+def _faults(name: str, design: ChainExperiment, study: Study, built: set[str]) -> Iterator[Fault]:
+    yield from (it for it in mismatches_of(design, study) if built.isdisjoint(it.stories))
     stories = [study.stories[story] for story in design.story_names()]
     if name in automatically_coded(study) and (
         unread := tuple(it.name for it in stories if refuses_language(study.coder, blind_story(it)))

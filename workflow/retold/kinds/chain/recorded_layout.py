@@ -40,6 +40,9 @@ class Layout:
 
     def read(self, path: Path, required: Sequence[str], optional: Sequence[str]) -> list[InputRow]:
         """The rows, with their columns under retold's names."""
+        if unknown := sorted(self.columns.keys() - {*OTHER_NAMES, "participant"}):
+            cause = f"The model's `columns` names '{unknown[0]}', which is no column of a chain."
+            raise RetoldError(Problem(cause, suggest(unknown[0], OTHER_NAMES), path))
         names = (*required, *optional, "participant")
         renamed = {name: self.columns[name] for name in names if name in self.columns}
         usual = [name for name in names if name not in renamed and name not in renamed.values()]

@@ -4,6 +4,7 @@ import pandas as pd
 
 from retold.statistics.frames import split
 from retold.statistics.power.scenario import AS_DESIGNED
+from retold.statistics.power.statement import time_for
 
 ENOUGH = 0.8
 # Smaller gains in power are not worth the work.
@@ -13,7 +14,21 @@ WORTHWHILE = 0.1
 def advise(power: pd.DataFrame) -> str:
     paragraphs = [paragraph(rows) for _, rows in split(power, "experiment", "contrast")]
     heading = "Simulated power. These figures come from made-up data, and no model was called."
+    if needed := max(decisions_by_experiment(power).values(), default=0):
+        paragraphs.append(
+            f"People's time: the study needs {needed:,} decisions to check the automatic coder, "
+            f"which take {time_for(needed)}. Unless `analysis.decisions` gives a plan of its own, "
+            "`retold lock` holds you to this number."
+        )
     return "\n\n".join([heading, *paragraphs]) + "\n"
+
+
+def decisions_by_experiment(power: pd.DataFrame) -> dict[str, int]:
+    """The decisions in the whole study that its most demanding contrast needs."""
+    if "decisions_needed" not in power:
+        return {}
+    needed = power.dropna(subset="decisions_needed").groupby("experiment", observed=True)
+    return {str(name): int(own.max()) for name, own in needed["decisions_needed"]}
 
 
 def paragraph(rows: pd.DataFrame) -> str:
@@ -36,17 +51,23 @@ def statements(power: pd.DataFrame) -> dict[str, list[str]]:
 
 def as_designed(now: pd.Series) -> list[str]:
     holm = f", after Holm's adjustment for {now['tests']} tests" * int(now["tests"] > 1)
+    decisions, checked = now.get("decisions"), []
+    if pd.notna(decisions):
+        checked = [f"People make {decisions:,} decisions in all ({time_for(decisions)})."]
     return [
         f"{now['contrast']}: a true effect of {now['effect']:.2f} is found "
         f"{now['power_holm']:.0%} of the time.",
         f"That is by the {now['method']} test{holm}, in {now['runs']:,} runs "
         f"(95% interval {now['power_holm_low']:.0%} to {now['power_holm_high']:.0%}).",
+        *checked,
         now["assumptions"],
     ]
 
 
 def size(row: pd.Series) -> str:
-    return said(row, "remedy") or f"{row[row['raised']]:,} {row['raised']}"
+    words = said(row, "remedy") or f"{row[row['raised']]:,} {row['raised']}"
+    decisions = row.get("decisions")
+    return f"{words} [{decisions:,} decisions]" if pd.notna(decisions) else words
 
 
 def said(row: pd.Series, column: str) -> str:

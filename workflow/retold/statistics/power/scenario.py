@@ -37,6 +37,8 @@ POWER = {
     "items": Column("Int64", "Items, in a survey"),
     "repeats": Column("Int64", "Askings of each version of an item, in a survey"),
     "units": Column("Int64", "Independent units in each cell, in any other kind"),
+    "decisions": Column("Int64", "People's decisions in the whole study, to check the coder"),
+    "decisions_needed": Column("Int64", "How many of those this contrast needs, as designed"),
     "runs": Column("Int64", "Simulated data sets"),
     "power": Column("float64", "The share with p at most alpha, and the true effect's sign"),
     "power_low": Column("float64", "Lower end of its 95% interval, for that many runs"),

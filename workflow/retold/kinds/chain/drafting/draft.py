@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.drafting.passages import DraftRow, by_clauses, outline
-from retold.kinds.chain.drafting.workbook import workbook_bytes
+from retold.kinds.chain.drafting.workbook import check_new_workbook, propositions_workbook, save_new
 from retold.kinds.chain.stories import read_story_text
 from retold.reading.notation import is_notation
 
@@ -51,20 +51,14 @@ def draft_story(story: Path, drafter: Drafter = OFFLINE) -> Draft:
             "The test counts each episode once, and so few give it little or no power. Divide "
             "them, or clear the episode column if each event stands alone."
         )
-    return Draft(workbook_bytes(rows, drafter.origin), "\n".join(said))
+    return Draft(propositions_workbook(rows, drafter.origin), "\n".join(said))
 
 
 def write_draft(story: Path, out: Path, drafter: Drafter = OFFLINE) -> str:
-    """Returns what to tell the user. The file's name is checked before any model is paid."""
-    if out.suffix.lower() != ".xlsx":
-        raise RetoldError(Problem("A draft is an Excel file.", "End its name in .xlsx.", out))
-    if out.exists():
-        cause = "The file exists, and a draft never overwrites one."
-        raise RetoldError(Problem(cause, "Give --out another name.", out))
+    """Returns what to tell the user."""
+    check_new_workbook(out)
     draft = draft_story(story, drafter)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with out.open("xb") as stream:
-        stream.write(draft.workbook)
+    save_new(out, draft.workbook)
     return draft.summary
 
 

@@ -1,8 +1,10 @@
 """A draft worded by one of the study's models, and checked against the story."""
 
 import fcntl
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from retold.calls.budget import budget_problems
 from retold.calls.dispatcher import CallSettings, Dispatcher
@@ -23,7 +25,26 @@ from retold.study.records import RunSettings
 from retold.study.sources import Sources
 
 
-def model_drafter(directory: Path, name: str) -> Drafter:
+class Writer(NamedTuple):
+    # Completes "This is a draft, made ...".
+    origin: str
+    # A reply to each prompt. They are stored in the study, and count towards its budget.
+    ask: Callable[[list[str]], list[Reply]]
+
+
+def model_drafter(writer: Writer) -> Drafter:
+    def rows(episodes: list[list[str]]) -> list[DraftRow]:
+        replies = writer.ask(list(prompts(episodes)))
+        return [
+            row
+            for number, (episode, reply) in enumerate(zip(episodes, replies, strict=True), 1)
+            for row in rows_from_reply(_whole_lines(reply), episode, number)
+        ]
+
+    return Drafter(writer.origin, rows)
+
+
+def model_writer(directory: Path, name: str) -> Writer:
     """Reads only the model's settings, since a study with no tags yet is not a valid one."""
     config = read_config(directory)
     raise_any(config.problems)
@@ -42,25 +63,22 @@ def model_drafter(directory: Path, name: str) -> Drafter:
     )
     raise_any([*config.problems, *budget_problems({name: model}, settings)])
 
-    def rows(episodes: list[list[str]]) -> list[DraftRow]:
+    def ask(prompts: list[str]) -> list[Reply]:
         seed, store = int(config.data.get("seed", 1)), Store(directory / RESPONSES)
         # No prompt is sent twice, so one seed serves for all.
         dispatcher = Dispatcher(
             {name: with_one_seed(model)}, seed, "", CallSettings(settings), store
         )
-        units = [partial(_ask, name, prompt) for prompt in prompts(episodes)]
+        units = [partial(_ask, name, prompt) for prompt in dict.fromkeys(prompts)]
         store.root.mkdir(parents=True, exist_ok=True)
         # A second command waits here, and then finds the replies stored.
         with (store.root / ".drafting.lock").open("a") as turn:
             fcntl.flock(turn, fcntl.LOCK_EX)
-            replies = run_units(units, dispatcher, "drafting episodes")
-        return [
-            row
-            for number, (episode, reply) in enumerate(zip(episodes, replies, strict=True), 1)
-            for row in rows_from_reply(_whole_lines(reply), episode, number)
-        ]
+            replies = run_units(units, dispatcher, "drafting")
+        by_prompt = dict(zip(dict.fromkeys(prompts), replies, strict=True))
+        return [by_prompt[prompt] for prompt in prompts]
 
-    return Drafter(f"with the model {model.model}" + " (simulated)" * model.simulated, rows)
+    return Writer(f"with the model {model.model}" + " (simulated)" * model.simulated, ask)
 
 
 async def _ask(model: str, prompt: str, source: ReplySource) -> Reply:

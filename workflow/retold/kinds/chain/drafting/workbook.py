@@ -1,13 +1,15 @@
-"""The draft as a workbook that retold reads as it stands."""
+"""Drafts and templates, as workbooks that retold reads as they stand."""
 
 import io
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 
+from retold.errors import Problem, RetoldError
 from retold.kinds.chain.drafting.passages import DraftRow
 
 WIDTHS = {"id": 6, "text": 62, "tags": 20, "episode": 10, "source": 62, "note": 34}
@@ -23,26 +25,49 @@ GUIDE = (
     "evidence, so a few episodes give little power. If every event stands alone, clear the column.",
     "The columns 'source' and 'note' are only there to help you. They play no part in the study.",
 )
+TO_ATTEND_TO = ("tags", "draft")
 LINE_POINTS = 15
 
 
-def workbook_bytes(rows: Sequence[DraftRow], origin: str) -> bytes:
-    book = Workbook()
-    table = book.worksheets[0]
-    table.title = "Draft propositions"
-    table.freeze_panes = "A2"
+def propositions_workbook(rows: Sequence[DraftRow], origin: str) -> bytes:
     lines = [
         [str(number), row.text, "", str(row.episode), row.source, row.note]
         for number, row in enumerate(rows, start=1)
     ]
-    _fill(table, [list(WIDTHS), *lines], list(WIDTHS.values()))
-    for cell in table["C"][1:]:
-        cell.fill = PatternFill("solid", fgColor="FFF8DC")
     about = [f"This is a draft, made {origin}.", *GUIDE]
-    _fill(book.create_sheet("About this draft"), [[text] for text in about], [100])
+    return workbook_bytes("Draft propositions", WIDTHS, lines, about)
+
+
+def workbook_bytes(
+    title: str, widths: dict[str, int], rows: list[list[str]], about: Sequence[str]
+) -> bytes:
+    """A table with these columns, and a second sheet that explains it."""
+    book = Workbook()
+    table = book.worksheets[0]
+    table.title, table.freeze_panes = title, "A2"
+    _fill(table, [list(widths), *rows], list(widths.values()))
+    for header, *cells in table.columns:
+        for cell in cells if header.value in TO_ATTEND_TO else ():
+            cell.fill = PatternFill("solid", fgColor="FFF8DC")
+    _fill(book.create_sheet("About this sheet"), [[text] for text in about], [100])
     stream = io.BytesIO()
     book.save(stream)
     return stream.getvalue()
+
+
+def check_new_workbook(out: Path) -> None:
+    """Called before any model is paid."""
+    if out.suffix.lower() != ".xlsx":
+        raise RetoldError(Problem("This will be an Excel file.", "End its name in .xlsx.", out))
+    if out.exists():
+        cause = "The file exists, and retold never overwrites one."
+        raise RetoldError(Problem(cause, "Give another name.", out))
+
+
+def save_new(out: Path, workbook: bytes) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with out.open("xb") as stream:
+        stream.write(workbook)
 
 
 def _fill(sheet: Any, rows: list[list[str]], widths: list[int]) -> None:

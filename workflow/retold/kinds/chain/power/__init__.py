@@ -1,6 +1,6 @@
 """The scenarios of a chain or selection experiment, each with the test that would decide it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
 from functools import partial
 from typing import NamedTuple
@@ -19,7 +19,8 @@ from retold.kinds.chain.analysis.sides import PRESENT, members_of
 from retold.kinds.chain.analysis.stories import stories_effect
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.power.calibration import Profile, calibrate, profile_of
-from retold.kinds.chain.power.enlargements import enlargements
+from retold.kinds.chain.power.enlargements import Enlargement, enlargements
+from retold.kinds.chain.power.people import FEWEST, checked, decisions_needed, rounded, sample_sizes
 from retold.kinds.chain.power.retelling import (
     SENSITIVITY,
     SPECIFICITY,
@@ -33,6 +34,7 @@ from retold.kinds.chain.traits import listed_in
 from retold.statistics.estimate import Estimate
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.power.scenario import (
+    AS_DESIGNED,
     DEFAULT_EFFECT,
     Scenario,
     as_predicted,
@@ -42,7 +44,9 @@ from retold.statistics.power.scenario import (
     thin_pilot,
 )
 from retold.study.analysis import Analysis
+from retold.study.pools import places_tested
 from retold.study.records import Hypothesis, Study
+from retold.tables.columns import TableRow
 
 # The share kept, and the share of ambiguous details that end one given way, with no pilot.
 RETENTION, RESOLVED = 0.5, 0.25
@@ -76,7 +80,11 @@ def designs_of(study: Study, experiment: ChainExperiment) -> dict[str, Design]:
 
 
 def scenarios(
-    study: Study, name: str, effect: float | None, tables: Mapping[str, pd.DataFrame] | None
+    study: Study,
+    name: str,
+    effect: float | None,
+    tables: Mapping[str, pd.DataFrame] | None,
+    enlarged: bool = True,
 ) -> Iterator[Scenario]:
     experiment = study.experiments[name]
     plan = AnalysisPlan(study.seed, study.analysis, {name: experiment}, study.coder.kind)
@@ -84,7 +92,8 @@ def scenarios(
     if not experiment.contrasts:
         return
     coded = coded_experiments(tables, plan)[0] if tables is not None else None
-    automatic = experiment.needs_coding() and any(it.template for it in experiment.conditions)
+    automatic = is_automatic(experiment)
+    shares = sample_shares(study, name) if automatic else {}
     for key, design in designs_of(study, experiment).items():
         if design.members.focal.all() or not design.members.focal.any():
             raise RetoldError(Problem(f"No proposition stands on one side of '{key}'."))
@@ -100,16 +109,99 @@ def scenarios(
         # An effect that a coder measured has been through its errors already.
         measured = pilot is not None and pilot.automatic and stated is None
         design = replace(design, miscoded=automatic and not measured)
-        said = assumptions(design, model, reached, pilot, study.analysis)
         true = reached.effect if missed else target.effect
+        planner = None
+        if automatic:
+            level = analysis.alpha / family_size(study, name, key)
+            planner = Planner(model, analysis, true, level, *shares[key])
+        larger = enlargements(design, contrast, experiment, study)
+        points = planned(larger if enlarged else larger[:1], planner)
+        said = assumptions(points[0][0].design, model, reached, pilot, study.analysis)
         shared = described(study, name, key, analysis.primary_method, true, said)
-        for raised, times, larger, remedy, how in enlargements(design, contrast, experiment, study):
-            change = {"raised": raised, "times": times, "remedy": remedy, "how": how}
+        for (raised, times, own, remedy, how), people in points:
+            change = {"raised": raised, "times": times, "remedy": remedy, "how": how, **people}
             yield Scenario(
-                {**shared, **change, "chains": larger.chains, "propositions": larger.propositions},
-                partial(trial, larger, model, analysis),
-                cost=700 + 0.06 * larger.codes + 0.04 * analysis.resamples * len(larger.members),
+                {**shared, **change, "chains": own.chains, "propositions": own.propositions},
+                partial(trial, own, model, analysis),
+                cost=700
+                + (0.25 if own.decisions else 0.06) * own.codes
+                + 0.04 * analysis.resamples * len(own.members),
             )
+
+
+def is_automatic(experiment: ChainExperiment) -> bool:
+    return experiment.needs_coding() and any(it.template for it in experiment.conditions)
+
+
+def sample_shares(study: Study, name: str) -> dict[str, tuple[float, int]]:
+    """For each contrast: the share of the study's decisions that one test of it gets, and how many
+    cells that test pools."""
+    coded = {
+        key: it
+        for key, it in study.experiments.items()
+        if isinstance(it, ChainExperiment) and is_automatic(it)
+    }
+    sizes = {key: sample_sizes(designs_of(study, it)) for key, it in coded.items()}
+    whole = sum(sizes[key][1] * len(it.conditions) for key, it in coded.items())
+    cells = len(coded[name].conditions) // places_tested(name, coded[name], study.analysis)
+    return {
+        key: (cells * size / whole if size else 1, cells) for key, size in sizes[name][0].items()
+    }
+
+
+class Planner(NamedTuple):
+    """Turns what one test needs of people into a number for the whole study."""
+
+    model: Retelling
+    analysis: Analysis
+    effect: float
+    # The p-value that the test must reach.
+    level: float
+    # As `sample_shares` gives them.
+    share: float
+    cells: int
+
+    def needed(self, design: Design) -> int:
+        analysis = msgspec.structs.replace(self.analysis, primary_method="propositions")
+        own = decisions_needed(
+            design,
+            self.model,
+            self.effect,
+            self.level,
+            lambda exact, rng: trial(exact, self.model, analysis, rng),
+        )
+        return rounded(max(own, FEWEST * self.cells) / self.share)
+
+    def checked(self, design: Design, decisions: int) -> Design:
+        return replace(design, decisions=max(1, round(decisions * self.share)))
+
+
+def planned(
+    designs: Sequence[Enlargement], planner: Planner | None
+) -> list[tuple[Enlargement, TableRow]]:
+    """Each design with people's check of it, and the columns that say how large that is.
+
+    The check is of the size in the config, or else of the size that the design needs.
+    """
+    if planner is None:
+        return [(it, {}) for it in designs]
+    given, needed = planner.analysis.decisions, planner.needed(designs[0].design)
+    found: list[tuple[Enlargement, TableRow]] = []
+    for it in designs:
+        people: TableRow = {"decisions_needed": needed}
+        # The other methods are simulated on the coder's own codes, which is what they are given.
+        if it.design.miscoded and planner.analysis.primary_method == "propositions":
+            own = needed if it.raised == AS_DESIGNED else planner.needed(it.design)
+            keeps_plan = isinstance(given, int) and it.raised == AS_DESIGNED
+            people["decisions"] = given if keeps_plan else own
+            it = it._replace(design=planner.checked(it.design, people["decisions"]))
+        found.append((it, people))
+    if (now := found[0][1].get("decisions", needed)) < needed:
+        design, remedy = planner.checked(designs[0].design, needed), "more decisions by people"
+        how = f"Set `analysis.decisions` to {needed}."
+        more = Enlargement("decisions", max(2, round(needed / now)), design, remedy, how)
+        found.insert(1, (more, {"decisions": needed, "decisions_needed": needed}))
+    return found
 
 
 def pilot_of(pilot: CodedExperiment, contrast: str, plan: AnalysisPlan) -> Pilot:
@@ -156,7 +248,9 @@ def trial(
     design: Design, model: Retelling, analysis: Analysis, rng: np.random.Generator
 ) -> Estimate:
     kept, members = draw(design, model, rng), design.members
-    if design.miscoded:
+    if design.decisions:
+        kept = checked(kept, design, rng)
+    elif design.miscoded:
         kept = miscoded(kept, members, rng)
     match analysis.primary_method:
         case "chains":
@@ -183,6 +277,8 @@ def assumptions(
             f"The automatic coder finds {SENSITIVITY:.0%} of what is there, and "
             f"wrongly finds {1 - SPECIFICITY:.0%} of what is not."
         )
+    if design.decisions:
+        said.append("The person who checks it makes no errors.")
     if model.story_spread:
         said.append("The stories' biases vary, with an SD of half their mean.")
     if analysis.primary_method in ("paper", "glmm"):

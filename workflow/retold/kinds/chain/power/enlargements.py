@@ -47,7 +47,7 @@ def _larger(
     stories = len(np.unique(members.family))
     if design.miscoded:
         exact = replace(design, miscoded=False)
-        how = "`retold sheets export` makes their sheets. A sample gains only part of this."
+        how = "`retold sheets export`, with no number, makes sheets of every retelling."
         yield Enlargement("coding", 1, exact, "people coding every retelling", how)
     for times in MORE_CHAINS:
         chains = times * design.chains
@@ -58,7 +58,8 @@ def _larger(
     how = (
         f"For more stories, write others like yours on new topics, each with about "
         f"{focal / stories:.0f} propositions for {_named(contrast.focal)} and "
-        f"{reference / stories:.0f} for {_named(contrast.reference)}. List them under `stories`."
+        f"{reference / stories:.0f} for {_named(contrast.reference)}. Add them to your sheet of "
+        "events, or list their folders under `stories`."
     )
     for times in MORE_STORIES:
         more = design.with_copies(times)

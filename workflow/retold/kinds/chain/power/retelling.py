@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 
 from retold.kinds.chain.analysis.sides import Members
 from retold.statistics.estimate import Floats, Integers
@@ -26,6 +26,8 @@ class Design:
     covariates: Floats = field(default_factory=lambda: np.empty((0, 0)))
     # Whether the test sees an automatic coder's codes, and not the truth.
     miscoded: bool = False
+    # People's decisions on this contrast in one cell, which then correct those codes.
+    decisions: int = 0
 
     @property
     def codes(self) -> int:
@@ -124,12 +126,19 @@ def draw(design: Design, model: Retelling, rng: np.random.Generator) -> Floats:
 
 
 def miscoded(kept: Floats, members: Members, rng: np.random.Generator) -> Floats:
+    return (coder_probabilities(kept, members, rng) > 0.5).astype(np.float32)
+
+
+def coder_probabilities(kept: Floats, members: Members, rng: np.random.Generator) -> Floats:
     """A chain repeats its own wording, so a coder's error lasts down it."""
     rows = members.row.max() + 1
     own, by_chain = rng.normal(size=(2, rows, 1)), rng.normal(size=(2, rows, kept.shape[1]))
     hard, misleading = mix(own, by_chain, SAME_ERROR)[:, members.row, :, None]
-    found: Floats = np.where(kept, hard < ndtri(SENSITIVITY), misleading > ndtri(SPECIFICITY))
-    return found.astype(np.float32)
+    found, rejected = ndtri(SENSITIVITY), ndtri(SPECIFICITY)
+    signal = np.where(kept, found - hard, misleading - rejected)
+    # At this slope, the probabilities are as sharp as so much noise allows.
+    probabilities: Floats = expit((found + rejected) * signal).clip(0.01, 0.99)
+    return probabilities
 
 
 def mix(common: Floats, own: Floats, share: float) -> Floats:

@@ -73,8 +73,14 @@ def pair_sizes(members: Members, rows: Integers, expected: Mapping[str, Floats])
     chances = np.stack([1 - expected[PRESENT], *(expected[tag] for tag in RESOLUTION_TAGS)], axis=1)
     deviations = values[rows] - (chances * values[rows]).sum(axis=1, keepdims=True)
     doubt = np.sqrt((chances * deviations**2).sum(axis=1)) / np.where(used, reach[rows], 1)
-    sizes: Floats = reach[rows] * ((1 - DISTRUST) * doubt + DISTRUST * doubt[used].mean())
+    sizes = np.zeros(len(rows))
+    sizes[used] = reach[rows][used] * hedged(doubt[used])
     return sizes
+
+
+def hedged(doubt: Floats) -> Floats:
+    """The coder's doubt of each pair, drawn towards its mean."""
+    return (1 - DISTRUST) * doubt + DISTRUST * float(doubt.mean())
 
 
 def combined_sizes(influences: Iterable[Influence], pairs: int) -> Floats:
