@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from retold.core import registry
 from retold.errors import Problem, RetoldError, suggest
 from retold.kinds.chain.events import is_sheet, read_events
+from retold.kinds.chain.network.design import NO_STORY
 from retold.kinds.chain.recorded_layout import Layout
 from retold.kinds.chain.recorded_tables import read_codes, read_counts, sources_in
 from retold.kinds.chain.stories import MISSING_TEXT, read_story, story_files
@@ -78,13 +79,18 @@ def load_stories(
     """An experiment's stories. Those that `may_be_bare` need no list of propositions.
 
     Each is a folder, a sheet of events, or a story of its recorded models' transcripts. With no
-    `stories`, it has all of those.
+    `stories`, it has all of those, unless its agents start from a prompt alone.
     """
     config, known = materials.config, materials.shared(StoriesRead)
     models = config.data.get("models", {})
     used = [name for it in entry.get("models", models) for name in as_list(it) if name in models]
     tables = {name: models[name]["transcripts"] for name in used if "transcripts" in models[name]}
     sources = cache(partial(_recorded_sources, materials, tables, str(at[-1])))
+    if "first_prompt" in entry and "stories" not in entry:
+        for name in used:
+            _layout(materials, name).stories.add(NO_STORY)
+        blank = _added(materials, Story(NO_STORY, "", ()), materials.sources.directory, at)
+        return ListedStories([blank], {}, True)
     if "stories" not in entry and not tables:
         config.complain(at, "'stories' is missing.", "List the folders, or a sheet of events.")
     problems, at = len(config.problems), (*at, "stories")
@@ -106,10 +112,6 @@ def load_stories(
         _layout(materials, name).stories |= {story.name for story in stories}
     families = {it.name: own[0].name for own in groups if len(own) > 1 for it in own}
     return ListedStories(stories, families, known.is_whole and len(config.problems) == problems)
-
-
-def load_story(materials: Materials, given: str, at: KeyPath, may_be_bare: bool) -> Story | None:
-    return _story(materials, given, at, may_be_bare, dict)
 
 
 def load_recorded(

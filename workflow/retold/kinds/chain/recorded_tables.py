@@ -67,8 +67,7 @@ def read_transcripts(
     layout = layout or Layout()
     rows = layout.with_story(layout.read(path, TRANSCRIPT, ("story", "agent")), path)
     told = [row for row in rows if not _is_source(row)]
-    places = {(row["story"], row["chain"], row["step"], row["agent"]) for row in told}
-    in_populations = len({place[:3] for place in places}) < len(places)
+    in_populations = _has_populations(told)
     layout.learn_ids("chain", told)
     layout.learn_ids("agent", told)
 
@@ -116,11 +115,15 @@ def read_codes(
         if resolution and AMBIGUOUS not in known[proposition]:
             cause = f"Proposition {proposition} has a resolution, but is not tagged {AMBIGUOUS}."
             raise refuse(cause, "Tag it, or clear the resolution.")
-        record = None if present is None else RecordedCode(*place, proposition, present, resolution)
-        return f", proposition {proposition}", record
+        agent = own.number("agent", row) if in_populations else None
+        detail = (f", agent {row['agent']}" if agent else "") + f", proposition {proposition}"
+        if present is None:
+            return detail, None
+        return detail, RecordedCode(*place, proposition, present, resolution, agent)
 
-    rows, layout = _coded_rows(path, layout, ("proposition", "present"), "resolution")
-    return _records(path, rows, stories, unused, layout, code)
+    rows, own = _coded_rows(path, layout, ("proposition", "present"), "resolution", "agent")
+    in_populations = _has_populations(rows)
+    return _records(path, rows, stories, unused, own, code)
 
 
 def read_counts(
@@ -156,16 +159,22 @@ def tag_totals(story: Story) -> dict[str, int]:
     return totals
 
 
+def _has_populations(rows: Sequence[InputRow]) -> bool:
+    """Whether several agents speak at one step of a chain."""
+    places = {(row["story"], row["chain"], row["step"], row["agent"]) for row in rows}
+    return len({place[:3] for place in places}) < len(places)
+
+
 def _is_source(row: InputRow) -> bool:
     return as_id(row["step"]) == "0"
 
 
 def _coded_rows(
-    path: Path, layout: Layout | None, required: Sequence[str], optional: str
+    path: Path, layout: Layout | None, required: Sequence[str], *optional: str
 ) -> tuple[list[InputRow], Layout]:
     """A coder's table has the transcripts' ids, under the usual headers."""
     layout = replace(layout or Layout(), columns={})
-    rows = layout.read(path, ("chain", "step", *required), ("story", optional))
+    rows = layout.read(path, ("chain", "step", *required), ("story", *optional))
     layout.learn_ids("chain", rows := layout.with_story(rows, path))
     return rows, layout
 

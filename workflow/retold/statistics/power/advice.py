@@ -53,7 +53,7 @@ def as_designed(now: pd.Series) -> list[str]:
     holm = f", after Holm's adjustment for {now['tests']} tests" * int(now["tests"] > 1)
     decisions, checked = now.get("decisions"), []
     if pd.notna(decisions):
-        checked = [f"People make {decisions:,} decisions in all ({time_for(decisions)})."]
+        checked = [f"People check the coder with {decisions:,} decisions ({time_for(decisions)})."]
     return [
         f"{now['contrast']}: a true effect of {now['effect']:.2f} is found "
         f"{now['power_holm']:.0%} of the time.",

@@ -39,9 +39,12 @@ def keep_statements(
     """By experiment. Those of other experiments stay, as long as their designs do."""
     statements = {**stated_power(directory, study), **new}
     needed = {**_kept(directory / DECISIONS, study, dict[str, int]), **decisions}
-    for file, own in ((STATEMENTS, statements), (DECISIONS, needed)):
-        by_design = {design_digest(study, name): it for name, it in own.items()}
-        write_atomically(directory / file, readable_json(by_design))
+    by_design = {design_digest(study, name): it for name, it in needed.items()}
+    write_atomically(directory / DECISIONS, readable_json(by_design))
+    # They hold too once the lock, or the config, has taken over that number of decisions.
+    studies = study, with_planned_decisions(directory, study)
+    said = {design_digest(own, name): it for name, it in statements.items() for own in studies}
+    write_atomically(directory / STATEMENTS, readable_json(said))
 
 
 def stated_power(directory: Path, study: Study) -> dict[str, tuple[str, ...]]:

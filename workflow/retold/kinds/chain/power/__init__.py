@@ -117,6 +117,8 @@ def scenarios(
         larger = enlargements(design, contrast, experiment, study)
         points = planned(larger if enlarged else larger[:1], planner)
         said = assumptions(points[0][0].design, model, reached, pilot, study.analysis)
+        if experiment.population:
+            said += " Each population is simulated as one chain, so its power is understated."
         shared = described(study, name, key, analysis.primary_method, true, said)
         for (raised, times, own, remedy, how), people in points:
             change = {"raised": raised, "times": times, "remedy": remedy, "how": how, **people}

@@ -15,7 +15,7 @@ from retold.errors import Problem, RetoldError
 from retold.kinds.chain.sheets.outputs import as_output, place_of
 from retold.kinds.chain.sheets.questions import SUPPORTED, stories_shown
 from retold.study.records import Study
-from retold.tables.columns import OUTPUT
+from retold.tables.columns import AGENT_OUTPUT
 
 
 def export_additions(
@@ -26,11 +26,13 @@ def export_additions(
     if sentences.empty:
         cause = "No experiment has looked for additions."
         raise RetoldError(Problem(cause, "List `additions` under its `measures`, and run it."))
-    sentences = sentences.merge(tables["responses"][[*OUTPUT, "text"]], on=list(OUTPUT))
+    sentences = sentences.merge(tables["responses"][[*AGENT_OUTPUT, "text"]], on=list(AGENT_OUTPUT))
     rng = random.Random(digest([study.seed, next_number(directory, "key")]))
     drawn = []
     for _, own in sentences.groupby(["experiment", sentences["addition"].isna()], observed=True):
-        rows = own[[*OUTPUT, "text", "sentence", "statement"]].astype(object).to_numpy().tolist()
+        rows = (
+            own[[*AGENT_OUTPUT, "text", "sentence", "statement"]].astype(object).to_numpy().tolist()
+        )
         chosen = rng.sample(rows, min(len(rows), (size + 1) // 2))
         drawn += [
             Drawn(as_output(*output), Statement(str(number), text), len(chosen) / len(rows))
@@ -50,6 +52,6 @@ def read_checks(directory: Path) -> pd.DataFrame:
         )
         for cell, coder, mark, chance in decisions
     ]
-    about = [*OUTPUT, "sentence", "text", "coder"]
+    about = [*AGENT_OUTPUT, "sentence", "text", "coder"]
     table = pd.DataFrame(rows, columns=[*about, "added", "note", "inclusion_probability"])
     return table.drop_duplicates(about, keep="last")

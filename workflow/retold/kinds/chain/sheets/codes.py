@@ -22,9 +22,9 @@ from retold.kinds.chain.sheets.outputs import (
 )
 from retold.kinds.chain.sheets.questions import CONVEYS
 from retold.tables.catalogue import OBSERVED
-from retold.tables.columns import OUTPUT
+from retold.tables.columns import AGENT_OUTPUT
 
-COLUMNS = (*OUTPUT, "proposition", "coder", "present", "resolution", "note")
+COLUMNS = (*AGENT_OUTPUT, "proposition", "coder", "present", "resolution", "note")
 SAMPLING = ("inclusion_probability", "weight")
 
 

@@ -1,9 +1,9 @@
 """The columns of the `decisions` table, for people's codes of a sample of pairs."""
 
-from retold.tables.columns import OUTPUT, SIMULATED, Column
+from retold.tables.columns import AGENT_OUTPUT, SIMULATED, Column
 
 DECISIONS = {
-    **OUTPUT,
+    **AGENT_OUTPUT,
     "proposition": Column("category", "The proposition's id"),
     "probability": Column(
         "float64", "The automatic coder's chance that it is present, as it was before the draw"

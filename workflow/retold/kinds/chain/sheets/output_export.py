@@ -104,9 +104,8 @@ def export_disagreements(study: Study, responses: pd.DataFrame, directory: Path,
 
 
 def where(cell: Cell) -> str:
-    chain, step = cell.output.place
-    place = f"{', '.join(cell.output.stratum)}, chain {chain}, step {step}"
-    return f"{place}, proposition {cell.statement_id}"
+    numbers = map("{} {}".format, ("chain", "step", "agent"), cell.output.place)
+    return ", ".join([*cell.output.stratum, *numbers, f"proposition {cell.statement_id}"])
 
 
 def _key(study: Study, directory: Path, outputs: list[Output]) -> Key:

@@ -13,31 +13,33 @@ from retold.checking.records import Cell, Mark, Marks, Output
 from retold.core.files import digest
 from retold.kinds.chain.sheets.questions import CONVEYS
 from retold.study.records import AMBIGUOUS
-from retold.tables.columns import CELL, OUTPUT
+from retold.tables.columns import AGENT_OUTPUT, CELL
 
 # Tags, by story, proposition id and proposition text.
 Tags = Mapping[tuple[str, str, str], Collection[str]]
 
 
 def as_output(*row: Any) -> Output:
-    """From a retelling's values under OUTPUT, and its text."""
-    experiment, model, condition, story, chain, step, text = row
-    return Output(experiment, model, condition, story, (int(chain), int(step)), text)
+    """From a retelling's values under AGENT_OUTPUT, and its text."""
+    experiment, model, condition, story, *numbers, text = row
+    place = tuple(int(it) for it in numbers if pd.notna(it))
+    return Output(experiment, model, condition, story, place, text)
 
 
-def place_of(output: Output) -> tuple[str | int, ...]:
-    """Its values under OUTPUT."""
-    return *output.stratum, *output.place
+def place_of(output: Output) -> tuple[str | int | None, ...]:
+    """Its values under AGENT_OUTPUT."""
+    return (*output.stratum, *output.place, None)[: len(AGENT_OUTPUT)]
 
 
 def fingerprint(output: Output) -> str:
     """Stored keys name by this the outputs that could have been drawn: never change it."""
-    return digest(dict(zip(OUTPUT, place_of(output), strict=True), text=output.text))[:16]
+    named = zip(AGENT_OUTPUT, (*output.stratum, *output.place), strict=False)
+    return digest(dict(named, text=output.text))[:16]
 
 
 def codable_outputs(responses: pd.DataFrame) -> list[Output]:
     valid = responses["valid"].fillna(False).astype(bool) & (responses["role"] == "retelling")
-    rows = responses.loc[valid, [*OUTPUT, "text"]].itertuples(index=False)
+    rows = responses[valid].filter([*AGENT_OUTPUT, "text"]).itertuples(index=False)
     return [as_output(*row) for row in rows]
 
 

@@ -13,7 +13,7 @@ from retold.checking.records import Cell, Key, Output
 from retold.kinds.chain.sheets.outputs import Tags, fingerprint, place_of
 from retold.kinds.chain.sheets.pair_sampling import Booleans, Floats, Integers
 from retold.reading.values import Resolution
-from retold.tables.columns import CELL, OUTPUT
+from retold.tables.columns import AGENT_OUTPUT, CELL
 
 # No coder is surer than this, and a pair that it wrongly thought sure would weigh too much.
 SUREST = 0.99
@@ -88,8 +88,8 @@ class PairList:
 
     def table(self) -> pd.DataFrame:
         rows = [place_of(output) for output in self.outputs]
-        types = {name: column.dtype for name, column in OUTPUT.items()}
-        outputs = pd.DataFrame(rows, columns=list(OUTPUT)).astype(types)
+        types = {name: column.dtype for name, column in AGENT_OUTPUT.items()}
+        outputs = pd.DataFrame(rows, columns=list(AGENT_OUTPUT)).astype(types)
         names = [name for output in self.outputs for name, _ in self.places[output.source]]
         table = outputs.iloc[self.output_of].reset_index(drop=True)
         return table.assign(proposition=pd.Categorical(names))
@@ -142,7 +142,7 @@ def automatic_guesses(pairs: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -
     probability = own["present"].astype("float64") * (2 * BARE_CODE - 1) + 1 - BARE_CODE
     for better in ("score", "probability"):
         probability = own[better].fillna(probability) if better in own else probability
-    guesses = own[[*OUTPUT, "proposition"]].assign(
+    guesses = own.filter([*AGENT_OUTPUT, "proposition"]).assign(
         probability=probability.fillna(0.5).clip(1 - SUREST, SUREST).round(DECIMALS),
         guess=own["resolution"].mask(own["resolution"] == "absent"),
     )
