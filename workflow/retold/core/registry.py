@@ -29,6 +29,7 @@ CODERS = {
 MEASURES = {
     "characters": "retold.kinds.chain.measures.length:Characters",
     "words": "retold.kinds.chain.measures.length:Words",
+    "words_as_typed": "retold.kinds.chain.measures.length:WordsAsTyped",
     "readability": "retold.kinds.chain.measures.readability:Readability",
     "sentiment": "retold.kinds.chain.measures.sentiment:Sentiment",
     "similarity": "retold.kinds.chain.measures.similarity:Similarity",
