@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 SOFTWARE = "Computer software"
+# Ends a list of authors that is too long to give.
+OTHERS = "et al."
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Reference:
     def _who(self, joint: str) -> str:
         names = [author.partition(",")[0] for author in self.authors]
         return f"{names[0]} et al." if len(names) > 2 else f" {joint} ".join(names)
+
+    @property
+    def in_proceedings(self) -> bool:
+        return bool(self.journal) and not self.volume
 
     @property
     def date(self) -> str:
@@ -115,4 +121,29 @@ RETOLD = Reference(
     "retold: Preregistered behavioural experiments on language models",
     publisher=SOFTWARE,
 )
-SHARED = (HOLM, LME4, LMERTEST, PYMER4, STATSMODELS, EQUIVALENCE, QUASI_F, BOUNDS, RETOLD)
+COHEN = Reference(
+    "cohen1988",
+    ("Cohen, J.",),
+    1988,
+    "Statistical power analysis for the behavioral sciences",
+    publisher="Erlbaum",
+)
+INTERVAL_OF_D = Reference(
+    "donner2012",
+    ("Donner, A.", "Zou, G. Y."),
+    2012,
+    "Closed-form confidence intervals for functions of the normal mean and standard deviation",
+    "Statistical Methods in Medical Research",
+    *("21", "4", "347–359", "10.1177/0962280210383082"),
+)
+GUIDE_LLM = Reference(
+    "feuerriegel2026",
+    ("Feuerriegel, S.", "Barrie, C.", "Crockett, M. J.", OTHERS),
+    2026,
+    "A reporting checklist for large language models in behavioural science",
+    *("Nature Human Behaviour", "10", "7", "1182–1186", "10.1038/s41562-026-02492-7"),
+)
+SHARED = (
+    *(HOLM, LME4, LMERTEST, PYMER4, STATSMODELS, EQUIVALENCE, QUASI_F, BOUNDS, RETOLD),
+    *(COHEN, INTERVAL_OF_D, GUIDE_LLM),
+)
