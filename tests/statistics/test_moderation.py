@@ -30,6 +30,8 @@ def test_a_difference_is_found_between_prompts_and_not_between_models():
     tests = results["moderation"].set_index("factor")
     assert tests["differs"].to_dict() == {"model": False, "prompt": True}
     assert (tests["highest"]["prompt"], tests["levels"]["prompt"]) == ("funny", 3)
+    assert (tests["ci_low"] < tests["spread"]).all() and (tests["spread"] < tests["ci_high"]).all()
+    assert (tests["ci_low"] > 0).to_dict() == tests["differs"].to_dict()
     by_cell = results["effects"].query("primary and condition == 'funny'")["estimate"]
     assert one(results["levels"], level="funny")["estimate"] == pytest.approx(by_cell.mean())
 

@@ -7,7 +7,8 @@ from functools import cache
 import pandas as pd
 
 NUMBER = re.compile(r"(?<![\w.])(?:[<>] )?[−+]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?!\w)")
-CALLOUT = re.compile(r"(Table|Figure)s? \d+( to \d+)?")
+CALLOUT = re.compile(r"(Table|Figure)s? \d+( (to|and) \d+)?")
+FIRST_TABLE = re.compile(r"\n\n\**(?:Table|Figure) \d+\**\n\n")
 # A test of a measure names its steps, as the config gives them.
 STEP = re.compile(r"\bstep \d+")
 PLACE = ["experiment", "model", "condition", "contrast"]
@@ -43,6 +44,10 @@ def scaled(row, *columns):
 
 def means(row):
     return [row[it] * (1 if row["scale"] == "raw" else 100) for it in SIDES]
+
+
+def size(row):
+    return known(*(row[f"effect_size{end}"] for end in ("", "_low", "_high")))
 
 
 class Checker:
@@ -85,23 +90,27 @@ class Checker:
 
     def check(self, markdown):
         text = re.sub(r"\\(.)|\*", r"\1", markdown)
-        prose, _, rest = text.partition("\n\nTable 1\n\n")
+        prose, rest = [*FIRST_TABLE.split(text, 1), ""][:2]
         opening, *sections = prose.partition("\n# References")[0].split("\n## ")
-        self.expect(opening.rpartition("]")[2], [self.alpha] * bool(self.effects and rest))
+        self.expect(
+            opening.rpartition("]")[2], [self.alpha] * any(row["primary"] for row in self.effects)
+        )
         rows = []
         for name, section in zip(self.context["study"]["experiments"], sections, strict=True):
             rows += self.experiment(name, section)
-        grid = re.search(r"(?m)(^\|.*\n)+", rest)[0].splitlines() if rows else ["", ""]
-        for line, row in zip(grid[2:], rows, strict=True):
+        estimated = [row for row in rows if pd.notna(row["estimate"])]
+        grid = re.search(r"(?m)(^\|.*\n)+", rest)[0].splitlines() if estimated else ["", ""]
+        for line, row in zip(grid[2:], estimated, strict=True):
             cells = "|".join(line.split(" | ")[2:-1])
             df = row["df"] if pd.notna(row["statistic"]) else None
-            test = *scaled(row, "estimate", "ci_low", "ci_high"), row["statistic"], df
+            test = *scaled(row, "estimate", "ci_low", "ci_high"), *size(row), row["statistic"], df
             self.expect(cells, known(*means(row), *test, row["n"], row["p_holm"]))
         return rows
 
     def experiment(self, name, section):
         head, *parts = section.split("\n### ")
         _, counts, *others = head.strip().split("\n\n")
+        counts, _, tabled = counts.partition(" also gives these exploratory contrasts: ")
         self.counts(name, counts)
         groups = {}
         for row in self.effects:
@@ -109,7 +118,9 @@ class Checker:
                 groups.setdefault((row["exploratory"], row["contrast"]), []).append(row)
         ordered = sorted(groups.values(), key=lambda rows: rows[0]["exploratory"])
         registered = self.table("registered").to_dict("records")
-        for rows, part in zip(ordered, parts, strict=True):
+        declared = self.context["study"]["experiments"][name].get("hypotheses", ())
+        told = [rows for rows in ordered if not tabled or rows[0]["contrast"] in declared]
+        for rows, part in zip(told, parts, strict=True):
             _, *texts = part.strip().split("\n\n")
             if len(rows) > IN_PROSE:
                 self.tally(rows, texts.pop(0))
@@ -144,10 +155,10 @@ class Checker:
         interval = known(*scaled(row, "ci_low", "ci_high"))
         test = known(row["df"], row["statistic"]) if pd.notna(row["statistic"]) else []
         tested = known(row["p"], row["p_holm"], row["n"])
-        return [*[self.level] * bool(interval), *interval, *test, *tested]
+        standardised = size(row) and [size(row)[0], self.level, *size(row)[1:]]
+        return [*[self.level] * bool(interval), *interval, *test, *tested, *standardised]
 
-    def result(self, row, text):
-        own, *companions = re.split(r" (?:For comparison, t|T)he (?=[^.]* gave a difference)", text)
+    def result(self, row, own):
         values = []
         if pd.notna(row["estimate"]):
             (estimate,) = scaled(row, "estimate")
@@ -172,13 +183,6 @@ class Checker:
         shown = self.numbers(own)
         assert self.equal(shown[: len(values)], values), (own, values)
         self.from_a_table(row["experiment"], " ".join(shown[len(values) :]))
-        beside = [it for it in self.effects if same_place(it, row)]
-        for words in companions:
-            wanted = ([*scaled(it, "estimate"), *self.statistics(it)] for it in beside)
-            first, *further = sentences(words)
-            self.from_a_table(row["experiment"], " ".join(further))
-            shown = self.numbers(first)
-            assert any(self.equal(shown, values) for values in wanted), words
 
     def from_a_table(self, name, text):
         """A kind's own sentences: all numbers of each are in the experiment's rows of one table."""

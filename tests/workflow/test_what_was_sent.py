@@ -1,6 +1,7 @@
 """From a run that stops early, to one that says what it sent and what it could not use."""
 
 import json
+import re
 from itertools import count
 
 from support.provider import PROBE, completion, retell
@@ -38,5 +39,5 @@ def test_a_run_stops_early_and_later_reports_what_was_sent(provider, tmp_path):
     methods = (study / "results/exports/methods.md").read_text().replace("\\", "")
     assert "temperature = 0.2 or 1.5; max completion tokens = 500" in methods
     assert "system fingerprint fp_0 for 18 replies" in methods
-    assert "coded or rated by loopback (called reader here; answering as loopback-1" in methods
+    assert re.search(r"\| reader \| loopback \| coded or rated .* answering as loopback-1", methods)
     assert "temperature = 0.0" in methods

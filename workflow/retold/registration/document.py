@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from retold.paths import LOCK
 from retold.registration.lock_file import FORMAT, Frozen, Lock
-from retold.study.experiment import kind_files
+from retold.study.experiment import kind_files, stage_of
 from retold.study.pools import pools_of
 from retold.study.reach import units_of
 from retold.study.records import Experiment
@@ -32,15 +32,19 @@ def preregistration_text(lock: Lock) -> str:
         own = kind_files(type(design), "preregistration.md.jinja")
         return environment.from_string((own[0] if own else ANY_KIND).read_text("utf-8"))
 
+    designs = lock.frozen.study.experiments.values()
     return environment.get_template("preregistration.md.jinja").render(
         lock=lock,
         frozen=lock.frozen,
         study=lock.frozen.study,
+        coded=any(design.needs_coding() for design in designs),
+        mixed=any(kind_files(type(design), "refit.R") for design in designs),
         lock_file=LOCK.name,
         directions=DIRECTIONS,
         template_of=template_of,
         pools_of=pools_of,
         units_of=units_of,
+        module_of=lambda design, name: stage_of(type(design), name),
         fields_of=asdict,
     )
 

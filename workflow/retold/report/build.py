@@ -1,6 +1,6 @@
 """Writes report.html, load.R, figures/ and exports/ into the results folder."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,17 +10,21 @@ from retold.core.files import write_atomically
 from retold.paths import LOAD_SCRIPT
 from retold.report.context import ReportContext
 from retold.report.exports import export_files
-from retold.report.figures.gallery import Painter, draw_figures
+from retold.report.figures.gallery import Painter, Picture, draw_figures
 from retold.report.load_script import load_script
-from retold.report.manuscript.blocks import paragraphs
+from retold.report.manuscript.blocks import Block
+from retold.report.manuscript.checklist import checklist
 from retold.report.manuscript.hypotheses import hypothesis_table
+from retold.report.manuscript.numbering import Numbering
 from retold.report.manuscript.results import results_section
-from retold.report.methods import methods_section
+from retold.report.manuscript.supplement import other_tests, supplement
+from retold.report.methods import kinds_tables, methods_section
 from retold.report.page import render_page
 from retold.report.run import Run
 from retold.report.tabular.effects import effect_tables
 from retold.report.tabular.quality import quality_tables
 from retold.report.tabular.table import Table
+from retold.report.tabular.tidying import for_paper, tidied
 from retold.report.units import unit_table
 from retold.tables.writing import write_csv
 
@@ -36,25 +40,42 @@ def build_report(
     run = Run(tables, context, first_run)
     of_kinds = [table for kind in run.kinds for table in kind.shown_tables()]
     built = (*effect_tables(run), unit_table(run), *of_kinds, *quality_tables(run))
-    shown = [relabelled(run, table) for table in built if table.rows]
-    figures, methods = draw_figures(run, painter or Painter()), methods_section(run)
+    shown = [relabelled(run, tidied(table)) for table in built if table.rows]
+    figures = draw_figures(run, painter or Painter())
     pictures = [picture for part in figures.values() for picture in part]
     images = {f"{it.name}.{suffix}": file for it in pictures for suffix, file in it.files.items()}
     write_folder(results / "figures", images)
     for picture in pictures:
         data = pd.DataFrame(picture.data or {"value": []})
         write_csv(data, results / "figures" / f"{picture.name}.csv")
-    hypotheses = hypothesis_table(run)
-    beside = [table for table in shown if table.name in ("registered", "replication")]
-    documents = {
-        "results": results_section(run, [hypotheses, *beside], figures),
-        "methods": methods,
-    }
-    exported = [table for table in (hypotheses, *shown) if table.exported and table.rows]
+    further = (table for table in (tidied(other_tests(run)), *shown) if table.exported)
+    printed = [for_paper(table) for table in (hypothesis_table(run), *further)]
+    documents = manuscript(run, printed, figures)
+    exported = [table for table in printed if table.rows]
     write_folder(results / "exports", export_files(documents, exported, pictures, run.simulated))
     write_atomically(results / LOAD_SCRIPT.name, load_script().encode())
-    page = render_page(run, shown, figures, paragraphs(methods))
+    page = render_page(run, shown, figures, documents["methods"])
     write_atomically(results / "report.html", page.encode(errors="replace"))
+
+
+def manuscript(
+    run: Run, tables: Sequence[Table], figures: Mapping[str, Sequence[Picture]]
+) -> dict[str, list[Block]]:
+    """By file name. The first table is that of the hypotheses."""
+    (tests, *others), numbering = tables, Numbering()
+    chief = {"registered", "replication", *(it for kind in run.kinds for it in kind.results_tables)}
+    beside = [table for table in others if table.name in chief]
+    methods = methods_section(run, numbering)
+    results = results_section(run, [tests, *beside], figures, numbering)
+    used = {(type(it.item), it.item.name) for it in numbering.items}
+    left = [it for it in (*others, *kinds_tables(run)) if (Table, it.name) not in used]
+    unused = [it for own in figures.values() for it in own if (Picture, it.name) not in used]
+    return {
+        "methods": methods,
+        "results": results,
+        "supplement": supplement(run, [it for it in left if it.rows and it.supplementary], unused),
+        "checklist": checklist(run),
+    }
 
 
 def relabelled(run: Run, table: Table) -> Table:

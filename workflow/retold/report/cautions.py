@@ -134,9 +134,9 @@ def from_analysis(run: Run) -> Iterator[Caution]:
             "estimates are the same, but degrees of freedom and p-values can differ, and the "
             "mixed logistic models are left out."
         )
-        yield Caution("Fitted without R", text, "estimates")
+        yield Caution("Fitted without R", text, "provenance")
     for warning in run.context.design_warnings:
-        yield Caution("Weak design", warning, "provenance")
+        yield Caution("Weak design", warning, "")
 
 
 def from_labels(run: Run) -> Iterator[Caution]:
@@ -144,4 +144,4 @@ def from_labels(run: Run) -> Iterator[Caution]:
     known = f"{run.study} {set(named)} {run.rows('coders')}"
     if unknown := [f"“{name}”" for name in run.labels if name not in known]:
         text = f"Nothing in the study is named {w.listed(unknown, joint='or')}. Correct `labels`."
-        yield Caution("Labels not used", text, "provenance")
+        yield Caution("Labels not used", text, "")

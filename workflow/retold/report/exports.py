@@ -1,7 +1,6 @@
 """The files of results/exports/."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from retold.report.figures.gallery import Picture
 from retold.report.manuscript.blocks import Block, Heading, Numbered
@@ -10,7 +9,6 @@ from retold.report.manuscript.markdown import markdown, markdown_table
 from retold.report.manuscript.word import word
 from retold.report.references import Reference
 from retold.report.tabular.table import Table
-from retold.report.wording import without_commands
 
 
 def export_files(
@@ -27,7 +25,6 @@ def export_files(
         "captions.md": markdown(captions, mark),
         "references.bib": bibtex([*dict.fromkeys(cited)]),
     }
-    tables = [replace(it, notes=[*map(without_commands, it.notes)]) for it in tables]
     for table in tables:
         texts[f"{table.name}.tex"] = latex_table(table, mark)
         texts[f"{table.name}.md"] = markdown_table(table, mark)

@@ -132,7 +132,7 @@ def qualified_verdict(row: TableRow) -> str:
 def doubts(row: TableRow) -> str:
     """Why a conclusion is withheld or an effect may be hidden, and what would settle it."""
     unchecked = UNCHECKED if row.get("conclusion") == "unchecked" else ""
-    settle = row.get("would_settle") and f"This would settle it: {row['would_settle']}"
+    settle = row.get("would_settle") and w.SETTLE + row["would_settle"]
     return " ".join(filter(None, (unchecked, row["caution"], settle)))
 
 

@@ -16,7 +16,7 @@ from retold.tables.columns import TableRow
 class Caution(NamedTuple):
     title: str
     text: str
-    # The id of the section that has the details. The page repeats the caution there.
+    # The id of the section that has the details, if one has. The page repeats the caution there.
     section: str
 
 
@@ -66,8 +66,8 @@ SHARED_METHODS = {
     ),
     "units": Method(
         "t test over units",
-        "Does the mean differ from the value that no effect would give? Each independent unit is "
-        "one piece of evidence, however many turns it has.",
+        "Does the mean differ from that of the other side, or from the value that no effect would "
+        "give? Each independent unit is one piece of evidence, however many turns it has.",
     ),
 }
 
@@ -124,17 +124,32 @@ class KindReport(RunTables):
             return (
                 Words("The outcome was ", "") if raw else Words("The outcome occurred ", " often")
             )
-        against = w.level(units.against, row["scale"])
+        if units.factor:
+            one, other = (
+                f"the {units.factor}{'s' * (len(it) > 1)} "
+                + w.listed(f"“{self.relabelled(name)}”" for name in it)
+                for it in (units.focal, units.reference)
+            )
+            return Words(
+                f"{w.capital(units.meaning)} was ",
+                f" with {one} than with {other}",
+                (f"{units.name} with {one}", f"{units.name} with {other}"),
+                f"The estimate is {units.meaning}, averaged over the {units.name} with {one}, "
+                f"minus the same with {other}.",
+            )
+        against = units.baseline or w.level(units.against, row["scale"])
         return Words(
             f"{w.capital(units.meaning)} was ",
             f" than {against}",
-            (units.meaning, "the value under no effect"),
+            (units.meaning, units.baseline or "the value under no effect"),
             f"The estimate is {units.meaning}, averaged over {units.name}, minus {against}.",
         )
 
     def unit(self, row: TableRow) -> str:
         """What the `raw` scale counts, in the plural: "rating points", or "characters"."""
-        return "units"
+        design = self.experiments.get(row["experiment"])
+        units = design and units_of(design, row["contrast"])
+        return (units and units.counts) or "units"
 
     def companions(self, row: TableRow) -> list[TableRow]:
         """The other methods' rows that stand beside a deciding one."""

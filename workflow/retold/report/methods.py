@@ -1,8 +1,7 @@
 """The methods section of a manuscript, from what the run really did."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from urllib.parse import urlsplit
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
@@ -13,34 +12,62 @@ from retold.report.cautions import from_decoding
 from retold.report.checks import checks_text
 from retold.report.kind import ANALYSIS, CODING, DESIGN
 from retold.report.lookups import RunTables, having
-from retold.report.manuscript.blocks import Block, Heading, Quotation, with_references
+from retold.report.manuscript.blocks import Block, Heading, opening, with_references
+from retold.report.manuscript.models import dates_of_calls, model_table, used_models, was_sent
+from retold.report.manuscript.numbering import Numbering
+from retold.report.manuscript.prompts import BRACES, quoted, sent_prompts
 from retold.report.pooling import pooling_text
 from retold.report.run import Run
+from retold.report.tabular.table import Table
+from retold.report.tabular.tidying import for_paper, tidied
 from retold.report.units import unit_analysis
-from retold.study.records import Condition, Model
-from retold.study.seeds import SEED_PER_CALL, shares_one_seed
-from retold.tables.calls_made import MOST_VALUES, Sent, coding_models
-from retold.tables.files import in_parts
+from retold.study.records import Condition
 
-FINGERPRINTS_SHOWN = 5
+# The section quotes so many prompts of up to so many characters. The supplement has them all.
+MOST_PROMPTS, SHORT_PROMPT = 4, 300
+# A kind's table with more rows than this is left to the supplement.
+MOST_ROWS = 25
+# A paragraph ends at the first sentence that takes it past so many characters.
+LONG_PARAGRAPH = 750
+PERCENTAGES = re.compile(r"\(95% interval (\d+%) to (\d+%)\)")
 
 
-def methods_section(run: Run) -> list[Block]:
-    blocks: list[Block] = [Heading(1, "Method"), *[f"[{run.simulated}.]"] * bool(run.simulated)]
-    parts: dict[str, Callable[[Run], Iterator[str]]] = {
-        "Models": models,
-        DESIGN: designs,
-        "Sources": credit,
-        CODING: lambda run: of_kinds(run, CODING),
-        "Checks by People": checks_text,
-        "Exclusions": exclusions,
-        ANALYSIS: analysis,
-        "Preregistration": registration,
+def methods_section(run: Run, numbering: Numbering) -> list[Block]:
+    parts: dict[str, Iterable[Block]] = {
+        "Models": in_paragraphs(models(run, numbering)),
+        DESIGN: [*designs(run, numbering), *prompts(run)],
+        "Sources": in_paragraphs([run.study.third_party.strip()]),
+        "Power": in_paragraphs(power(run)),
+        CODING: by_kind(run, CODING),
+        "Checks by People": in_paragraphs(checks_text(run)),
+        "Exclusions": in_paragraphs(exclusions(run)),
+        ANALYSIS: [*by_kind(run, ANALYSIS), *in_paragraphs(analysis(run))],
+        "Preregistration": in_paragraphs(registration(run)),
     }
+    blocks = opening("Method", run)
     for title, part in parts.items():
-        if text := " ".join(part(run)):
-            blocks += [Heading(2, title), text]
-    return with_references([*blocks, *prompts(run)], run)
+        if own := list(part):
+            blocks += [Heading(2, title), *own]
+    return [*with_references(blocks, run), *numbering.to_print()]
+
+
+def in_paragraphs(sentences: Iterable[str]) -> list[str]:
+    found: list[str] = []
+    for sentence in filter(None, sentences):
+        if found and len(found[-1]) < LONG_PARAGRAPH:
+            sentence = f"{found.pop()} {sentence}"
+        found.append(sentence)
+    return found
+
+
+def by_kind(run: Run, part: str) -> list[str]:
+    """Each kind starts a paragraph."""
+    return [it for kind in run.kinds for it in in_paragraphs(kind.methods_text().get(part, ()))]
+
+
+def kinds_tables(run: Run) -> list[Table]:
+    tables = (for_paper(tidied(it)) for kind in run.kinds for it in kind.methods_tables())
+    return [it for it in tables if it.rows]
 
 
 def alpha_of(run: RunTables) -> str:
@@ -51,95 +78,55 @@ def provider_names(run: RunTables, names: list[str]) -> str:
     return w.listed(run.study.models[name].model for name in names)
 
 
-def model_description(run: Run, name: str) -> str:
-    """With the name that the results use for it, and all that it was sent."""
-    model, responses = run.study.models[name], run.responses
-    details = [f"called {run.relabelled(name)} here"] * (run.relabelled(name) != model.model)
-    if model.simulated or model.recorded:
-        details.append("simulated" if model.simulated else "recorded outputs")
-    else:
-        sent = run.context.sent.get(name)
-        answered = set(responses.loc[responses["called"] == name, "answered_by"].dropna())
-        answered |= set(sent.answered_by if sent else ())
-        others = [it for it in sorted(answered) if it not in ("", model.model)]
-        details += [f"answering as {w.listed(others)}"] * bool(others)
-        details += settings_of(model, sent)
-    return f"{model.model} ({'; '.join(details)})" if details else model.model
+def software_name(run: RunTables) -> str:
+    return f"retold {run.context.versions.get('retold', '')}".strip()
 
 
-def settings_of(model: Model, sent: Sent | None) -> Iterator[str]:
-    if model.base_url:
-        yield f"served at {urlsplit(model.base_url).hostname}"
-    if model.revision:
-        yield f"revision {model.revision}"
-    if shares_one_seed(model):
-        yield "every call was sent the same seed"
-    elif SEED_PER_CALL in model.settings:
-        given = json.dumps(model.settings["parameters"])
-        yield f"each call was sent a seed of its own, derived from that in {given}"
-    # A model that made no call has only its config.
-    sent = sent or Sent(1, {name: {json.dumps(it): 1} for name, it in model.settings.items()})
-    for name, values in sent.settings.items():
-        calls = sum(values.values())
-        if len(values) > MOST_VALUES:
-            yield f"{w.spaced(name)} differed from call to call"
-        elif list(values) != ["null"]:
-            some = f" in {calls:,} of {sent.calls:,} calls" if calls < sent.calls else ""
-            yield f"{w.spaced(name)} = {w.listed(sorted(values), joint='or')}{some}"
-    if marks := sorted(sent.fingerprints.items(), key=lambda it: (-it[1], it[0])):
-        counted = [f"{mark} for {w.counted(count, 'reply', 'replies')}" for mark, count in marks]
-        yield f"system fingerprint {w.listed(counted, most=FINGERPRINTS_SHOWN)}"
-
-
-def models(run: Run) -> Iterator[str]:
-    called = {name for design in run.study.experiments.values() for name in design.called_models()}
-    used = [name for name in run.study.models if name in called]
-    version = f"retold {run.context.versions.get('retold', '')}".strip()
-    studied = f" to study {w.listed(model_description(run, it) for it in used)}" * bool(used)
-    yield f"We used {version} ({cite.RETOLD}){studied}."
-    coders = [name for name in coding_models(run.study) if name in run.context.sent]
-    if others := [model_description(run, name) for name in coders if name not in used]:
-        yield f"Texts were coded or rated by {w.listed(others)}."
-    if any(run.study.models[name].hosted for name in (*used, *coders)):
-        yield (
-            "The settings are given as they were sent, and any other was left at the provider's "
-            "default."
-        )
-    first, last = run.context.first_reply[:10], run.context.last_reply[:10]
-    if first:
-        when = f"on {first}" if first == last else f"from {first} to {last}"
-        sent = in_parts(run.tables, "prompts", ["conversation"])
-        continued = any(it["conversation"].str.contains('"role":"assistant"').any() for it in sent)
+def models(run: Run, numbering: Numbering) -> Iterator[str]:
+    used = used_models(run)
+    studied = w.listed(it.model for it in used if "studied" in it.use)
+    yield f"We used {software_name(run)} ({cite.RETOLD}){f' to study {studied}' * bool(studied)}."
+    if coders := w.listed(it.model for it in used if it.use != "studied"):
+        yield f"Texts were coded or rated by {coders}."
+    if used:
+        yield numbering.signpost(for_paper(model_table(run)))
+    if dates := dates_of_calls(run):
         how = (
             "and a model knew only the conversation that each call sent it"
-            if continued
+            if was_sent(run, "assistant")
             else "each in a fresh conversation"
         )
-        yield f"Model calls were made {when}, {how}."
+        yield f"Model calls were made {dates}, {how}."
+    yield f"The supplementary files include a GUIDE-LLM checklist ({cite.GUIDE_LLM})."
 
 
 def of_kinds(run: Run, part: str) -> Iterator[str]:
     return (sentence for kind in run.kinds for sentence in kind.methods_text().get(part, ()))
 
 
-def conditions_of(run: RunTables, conditions: Sequence[Condition]) -> str:
-    """Such as " in each of 4 conditions (models a and b; prompts “short” and “long”)"."""
+def factors_of(run: RunTables, conditions: Sequence[Condition]) -> dict[str, str]:
+    """Such as {"models": "a and b", "prompt": "“short”"}."""
     live = [c for c in conditions if not run.study.models[c.relay[0]].recorded]
     models = (" then ".join(map(run.relabelled, c.relay)) for c in conditions)
     prompts = (
         " then ".join(f"“{run.relabelled(it)}”" for it, _ in c.turns) for c in live if c.prompt
     )
     factors = {
-        "model": list(models) if len(run.study.models) > 1 else [],
+        "model": list(models),
         "prompt": list(prompts),
         "temperature": [f"{c.temperature:g}" for c in live if c.temperature is not None],
         "persona": [f"“{run.relabelled(c.persona)}”" for c in live if c.persona],
     }
-    details = "; ".join(
-        f"{factor}{'s' * (len(set(levels)) > 1)} {w.listed(levels)}"
-        for factor, levels in factors.items()
-        if levels
-    )
+    plurals = {name + "s" * (len(set(levels)) > 1): levels for name, levels in factors.items()}
+    return {name: w.listed(levels) for name, levels in plurals.items() if levels}
+
+
+def conditions_of(run: RunTables, conditions: Sequence[Condition]) -> str:
+    """Such as " in each of 4 conditions (models a and b; prompts “short” and “long”)"."""
+    factors = factors_of(run, conditions)
+    if len(run.study.models) == 1:
+        factors.pop("model", None)
+    details = "; ".join(f"{name} {levels}" for name, levels in factors.items())
     crossed = f" in each of {len(conditions)} conditions" if len(conditions) > 1 else ""
     return f"{crossed} ({details})" if details else crossed
 
@@ -178,37 +165,69 @@ def turns_taken(run: Run, name: str) -> Iterator[str]:
         yield "Every message that was sent is in the study's table of prompts."
 
 
-def designs(run: Run) -> Iterator[str]:
-    described = {
-        it for kind in run.kinds if DESIGN in kind.methods_text() for it in kind.experiments
-    }
-    yield from of_kinds(run, DESIGN)
-    for name in run.study.experiments:
-        if name not in described:
-            yield from turns_taken(run, name)
+def design_table(run: Run) -> Table:
+    rows, replies = [], run.responses["experiment"].value_counts()
+    for name, design in run.study.experiments.items():
+        settings = {w.capital(it): own for it, own in factors_of(run, design.cells()).items()}
+        for kind in (it for it in run.kinds if name in it.experiments):
+            settings |= kind.settings(name)
+        settings["Replies"] = w.count(int(replies.get(name, 0)))
+        rows += [[w.capital(run.label(name)), *it] for it in settings.items() if it[1]]
+    header, real = ["Experiment", "Setting", "Value"], not run.simulated
+    title = "The design of each experiment"
+    return Table("methods-designs", title, header, [False] * 3, rows, [], 1, real=real)
+
+
+def designs(run: Run, numbering: Numbering) -> Iterator[str]:
+    tables = [design_table(run), *(it for it in kinds_tables(run) if len(it.rows) <= MOST_ROWS)]
+    signposts = [numbering.signpost(it) for it in tables if it.rows]
+    if any(True for kind in run.kinds for _ in kind.stimuli()):
+        signposts.append("The supplement gives the stimuli in full.")
     used = {it for name in run.responses["model"].unique() for it in name.split(">")}
     if recorded := [name for name, it in run.study.models.items() if it.recorded and name in used]:
         names = w.listed(map(run.relabelled, recorded))
-        yield f"The replies of {names} were recorded elsewhere, and retold sent them no prompt."
-    yield from (caution.text for caution in from_decoding(run))
-
-
-def credit(run: Run) -> Iterator[str]:
-    yield run.study.third_party.strip()
+        signposts.append(
+            f"The replies of {names} were recorded elsewhere, and retold sent them no prompt."
+        )
+    yield from in_paragraphs([*signposts, *(caution.text for caution in from_decoding(run))])
+    yield from by_kind(run, DESIGN)
+    described = {
+        it for kind in run.kinds if DESIGN in kind.methods_text() for it in kind.experiments
+    }
+    for name in run.study.experiments:
+        if name not in described:
+            yield from in_paragraphs(turns_taken(run, name))
 
 
 def prompts(run: Run) -> Iterator[Block]:
-    designs = run.study.experiments.values()
-    texts = [it for design in designs for it in design.prompt_texts().items()]
-    if any(design.needs_coding() for design in designs):
-        texts.append(("Coder's prompt", run.study.coder.template))
-    sent = [(title, text) for title, text in dict.fromkeys(texts) if text]
-    if sent:
-        yield Heading(2, "Prompts (Words in Braces Were Filled In for Each Call)")
-    for title, text in sent:
-        role, colon, name = title.partition(": ")
-        yield Heading(3, f"{role}{colon}{run.relabelled(name)}")
-        yield Quotation(text)
+    sent = sent_prompts(run)
+    short = [it for it in sent if len(it[1]) <= SHORT_PROMPT]
+    if not 0 < len(short) <= MOST_PROMPTS:
+        yield from ["The supplement gives every prompt word for word."] * bool(sent)
+        return
+    rest = ", and the longer ones are in the supplement" * (len(short) < len(sent))
+    yield f"The {'prompts follow' if sent[1:] else 'prompt follows'}{rest}. {BRACES}"
+    yield from quoted(run, short)
+
+
+def power(run: Run) -> Iterator[str]:
+    """What the lock says, or with no lock what was last simulated for this design."""
+    lock = run.context.registration
+    stated, lacking = lock.power if lock else run.context.power, []
+    if any(stated.values()):
+        when = "before the plan was locked" if lock else "for this design, outside any registration"
+        yield f"We simulated power {when}."
+    for name, design in run.study.experiments.items():
+        if design.tests() and not stated.get(name):
+            lacking.append(f"“{run.label(name)}”")
+        for statement in stated.get(name, ()):
+            contrast, _, said = statement.partition(": ")
+            row = {"experiment": name, "contrast": contrast}
+            title = run.title(row) if contrast in design.tests() else contrast
+            said = PERCENTAGES.sub(r"(95% CI [\1, \2])", w.for_readers(said))
+            yield f"For “{title}” in “{run.label(name)}”, {said}"
+    if lacking:
+        yield f"No power analysis was recorded for {w.listed(lacking)}."
 
 
 def exclusions(run: Run) -> Iterator[str]:
@@ -217,14 +236,16 @@ def exclusions(run: Run) -> Iterator[str]:
     if len(valid):
         outcome = f"we excluded {lost:,}" if lost else "none was excluded"
         yield (
-            "A reply was excluded if it was refused, empty or cut off, or if it was not in the "
-            "form that the task asked for, such as one answer that could be read. "
+            "A reply was excluded if it was a refusal, was empty or cut off, or was not in the "
+            "form that the task asked for. An excluded reply was not replaced. "
             f"Of {w.counted(len(valid), 'reply', 'replies')}, {outcome}."
         )
     if by_hand := [it for it in run.rows("exclusions") if it["reason"].startswith(SET_ASIDE)]:
         reasons = w.listed(f"“{it['reason'].removeprefix(SET_ASIDE)}”" for it in by_hand)
         count = sum(it["count"] for it in by_hand)
         yield f"Of these, we set {count:,} aside ourselves after reading them, as {reasons}."
+    if wrapped := int((valid & run.responses["wrapped"].fillna(False)).sum()):
+        yield f"An opening remark or a closing offer stayed on {wrapped:,} of those that we kept."
     for unit, noun, why in (
         ("later step", "step", "missing, after an invalid reply or for want of a record"),
         ("code", "code", "missing, and not counted as absent"),
@@ -237,7 +258,6 @@ def exclusions(run: Run) -> Iterator[str]:
 
 def analysis(run: Run) -> Iterator[str]:
     versions = run.context.versions
-    yield from of_kinds(run, ANALYSIS)
     yield from unit_analysis(run)
     yield from pooling_text(run)
     engines = {row["engine"] for row in run.rows("effects") if row["p"] is not None}
@@ -253,6 +273,18 @@ def analysis(run: Run) -> Iterator[str]:
             f"Tests were two-sided, at α = {alpha_of(run)}. We adjusted p-values within each "
             f"experiment ({cite.HOLM}), separately for exploratory contrasts, and did not adjust "
             "intervals."
+        )
+    sizes = {row["effect_size_kind"] for row in run.primary}
+    if "d" in sizes:
+        yield (
+            f"The effect size d is the difference over the sides' average standard deviation "
+            f"between units ({cite.COHEN}). Its interval allows for the error of both "
+            f"({cite.INTERVAL_OF_D})."
+        )
+    if "h" in sizes:
+        yield (
+            f"For corrected shares, which have no standard deviation, the effect size h is the "
+            f"difference between their arcsine transforms ({cite.COHEN})."
         )
     if any(row["method"] != "units" for row in run.cell_tests):
         draws = run.study.analysis.resamples
@@ -302,6 +334,5 @@ def registration(run: Run) -> Iterator[str]:
     yield (
         f"A journal has recorded the replies, codes and results since {since}. It and the dates "
         "were kept on the authors' own computer, so they cannot show that no other copy of the "
-        "study was run, or that the records were not all rewritten. Only a deposited digest "
-        "proves when the plan existed."
+        "study was run, or that the records were not all rewritten."
     )

@@ -1,6 +1,7 @@
 """The first screen: what was found and what to do next, with no statistics."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from retold.report import wording as w
@@ -12,6 +13,8 @@ from retold.report.sentences import in_brief
 from retold.tables.columns import TableRow
 
 MOST_NAMED = 4
+# A command's words, and its first option.
+COMMAND = re.compile(r"`(retold(?: [a-z]+)+)( --[a-z-]+)?[^`]*`")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,20 @@ def glances(run: Run, finding: Finding) -> Iterator[Glance]:
         yield Glance(rows[0], where if finding.crossed else "", in_brief(run, rows), reasons)
 
 
+def as_in_steps(text: str, steps: Sequence[str]) -> str:
+    """Where a note names a command that is among the next steps, it gives that very command.
+
+    The statistics write their notes one test at a time, and cannot know what the study needs.
+    """
+    advised = [it for step in steps for it in COMMAND.finditer(step) if it[2]]
+
+    def same(found: re.Match[str]) -> str:
+        alike = (it[0] for it in advised if it[1] == found[1] and found[2] in (None, it[2]))
+        return next(alike, found[0])
+
+    return text if text in steps else COMMAND.sub(same, text)
+
+
 def next_steps(run: Run) -> list[str]:
     """A command stands between backticks."""
     steps = []
@@ -82,7 +99,7 @@ def next_steps(run: Run) -> list[str]:
         )
     if len(run.responses):
         steps.append(
-            "To write this up, start from `results/exports/results.docx`. The methods text and "
-            "the tables are beside it, and the figures are in `results/figures/`."
+            "To write this up, start from `results/exports/results.docx`. The methods, the "
+            "supplement and the reporting checklist are beside it."
         )
     return list(dict.fromkeys(steps))

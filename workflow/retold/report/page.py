@@ -11,8 +11,11 @@ from markupsafe import Markup, escape
 
 from retold.report import findings, opening, registered, wording
 from retold.report.cautions import cautions
+from retold.report.figures.canvas import COLUMN
 from retold.report.figures.gallery import Picture
 from retold.report.kind import KindReport
+from retold.report.manuscript.blocks import Block, Numbered, paragraphs
+from retold.report.manuscript.prompts import sent_prompts
 from retold.report.run import Run
 from retold.report.tabular.table import Table
 from retold.report.terms import TERMS, Glossary
@@ -32,7 +35,7 @@ CLOSING = {
 
 
 def render_page(
-    run: Run, tables: Sequence[Table], figures: Mapping[str, list[Picture]], methods: list[str]
+    run: Run, tables: Sequence[Table], figures: Mapping[str, list[Picture]], methods: list[Block]
 ) -> str:
     folders = [TEMPLATES, *(folder for kind in run.kinds for folder in template_folders(kind))]
     style, script = joined(folders, "*.css"), joined(folders, "*.js")
@@ -49,8 +52,9 @@ def render_page(
         f"default-src 'none'; img-src data:; style-src '{source_hash(style)}'; "
         f"script-src '{source_hash(script)}'; base-uri 'none'; form-action 'none'"
     )
+    steps = opening.next_steps(run)
     return (
-        environment(folders)
+        environment(folders, steps)
         .get_template("report.html")
         .render(
             run=run,
@@ -70,8 +74,10 @@ def render_page(
             figures=figures,
             sections=sections,
             readers=run.readers,
-            prompts=prompts(run),
-            methods=methods,
+            prompts=sent_prompts(run),
+            methods=paragraphs(methods),
+            methods_tables=[it.item for it in methods if isinstance(it, Numbered)],
+            steps=steps,
         )
     )
 
@@ -81,7 +87,7 @@ def joined(folders: Sequence[Path], pattern: str) -> str:
     return "".join(path.read_text("utf-8") for path in paths)
 
 
-def environment(folders: Sequence[Path]) -> Environment:
+def environment(folders: Sequence[Path], steps: Sequence[str]) -> Environment:
     jinja = Environment(
         loader=FileSystemLoader(folders),
         autoescape=True,
@@ -90,8 +96,10 @@ def environment(folders: Sequence[Path]) -> Environment:
         lstrip_blocks=True,
     )
     jinja.globals |= {"w": wording, "conclusions": findings, "registered": registered}
+    jinja.globals["COLUMN"] = COLUMN
     jinja.filters["base64"] = lambda content: b64encode(content).decode()
-    jinja.filters |= {"with_code": with_code, "breakable": breakable}
+    jinja.filters["with_code"] = lambda text: with_code(opening.as_in_steps(text, steps))
+    jinja.filters["breakable"] = breakable
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return jinja
 
@@ -115,12 +123,3 @@ def source_hash(source: str) -> str:
 
 def template_folders(kind: KindReport) -> list[Path]:
     return kind_files(type(next(iter(kind.experiments.values()))), "report/templates")
-
-
-def prompts(run: Run) -> list[tuple[str, str]]:
-    """Each name and text that was sent to a model."""
-    texts = [
-        it for design in run.study.experiments.values() for it in design.prompt_texts().items()
-    ]
-    texts.append(("Coder's prompt", run.study.coder.template))
-    return [(name, text) for name, text in dict.fromkeys(texts) if text]

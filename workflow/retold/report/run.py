@@ -5,7 +5,7 @@ from functools import cached_property
 from retold.report.kind import KindReport, Method, Words
 from retold.report.lookups import RunTables, grouped
 from retold.report.reader import Reader
-from retold.statistics.unit_values import unit_values
+from retold.statistics.unit_values import sides_of, table_of, unit_values
 from retold.study.experiment import by_stage
 from retold.study.reach import Units, units_of
 from retold.tables.columns import TableRow
@@ -59,14 +59,20 @@ class Run(RunTables):
 
     @cached_property
     def unit_tests(self) -> list[TableRow]:
-        """Each cell's test over its units, with the units' `values`."""
+        """Each test over units, with the `values` of its units, and the other side's `others`."""
         tests, responses = [], self.responses
         for (name,), rows in grouped(self.rows("effects", method="units"), "experiment").items():
-            own = self.with_texts(responses[responses["experiment"] == name])
+            design = self.study.experiments[name]
+            table = responses if table_of(design) == "responses" else self.tables[table_of(design)]
+            own = table[table["experiment"] == name]
+            values = unit_values(self.with_texts(own) if table is responses else own, design)
+            cells = {(it.model, it.name): it for it in design.cells()}
             for row in rows:
-                cell = own[(own["model"] == row["model"]) & (own["condition"] == row["condition"])]
-                values = unit_values(cell, self.study.experiments[name], row["contrast"])
-                tests.append(row | {"values": values})
+                cell, units = cells[row["model"], row["condition"]], self.units_of(row)
+                focal, *other = sides_of(values[row["contrast"]], design, units, cell)
+                baselines = focal["baseline"] if units.baseline else None
+                others = other[0]["mean"] if other else baselines
+                tests.append(row | {"values": focal["mean"], "others": others})
         return tests
 
     def title(self, row: TableRow) -> str:

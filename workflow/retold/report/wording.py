@@ -12,6 +12,13 @@ UNKNOWN = "unknown"
 # XML, and so SVG and Word, cannot hold these.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 COMMAND_CLAUSE = re.compile(r"(,? with|:) `retold [^`]*`(?=\.)")
+# What follows this, to the end of its text, is advice to the author.
+SETTLE = "This would settle it: "
+# So is a sentence that gives an order, names a command or a key, or offers more decisions.
+ADVICE = re.compile(
+    r"(To \w+ [^,]*, |(Add|Give|Go by|Have|Name|Run|Set|Use) )|.*`retold |The coder's errors make"
+)
+SMALL_WORDS = {"a", "an", "and", "as", "at", "by", "for", "in", "of", "on", "or", "the", "to", "vs"}
 
 
 def number(value: float | None, digits: int = 2, sign: str = "") -> str:
@@ -88,6 +95,16 @@ def bracketed(row: TableRow, low: str = "ci_low", high: str = "ci_high") -> str:
     return f"[{on_scale(row, low, '')}, {on_scale(row, high, '')}]"
 
 
+def effect_size(row: TableRow, level: str = "") -> str:
+    """Such as "0.50 [0.24, 0.80]", or with a level "d = 0.50, 95% CI [0.24, 0.80]"."""
+    if row.get("effect_size") is None:
+        return MISSING
+    size, low, high = (number(row[f"effect_size{end}"]) for end in ("", "_low", "_high"))
+    if level:
+        return f"{row['effect_size_kind']} = {size}, {level} CI [{low}, {high}]"
+    return f"{size} [{low}, {high}]"
+
+
 def estimate_with_interval(row: TableRow) -> str:
     if row["estimate"] is None or row["ci_low"] is None:
         return "skipped" if row["status"] == "skipped" else "not estimable"
@@ -126,6 +143,21 @@ def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def capital_of_test(name: str) -> str:
+    """The symbol of a t test stays small."""
+    return name if name.startswith("t test") else capital(name)
+
+
+def title_case(title: str) -> str:
+    """As APA style asks. Words with anything but small letters in them are names, and stay."""
+    first, *words = title.split(" ")
+    plain = re.compile(r"[a-z][a-z']+[,?:]?")
+    capitals = (
+        capital(it) if plain.fullmatch(it) and it not in SMALL_WORDS else it for it in words
+    )
+    return " ".join([first, *capitals])
+
+
 def uncapital(words: str) -> str:
     return words[:1].lower() + words[1:]
 
@@ -134,10 +166,11 @@ def titled(name: str) -> str:
     return capital(spaced(name))
 
 
-def without_commands(text: str) -> str:
-    """For a paper, which does not tell its reader what to type."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z`])", COMMAND_CLAUSE.sub("", text))
-    return " ".join(it for it in sentences if "`retold " not in it).replace("`", "")
+def for_readers(text: str) -> str:
+    """For a paper, which neither advises its author nor says what to type."""
+    stated = COMMAND_CLAUSE.sub("", text.partition(SETTLE)[0]).strip()
+    sentences = (it for it in re.split(r"(?<=\.) (?=[A-Z`])", stated) if not ADVICE.match(it))
+    return " ".join(sentences).replace("`", "")
 
 
 def moment(time: str) -> str:

@@ -15,7 +15,8 @@ from retold.report.figures.plots import (
     file_name,
 )
 from retold.report.findings import UNCHECKED, verdict
-from retold.report.lookups import all_real, cell_of, grouped, in_order
+from retold.report.lookups import FOUND, all_real, cell_of, grouped, having, in_order
+from retold.report.registered import planned
 from retold.report.run import Run
 from retold.report.tabular.effects import rerun_rows
 from retold.tables.columns import TableRow
@@ -53,6 +54,8 @@ def by_axis(
 def figures_of(row: TableRow) -> str:
     logit = row.get("scale") == "logit" and row["estimate"] is not None
     figures = f"{w.on_scale(row)} log odds" if logit else w.estimate_with_interval(row)
+    if row.get("source") == "journal":
+        figures = w.on_scale(row)
     if row.get("provisional"):
         figures = f"† {figures}"
     return f"{figures}\n{verdict(row)}" if row.get("conclusion") else figures
@@ -72,14 +75,37 @@ def placed(run: Run, row: TableRow, cells: Counter[str]) -> tuple[str, str]:
     return f"{experiment} ({cell})", title
 
 
+def findings(run: Run) -> Iterator[IntervalPlot]:
+    """The one test of each hypothesis. Results as registered come first, since they count."""
+    registered = [it | {"status": "ok", "registered": True} for it in run.rows("registered")]
+    present = [it for own in in_order(run.primary) for it in own]
+    for name, axis, rows in by_axis(run, "findings", [*registered, *present]):
+        crossed = Counter(cell.experiment for cell in set(map(cell_of, rows)))
+        lines = []
+        for row in rows:
+            heading, label = placed(run, row, crossed)
+            label += f", as {planned(run)}" * bool(row.get("registered"))
+            if unlike(having(rows, experiment=row["experiment"], contrast=row["contrast"])):
+                label += f" (coder: {run.relabelled(row['coder'] or '')})"
+            pen = PRIMARY if row["conclusion"] in FOUND else BESIDE[0]._replace(marker="o")
+            lines.append(PlotRow(heading, label, marks((row, pen)), figures_of(row)))
+        caption = (
+            f"The estimates{axis.removeprefix('Difference')}. Lines are {run.level} confidence "
+            "intervals, not adjusted for multiple tests. A filled point is a finding: it passed "
+            "the adjusted test, and nothing else was found that could explain it."
+        )
+        yield IntervalPlot(name, caption + explained(rows), lines, axis, real=all_real(rows))
+
+
 def forest(run: Run) -> Iterator[IntervalPlot]:
+    """Each deciding test, above those that stand beside it."""
     for name, axis, rows in by_axis(
         run, "forest", [it for own in in_order(run.primary) for it in own]
     ):
         caption = (
-            f"The estimates{axis.removeprefix('Difference')}, with their {run.level} confidence "
-            "intervals. The numbers and the conclusion are those of the test that decides. "
-            "Intervals are not adjusted for multiple tests."
+            f"The estimates by each test{axis.removeprefix('Difference')}. Lines are {run.level} "
+            "confidence intervals, not adjusted for multiple tests. The numbers and the "
+            "conclusion are those of the test that decides."
         )
         lines: list[PlotRow] = []
         pens: dict[str, Pen] = {}
@@ -90,7 +116,7 @@ def forest(run: Run) -> Iterator[IntervalPlot]:
             kind, drawn = run.kind_of(row), [(row, PRIMARY)]
             for other in kind.companions(row):
                 if other["scale"] == row["scale"] and marks((other, PRIMARY)):
-                    label = w.capital(kind.method(other).name).replace("T test", "t test")
+                    label = w.capital_of_test(kind.method(other).name)
                     drawn.append((other, pens.setdefault(label, BESIDE[len(pens) % len(BESIDE)])))
             heading, label = placed(run, row, crossed)
             if (row["experiment"], row["contrast"]) in mixed:

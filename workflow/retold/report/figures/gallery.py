@@ -12,7 +12,7 @@ from retold.core.files import file_digest, write_atomically
 from retold.report.figures import estimates
 from retold.report.figures.canvas import Canvas
 from retold.report.figures.intervals import interval_pages
-from retold.report.figures.plots import Plot, StepPlot
+from retold.report.figures.plots import DrawnPlot, IntervalPlot, Plot
 from retold.report.figures.steps import step_pages
 from retold.report.run import Run
 from retold.report.units import unit_plots
@@ -30,6 +30,8 @@ class Picture:
     # By suffix.
     files: dict[str, bytes]
     data: list[TableRow]
+    # An SVG of the same that fits a phone; empty if there is none.
+    narrow: bytes = b""
 
     @property
     def svg(self) -> bytes:
@@ -73,6 +75,7 @@ def painted(canvas: Canvas, suffixes: Sequence[str]) -> dict[str, bytes]:
 
 def draw_figures(run: Run, painter: Painter) -> dict[str, list[Picture]]:
     parts: dict[str, Iterable[Plot]] = {
+        "findings": estimates.findings(run),
         "forest": estimates.forest(run),
         "pooled": estimates.pooled(run),
         "replication": estimates.replication(run),
@@ -88,10 +91,17 @@ def draw_figures(run: Run, painter: Painter) -> dict[str, list[Picture]]:
 
 def pictures(plot: Plot, mark: str, painter: Painter) -> Iterator[Picture]:
     mark = "" if plot.real else mark
-    pages = step_pages(plot, mark) if isinstance(plot, StepPlot) else interval_pages(plot, mark)
-    for number, (canvas, data) in enumerate(pages, 1):
+    pages: Iterable[tuple[Canvas, list[TableRow], Canvas | None]]
+    if isinstance(plot, IntervalPlot):
+        pages = interval_pages(plot, mark)
+    else:
+        wide = plot.pages(mark) if isinstance(plot, DrawnPlot) else step_pages(plot, mark)
+        pages = ((*page, None) for page in wide)
+    for number, (canvas, data, narrow) in enumerate(pages, 1):
         name = plot.name if number == 1 else f"{plot.name}.{number}"
-        caption = plot.caption if number == 1 else f"Part {number} of the figure above."
+        title = plot.caption.partition(". ")[0].rstrip(".")
+        caption = plot.caption if number == 1 else f"{title} (part {number})."
         marked = [row | {"simulated": mark} for row in data] if mark else data
         suffixes = ("png", "svg", "pdf") if number <= PAGES_FOR_PRINT else ("svg",)
-        yield Picture(name, caption, canvas.width, painter.files(canvas, suffixes), marked)
+        small = painter.files(narrow, ("svg",))["svg"] if narrow else b""
+        yield Picture(name, caption, canvas.width, painter.files(canvas, suffixes), marked, small)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from retold.report.figures.canvas import (
     AXIS_LINE,
+    COLUMN,
     FULL_WIDTH,
     GRID_LINE,
     LETTER,
@@ -24,8 +25,10 @@ LABELS, BETWEEN_MARKS, HEADING = 2.25, 0.085, 0.22
 DOT, DOTS_HEIGHT, GOLDEN_RATIO = Pen(SKY, hollow=True), 0.5, 0.618
 
 
-def interval_pages(plot: IntervalPlot, mark: str) -> Iterator[tuple[Canvas, list[TableRow]]]:
-    """Each page's drawing and its data. All pages have one axis."""
+def interval_pages(
+    plot: IntervalPlot, mark: str
+) -> Iterator[tuple[Canvas, list[TableRow], Canvas]]:
+    """Each page's drawing, its data, and a narrow drawing for phones. All pages have one axis."""
     pages: list[list[PlotRow]] = []
     depth = PAGE_HEIGHT
     for line in plot.lines:
@@ -35,7 +38,7 @@ def interval_pages(plot: IntervalPlot, mark: str) -> Iterator[tuple[Canvas, list
         depth += pitch(line) + HEADING * (not pages[-1] or pages[-1][-1].heading != line.heading)
         pages[-1].append(line)
     for lines in pages:
-        yield draw(plot, lines, mark), data_of(plot, lines)
+        yield draw(plot, lines, mark), data_of(plot, lines), draw(plot, lines, mark, COLUMN)
 
 
 def data_of(plot: IntervalPlot, lines: Sequence[PlotRow]) -> list[TableRow]:
@@ -75,23 +78,35 @@ def scale_of(plot: IntervalPlot) -> Scale:
 def draw_legend(canvas: Canvas, plot: IntervalPlot) -> None:
     across = 0.1
     for label, pen in plot.legend.items():
-        text = fitted(label, FULL_WIDTH - 0.5)
-        if across > 0.1 and across + 0.2 + LETTER * len(text) > FULL_WIDTH:
+        text = fitted(label, canvas.width - 0.3)
+        if across > 0.1 and across + 0.2 + LETTER * len(text) > canvas.width:
             across, canvas.height = 0.1, canvas.height + LINE
         canvas.key(across, canvas.height, pen, text)
         across += 0.35 + LETTER * len(text)
     canvas.height += 1.3 * LINE * bool(plot.legend)
 
 
-def draw(plot: IntervalPlot, lines: Sequence[PlotRow], mark: str) -> Canvas:
-    canvas, scale, heading = Canvas(FULL_WIDTH, mark), scale_of(plot), ""
+def draw(
+    plot: IntervalPlot, lines: Sequence[PlotRow], mark: str, width: float = FULL_WIDTH
+) -> Canvas:
+    """A narrow drawing has each row's words above its marks, and not beside them."""
+    canvas, scale, heading, narrow = Canvas(width, mark), scale_of(plot), "", width < FULL_WIDTH
+    if narrow:
+        scale = scale._replace(start=0.15, end=width - 0.15)
     ticks = scale.ticks(7, least_step=1 if plot.span and plot.span[1] - plot.span[0] > 1 else 0)
     draw_legend(canvas, plot)
     for line in lines:
         if line.heading and line.heading != heading:
-            heading, middle = line.heading, canvas.height + HEADING * 0.6
-            canvas.write(Words(0.05, middle, fitted(heading, FULL_WIDTH * 0.86), bold=True))
-            canvas.height += HEADING
+            heading = line.heading
+            title = fitted(heading, width * 0.86, 3 if narrow else 1)
+            room = HEADING - LINE
+            canvas.height += room + canvas.block(
+                Words(0.05, canvas.height + 0.75 * room, title, bold=True)
+            )
+        if narrow:
+            words = " · ".join(filter(None, (line.label, *line.figures.split("\n"))))
+            canvas.height += canvas.block(Words(0.05, canvas.height, fitted(words, width - 0.2, 4)))
+            line = line._replace(label="", figures="")
         top, canvas.height = canvas.height, canvas.height + pitch(line)
         for x, label in ticks:
             canvas.line(AXIS_LINE if label == "0" else GRID_LINE, (x, top), (x, canvas.height))
@@ -101,13 +116,12 @@ def draw(plot: IntervalPlot, lines: Sequence[PlotRow], mark: str) -> Canvas:
         if plot.level is not None:
             x = scale(plot.level)
             canvas.line(Stroke(GREY, dashed=True), (x, top), (x, canvas.height))
-        if len(line.marks) > 1 or line.dots:
-            canvas.line(GRID_LINE, (0.15, top), (FULL_WIDTH - 0.05, top))
+        if (len(line.marks) > 1 or line.dots) and not narrow:
+            canvas.line(GRID_LINE, (0.15, top), (width - 0.05, top))
         draw_row(canvas, line, scale, (top + canvas.height) / 2)
     canvas.axis_below(ticks, scale, canvas.height)
-    middle = (scale.start + scale.end) / 2
-    canvas.write(Words(middle, canvas.height + 0.29, fitted(plot.axis, 4), across="center"))
-    canvas.height += 0.42
+    middle, name = (scale.start + scale.end) / 2, fitted(plot.axis, min(4, width - 0.2), 2)
+    canvas.height += 0.28 + canvas.block(Words(middle, canvas.height + 0.22, name, across="center"))
     return canvas
 
 

@@ -1,8 +1,8 @@
 """What a figure shows. Describing one needs no matplotlib."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from retold.core.files import digest
 from retold.tables.columns import TableRow
@@ -66,7 +66,7 @@ class IntervalPlot(NamedTuple):
 class Series(NamedTuple):
     label: str
     pen: Pen
-    # Each has a step, mean and sd.
+    # Each has a step and a mean, with an sd, or with the low and high of an interval.
     points: Sequence[TableRow]
 
 
@@ -82,6 +82,11 @@ class Panel(NamedTuple):
     traces: Sequence[Series] = ()
     # A dashed line across the panel, with its interval as a band.
     level: Mark | None = None
+    # What runs across, and a name for each step where they are a factor's levels.
+    across: str = "Step"
+    names: Sequence[str] = ()
+    # The ends of a scale, such as 1 to 7, that the axis reaches.
+    span: Sequence[float] = ()
 
 
 class StepPlot(NamedTuple):
@@ -91,7 +96,17 @@ class StepPlot(NamedTuple):
     real: bool = False
 
 
-Plot = IntervalPlot | StepPlot
+class DrawnPlot(NamedTuple):
+    """A figure that its kind lays out."""
+
+    name: str
+    caption: str
+    # From the words that mark simulated output, to each page's Canvas and the rows behind it.
+    pages: Callable[[str], Iterable[tuple[Any, list[TableRow]]]]
+    real: bool = False
+
+
+Plot = IntervalPlot | StepPlot | DrawnPlot
 
 
 def file_name(*parts: str) -> str:

@@ -62,7 +62,9 @@ def data_of(rows: Sequence[PanelRow]) -> list[TableRow]:
 def points_of(panel: Panel) -> Iterator[TableRow]:
     for series in (*panel.series, *panel.traces):
         for point in series.points:
-            yield {"series": series.label} | {it: point.get(it) for it in ("step", "mean", "sd")}
+            row = {"series": series.label} | {it: point.get(it) for it in ("step", "mean", "sd")}
+            named = {"level": panel.names[point["step"] - 1]} if panel.names else {}
+            yield row | named | {it: point[it] for it in ("low", "high") if it in point}
     if level := panel.level:
         yield {"series": "level", "mean": level.value, "low": level.low, "high": level.high}
 
@@ -78,16 +80,25 @@ def with_limits(row: Sequence[Panel]) -> PanelRow:
 def limits_of(panels: Sequence[Panel]) -> Limits:
     """As far as any bar reaches, and for a proportion at least from 0 to 1."""
     ends = [
-        point["mean"] + way * (point.get("sd") or 0)
+        end
         for panel in panels
         for point in points_of(panel)
         if point["mean"] is not None
-        for way in (-1, 1)
+        for end in (bar_of(point) if "step" in point else [point["mean"]])
     ]
+    ends += panels[0].span
     if panels[0].proportion or not ends:
         ends += [0, 1]
     margin = 0.04 * (max(ends) - min(ends)) or 1
     return min(ends) - margin, max(ends) + margin
+
+
+def bar_of(point: TableRow) -> tuple[float, float, float]:
+    """The lower end, the mean and the upper end."""
+    mean, sd = point["mean"], point.get("sd") or 0
+    if point.get("low") is None:
+        return mean - sd, mean, mean + sd
+    return point["low"], mean, point["high"]
 
 
 def head_of(panel: Panel, width: float) -> tuple[str, str, list[tuple[Pen, str]]]:
@@ -121,16 +132,18 @@ def draw(rows: Sequence[PanelRow], canvas: Canvas, width: float) -> Canvas:
 
 def draw_panel(canvas: Canvas, panel: Panel, up: Scale, left: float, width: float) -> None:
     steps = [point["step"] for series in panel.series for point in series.points] or [1]
-    first, last, ticks = min(1, *steps), max(steps), up.ticks(6)
+    first, last, ticks = min(1, *steps), max(len(panel.names), *steps), up.ticks(6)
     indent = max(LEFT, 0.36 + LETTER * max(len(label) for _, label in ticks))
     across = Scale(first - 0.4, last + 0.4, left + indent, left + width - 0.1)
     middle = (across.start + across.end) / 2, (up.start + up.end) / 2
-    canvas.axis_below(across.ticks(7, least_step=1), across, up.start)
+    room = across(2) - across(1)
+    named = [(across(at), fitted(name, room)) for at, name in enumerate(panel.names, 1)]
+    canvas.axis_below(named or across.ticks(7, least_step=1), across, up.start)
     canvas.line(AXIS_LINE, (across.start, up.start), (across.start, up.end))
     for y, label in ticks:
         canvas.line(GRID_LINE, (across.start, y), (across.end, y))
         canvas.write(Words(across.start - 0.05, y, label, across="right"))
-    canvas.write(Words(middle[0], up.start + 0.27, "Step", across="center"))
+    canvas.write(Words(middle[0], up.start + 0.27, panel.across, across="center"))
     name = fitted(panel.axis, PLOT_HEIGHT + 0.25, 2)
     canvas.write(Words(left + 0.15, middle[1], name, across="center", turned=True))
     for trace in panel.traces:
@@ -168,11 +181,8 @@ def draw_series(
     """With no shift, the SD is a band."""
     points, pen = [it for it in series.points if it["mean"] is not None], series.pen
     lows, means, highs = (
-        [
-            (across(it["step"] + (shift or 0)), up(it["mean"] + way * (it["sd"] or 0)))
-            for it in points
-        ]
-        for way in (-1, 0, 1)
+        [(across(it["step"] + (shift or 0)), up(bar_of(it)[part])) for it in points]
+        for part in range(3)
     )
     canvas.line(Stroke(pen.colour, 1.2, pen.hollow), *means)
     canvas.mark(pen, means[:: max(1, len(means) // 8)])

@@ -29,11 +29,10 @@ AGAINST_SMALLEST = {
     "larger": "failed, and the effect was larger than",
     "inconclusive": "could not tell whether the effect was smaller than",
 }
-# Sentences of a note that advise the researcher, or that the section says itself.
-NOT_FOR_READERS = re.compile(
-    r"(To \w+|Add|Give|Have|Name|Run|Set|Use) .*`|Provisional: |The (registered|planned) result is "
-    r"|The coder's errors make up"
-)
+# Sentences of a note that the section says itself.
+SAID_ELSEWHERE = re.compile(r"Provisional: |The (registered|planned) result is ")
+# A table's note may be a fragment, such as "Corrected by 150 decisions".
+FRAGMENT = re.compile(r"^(Corrected|Adjusted) ")
 
 
 def mean(row: TableRow, column: str) -> str:
@@ -51,7 +50,7 @@ def freedom(row: TableRow) -> str:
 
 
 def statistics(run: Run, row: TableRow) -> str:
-    """Such as "95% CI [2.0, 23.0], t(7) = 2.81, p = .026, adjusted p = .052, N = 8 items"."""
+    """Such as "95% CI [2.0, 23.0], t(7) = 2.81, p = .026, ..., d = 0.50, 95% CI [0.08, 0.95]"."""
     df = "" if row["df"] is None else f"({freedom(row)})"
     parts = {
         "ci_low": f"{run.level} CI {w.bracketed(row)}",
@@ -59,8 +58,9 @@ def statistics(run: Run, row: TableRow) -> str:
         "p": w.p_equals(row["p"]),
         "p_holm": f"adjusted {w.p_equals(row['p_holm'])}",
         "n": f"N = {w.count(row['n'])} {row['unit']}",
+        "effect_size": w.effect_size(row, run.level),
     }
-    return ", ".join(part for column, part in parts.items() if row[column] is not None)
+    return ", ".join(part for column, part in parts.items() if row.get(column) is not None)
 
 
 def outcome(run: Run, row: TableRow) -> str:
@@ -106,28 +106,14 @@ def qualified(run: Run, row: TableRow) -> Iterator[str]:
     if low != high:
         yield (
             "Over all that was planned, and whatever the missing data would have been, the "
-            f"estimate lies between {low} and {high}."
+            f"estimate lies between {low} and {high} {run.unit(row)}."
         )
     yield from remarks(row)
 
 
 def remarks(row: TableRow) -> list[str]:
     """Its doubts and its note, as a paper's reader needs them."""
-    noted = re.split(r"(?<=\.) (?=[A-Z])", row["note"] or "")
-    kept = (w.without_commands(doubts(row)), *(it for it in noted if not NOT_FOR_READERS.match(it)))
-    return [it.replace("`", "") for it in (*kept, earlier_result(row)) if it]
-
-
-def beside(run: Run, row: TableRow) -> Iterator[str]:
-    """The other methods' results, and why one that misleads does not decide."""
-    others = [it for it in run.kind_of(row).companions(row) if it["p"] is not None]
-    for number, other in enumerate(others):
-        method = run.method(other)
-        yield (
-            f"{'The' if number else 'For comparison, the'} {method.name} gave a "
-            f"difference of {w.on_scale(other, sign='')} {run.unit(other)}, "
-            f"{statistics(run, other)}{' (singular fit)' * (other['status'] == 'singular')}."
-        )
-        finds = other["p_holm"] is not None and other["p_holm"] <= run.study.analysis.alpha
-        if method.fault and finds and row["conclusion"] in ("not_supported", "not_estimable"):
-            yield f"That method does not decide, because it {method.fault}."
+    noted = re.split(r"(?<=\.) (?=[A-Z])", w.for_readers(row["note"] or ""))
+    whole = (FRAGMENT.sub(lambda it: f"The estimate was {it[0].lower()}", it) for it in noted)
+    kept = (w.for_readers(doubts(row)), *(it for it in whole if not SAID_ELSEWHERE.match(it)))
+    return [it for it in (*kept, earlier_result(row)) if it]

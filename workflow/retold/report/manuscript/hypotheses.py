@@ -3,12 +3,17 @@
 from functools import partial
 
 from retold.report import wording as w
-from retold.report.findings import UNCHECKED, qualifiers, scoped_verdict
-from retold.report.lookups import all_real, in_order
+from retold.report.findings import UNCHECKED, qualifiers, scoped_verdict, verdict
+from retold.report.lookups import FOUND, all_real, in_order
 from retold.report.manuscript.estimates import freedom, mean, remarks, symbol
 from retold.report.run import Run
 from retold.report.tabular.table import Columns, Table, shown, units
 from retold.tables.columns import TableRow
+
+SIZES = {
+    "d": "Cohen's d is the difference over the sides' average standard deviation.",
+    "h": "Cohen's h is the difference between the arcsine transforms of two shares.",
+}
 
 
 def heading(run: Run, row: TableRow) -> str:
@@ -31,8 +36,16 @@ def statistic(row: TableRow) -> str:
     return w.number(row["statistic"]) + f" ({freedom(row)})" * known
 
 
+def statistic_title(rows: list[TableRow]) -> str:
+    symbols = " or ".join(sorted({symbol(row) for row in rows}))
+    return symbols + " (df)" * any(row["df"] is not None for row in rows)
+
+
 def hypothesis_table(run: Run) -> Table:
-    rows = [row for own in in_order(run.primary) for row in own]
+    """A test with no estimate has no row. A note names it, and the text says why."""
+    every = [row for own in in_order(run.primary) for row in own]
+    rows = [row for row in every if row["estimate"] is not None]
+    untested = [f"{run.title(it)} ({condition(run, it)})" for it in every if it["estimate"] is None]
     described = [row for row in rows if row["focal_mean"] is not None]
     pairs = {run.words(row).sides for row in described}
     # Where all rows compare the same two things, the columns name them, and else the headings do.
@@ -46,26 +59,34 @@ def hypothesis_table(run: Run) -> Table:
         details = [sides] * named + [f"in {run.unit(row)}"] * (row["scale"] != "proportion")
         if row["scale"] == "proportion" and run.words(row).sides_are_effects:
             details.append("means in percentage points")
-        name = f"{w.capital(run.label(row['experiment']))}: {heading(run, row)}"
-        return f"{name} ({', '.join(details)})" if details else name
+        name = f"{w.capital(run.label(row['experiment']))}: {run.title(row)}"
+        details = ["exploratory"] * bool(row["exploratory"]) + details
+        return f"{name} ({'; '.join(details)})" if details else name
 
     def conclusion(row: TableRow) -> str:
         remark = " ".join(remarks(row))
         mark = remark and footnotes.setdefault(remark, f"[{len(footnotes) + 1}]")
         dagger = "†" if "provisional" in qualifiers(row) else ""
-        return f"{scoped_verdict(row)}{dagger} {mark}".strip()
+        said = verdict(row) if row["conclusion"] not in FOUND else scoped_verdict(row)
+        return f"{said}{dagger} {mark}".strip()
 
     spread = "M (SD)" if any(row["focal_sd"] is not None for row in rows) else "M"
     means = zip(titles, ("focal", "reference"), strict=True) if described else ()
     counted = {row["unit"] for row in rows if row["n"] is not None}
-    symbols = " or ".join(sorted({symbol(row) for row in rows}))
+    sizes = sorted({row["effect_size_kind"] for row in rows} - {None})
+
+    def size(row: TableRow) -> str:
+        named = sizes[1:] and row["effect_size_kind"]
+        return f"{named} = {w.effect_size(row)}" if named else w.effect_size(row)
+
     columns: Columns = {
         "Hypothesis": spanner,
         "Condition": partial(condition, run),
         **{f"{title}, {spread}": partial(side, name) for title, name in means},
         "Difference": partial(w.on_scale, sign=""),
         f"{run.level} CI": w.bracketed,
-        symbols + " (df)" * any(row["df"] is not None for row in rows): statistic,
+        f"{' or '.join(sizes)} [{run.level} CI]": size,
+        statistic_title(rows): statistic,
         "N": units if len(counted) > 1 else shown("n", w.count),
         "Adjusted p": shown("p_holm", w.p_value),
         "Conclusion": conclusion,
@@ -73,7 +94,10 @@ def hypothesis_table(run: Run) -> Table:
     cells = [[column(row) for column in columns.values()] for row in rows]
     notes = [
         "Unless a heading gives another unit, means are percentages and differences are in "
-        "percentage points. The p-values are adjusted for multiple tests; intervals are not.",
+        "percentage points. The p-values are adjusted for multiple tests; confidence intervals "
+        "(CIs) are not.",
+        *(SIZES[it] for it in sizes),
+        *[f"No estimate was possible for {w.listed(untested, 12)}."] * bool(untested),
         *(f"N = the number of {unit}." for unit in counted if len(counted) == 1),
         *[f"† Provisional. {UNCHECKED}"] * any("provisional" in qualifiers(row) for row in rows),
         *(f"{mark} {remark}" for remark, mark in footnotes.items()),

@@ -9,6 +9,7 @@ from retold.report.figures.gallery import Picture
 from retold.report.manuscript.blocks import (
     IN_HEADER,
     Block,
+    Gap,
     Heading,
     Numbered,
     Quotation,
@@ -19,13 +20,19 @@ from retold.report.manuscript.blocks import (
     titled,
 )
 from retold.report.manuscript.characters import escaped, with_stand_ins
-from retold.report.references import Reference
+from retold.report.references import OTHERS, Reference
 from retold.report.tabular.table import Table
 from retold.report.wording import printable
 
 NEEDS = r"% Needs \usepackage{booktabs,graphicx}."
 SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 CALLOUT = re.compile(r"(Table|Figure)(s?) (\d+)(?: to (\d+))?")
+SUPPLEMENTARY = "\n".join(
+    rf"\setcounter{{{it}}}{{0}}\renewcommand{{\the{it}}}{{S\arabic{{{it}}}}}"
+    for it in ("table", "figure")
+)
+# LaTeX can hold back only so many floats.
+FLOATS_AT_ONCE = 6
 ROWS_ON_A_PAGE = 35
 WIDE_COLUMN = 30
 
@@ -41,19 +48,22 @@ def styled(parts: Iterable[Span]) -> str:
 
 def latex(blocks: Sequence[Block], mark: str) -> str:
     """The manuscript has tables and figures of its own, so LaTeX numbers them."""
-    labels = {
-        ("Table" if isinstance(it.item, Table) else "Figure", str(it.number)): label_of(it.item)
-        for it in blocks
-        if isinstance(it, Numbered)
-    }
+    numbered = [it for it in blocks if isinstance(it, Numbered)]
+    labels = {it.label: label_of(it.item) for it in numbered}
 
     def linked(found: re.Match[str]) -> str:
-        numbers = [labels.get((found[1], number)) for number in found.groups()[2:] if number]
+        numbers = [labels.get(f"{found[1]} {number}") for number in found.groups()[2:] if number]
         links = " to ".join(rf"\ref{{{label}}}" for label in numbers)
         return f"{found[1]}{found[2]}~{links}" if all(numbers) else found[0]
 
-    texts = (block_text(block, mark) for block in blocks)
-    return file_text("\n\n".join(CALLOUT.sub(linked, text) for text in texts))
+    texts = (block_text(block, mark) + page_end(block) for block in blocks)
+    counters = [SUPPLEMENTARY] * any(it.prefix for it in numbered)
+    return file_text("\n\n".join([*counters, *(CALLOUT.sub(linked, text) for text in texts)]))
+
+
+def page_end(block: Block) -> str:
+    full = isinstance(block, Numbered) and block.number % FLOATS_AT_ONCE == 0
+    return "\n\\clearpage" * full
 
 
 def file_text(source: str) -> str:
@@ -66,11 +76,15 @@ def label_of(item: Table | Picture) -> str:
 
 def block_text(block: Block, mark: str) -> str:
     match block:
-        case Heading(level, text):
-            return rf"\{'sub' * (level - 1)}section*{{{latex_text(text)}}}"
-        case Quotation(text):
+        case Heading(level, text, new_page):
+            title = rf"\{'sub' * (level - 1)}section*{{{latex_text(text)}}}"
+            return "\\clearpage\n" * (new_page and level > 1) + title
+        case Quotation(text, title):
             lines = "\n\n".join(filter(None, map(latex_text, text.splitlines())))
-            return f"\\begin{{quote}}\n{lines}\n\\end{{quote}}"
+            named = f"\\noindent\\textit{{{latex_text(title)}}}\n" * bool(title)
+            return f"{named}\\begin{{quote}}\n{lines}\n\\end{{quote}}"
+        case Gap():
+            return rf"\textbf{{{latex_text(str(block))}}}"
         case Numbered(_, Table() as table):
             return floats(table, mark)
         case Numbered(_, picture) if not isinstance(picture, Table):
@@ -104,7 +118,7 @@ def floats(table: Table, mark: str) -> str:
 
     def cell(text: str, folds: bool) -> str:
         plain = latex_text(text)
-        return rf"\parbox[t]{{4cm}}{{\raggedright {plain}\strut}}" if folds else plain
+        return rf"\parbox[t]{{{width}cm}}{{\raggedright {plain}\strut}}" if folds else plain
 
     def body(heading: str, cells: list[str]) -> str:
         across = rf"\multicolumn{{{len(cells)}}}{{l}}{{\textit{{{latex_text(heading)}}}}} \\"
@@ -115,6 +129,7 @@ def floats(table: Table, mark: str) -> str:
     wide = [
         not it and max(map(len, own)) > WIDE_COLUMN for it, own in zip(numeric, texts, strict=True)
     ]
+    width = 8 if len(wide) < 4 else 4
     columns = "".join("r" if it else "l" for it in numeric)
     header = line(map(folded, table.header[table.headings :]))
     title, lines = latex_text(titled(table, mark)), []
@@ -142,10 +157,12 @@ def bibtex(works: Sequence[Reference]) -> str:
 
 def entry(work: Reference) -> str:
     names = (latex_text(it) if "," in it else f"{{{latex_text(it)}}}" for it in work.authors)
-    plain = {"journal": work.journal, "volume": work.volume, "number": work.issue}
+    kind, place = ("inproceedings", "booktitle") if work.in_proceedings else ("article", "journal")
+    plain = {place: work.journal, "volume": work.volume, "number": work.issue}
     plain |= {"pages": work.pages, "howpublished": work.publisher, "year": work.date}
-    fields = {"author": " and ".join(names), "title": f"{{{latex_text(work.title)}}}"}
+    authors = " and ".join(names).replace(f"{{{OTHERS}}}", "others")
+    fields = {"author": authors, "title": f"{{{latex_text(work.title)}}}"}
     fields |= {name: latex_text(value) for name, value in plain.items()}
     fields |= {"doi": work.doi, "url": work.url}
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{'article' if work.journal else 'misc'}{{{work.key},\n{lines}}}\n"
+    return f"@{kind if work.journal else 'misc'}{{{work.key},\n{lines}}}\n"

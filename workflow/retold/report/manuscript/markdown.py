@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from retold.report.manuscript.blocks import (
     IN_HEADER,
     Block,
+    Gap,
     Heading,
     Numbered,
     Quotation,
@@ -41,13 +42,18 @@ def block_text(block: Block, mark: str) -> str:
     match block:
         case Heading(level, text):
             return f"{'#' * level} {styled(spans(text))}"
-        case Quotation(text):
-            return "\n".join(f"    {printable(line)}".rstrip() for line in text.splitlines())
-        case Numbered(number, Table() as table):
-            return f"**Table {number}**\n\n{markdown_table(table, mark).rstrip()}"
-        case Numbered(number, picture) if not isinstance(picture, Table):
-            image = f"![Figure {number}](../figures/{picture.name}.png)"
-            return f"**Figure {number}**\n\n{image}\n\n{styled(spans(picture.caption))}"
+        case Quotation(text, _, False):
+            return "\n".join(f"- {styled(spans(line))}" for line in text.splitlines())
+        case Quotation(text, title):
+            lines = "\n".join(f"    {printable(line)}".rstrip() for line in text.splitlines())
+            return f"*{escaped(printable(title))}*\n\n{lines}" if title else lines
+        case Gap():
+            return f"**{escaped(printable(str(block)))}**"
+        case Numbered(_, Table() as table):
+            return f"**{block.label}**\n\n{markdown_table(table, mark).rstrip()}"
+        case Numbered(_, picture) if not isinstance(picture, Table):
+            image = f"![{block.label}](../figures/{picture.name}.png)"
+            return f"**{block.label}**\n\n{image}\n\n{styled(spans(picture.caption))}"
         case Reference():
             return styled(reference_spans(block))
     return OPENS_A_BLOCK.sub(r"\1\\\2", styled(spans(str(block))))

@@ -1,4 +1,4 @@
-"""The results section. It computes no statistic: each is a value in a table."""
+"""The results section: one test for each hypothesis. Each number is a value in a table."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +9,9 @@ from retold.report.figures.gallery import Picture
 from retold.report.findings import qualifiers, undirected
 from retold.report.lookups import WITHHELD, grouped, having, in_order
 from retold.report.manuscript import estimates
-from retold.report.manuscript.blocks import Block, Heading, Numbered, with_references
+from retold.report.manuscript.blocks import Block, Heading, opening, with_references
 from retold.report.manuscript.hypotheses import condition, heading
+from retold.report.manuscript.numbering import Numbering
 from retold.report.methods import alpha_of
 from retold.report.registered import planned, same_test
 from retold.report.run import Run
@@ -30,54 +31,54 @@ PLURALS = {"reply": "replies"}
 
 
 def results_section(
-    run: Run, tables: Sequence[Table], figures: Mapping[str, Sequence[Picture]]
+    run: Run,
+    tables: Sequence[Table],
+    figures: Mapping[str, Sequence[Picture]],
+    numbering: Numbering,
 ) -> list[Block]:
     """The first table is that of the hypotheses."""
-    further = own_figures(run, figures)
-    forests = figures["forest"] if all("png" in it.files for it in figures["forest"]) else []
-    tables, pictures = [it for it in tables if it.rows], [*forests, *further]
-    blocks: list[Block] = [Heading(1, "Results"), *[f"[{run.simulated}.]"] * bool(run.simulated)]
-    blocks.append(" ".join([*signposts(run, tables, pictures, further), *registration(run)]))
+    tests, *further = tables
+    table = numbering.add(tests).label if tests.rows else ""
+    drawn = figures["findings"] if all("png" in it.files for it in figures["findings"]) else []
+    estimates = [numbering.add(it).number for it in drawn]
+    others: list[Table | Picture] = [*(it for it in further if it.rows), *own_figures(run, figures)]
+    said = [*signposts(run, table, estimates), *map(numbering.signpost, others)]
+    blocks = [*opening("Results", run), " ".join([*said, *conventions(run), *registration(run)])]
     for name in run.study.experiments:
-        blocks += experiment(run, name)
-    return [
-        *with_references(blocks, run),
-        *(Numbered(number, table) for number, table in enumerate(tables, 1)),
-        *(Numbered(number, picture) for number, picture in enumerate(pictures, 1)),
-    ]
+        blocks += experiment(run, name, table)
+    return [*with_references(blocks, run), *numbering.to_print()]
 
 
 def own_figures(run: Run, figures: Mapping[str, Sequence[Picture]]) -> list[Picture]:
-    """Each kind's chief figure, if it fits on a page."""
+    """Each kind's chief figures, if they fit on a page."""
     by_name = {picture.name: picture for part in figures.values() for picture in part}
     wanted = (kind.results_figure for kind in run.kinds)
-    parts = (
-        "pooled",
-        *(n for it in wanted for n in ([it] if isinstance(it, str) else it)),
-        "units",
+    parts = [name for it in wanted for name in ([it] if isinstance(it, str) else it)]
+    named = (
+        [by_name[it]] if it in by_name else figures.get(it, ())
+        for it in ("pooled", *parts, "units")
     )
-    names = (
-        it.name for n in parts for it in ([by_name[n]] if n in by_name else figures.get(n, ()))
-    )
-    return [
-        by_name[it] for it in dict.fromkeys(names) if "." not in it and f"{it}.2" not in by_name
-    ]
+    names = dict.fromkeys(it.name for own in named for it in own)
+    return [by_name[it] for it in names if "." not in it and f"{it}.2" not in by_name]
 
 
-def signposts(
-    run: Run, tables: Sequence[Table], pictures: Sequence[Picture], further: Sequence[Picture]
-) -> Iterator[str]:
-    forests = len(pictures) - len(further)
-    if run.primary:
-        shown = "Figure 1 shows" if forests == 1 else f"Figures 1 to {forests} show"
-        yield f"Table 1 gives every test{f', and {shown} the estimates' * bool(forests)}."
-    for number, table in [*enumerate(tables, 1)][bool(run.primary) :]:
-        yield f"Table {number} gives {w.uncapital(table.title)}."
-    for number, picture in enumerate(further, forests + 1):
-        yield f"Figure {number} shows {w.uncapital(picture.caption.partition('. ')[0])}."
+def signposts(run: Run, table: str, figures: Sequence[int]) -> Iterator[str]:
     if not run.primary:
         yield "No hypothesis was tested."
+    if table:
+        yield f"{table} gives the test of each hypothesis."
+    if figures[1:]:
+        joint = "to" if figures[2:] else "and"
+        yield f"Figures {figures[0]} {joint} {figures[-1]} show the estimates."
+    elif figures:
+        yield f"Figure {figures[0]} shows the estimates."
+
+
+def conventions(run: Run) -> Iterator[str]:
+    if not run.primary:
         return
+    if any(it["p"] is not None and not it["primary"] for it in run.rows("effects")):
+        yield "Other tests, which decide nothing, are in the supplement."
     yield (
         f"Tests were two-sided, at α = {alpha_of(run)}. Conclusions follow the adjusted p-values; "
         "confidence intervals (CIs) are not adjusted."
@@ -104,12 +105,17 @@ def registration(run: Run) -> Iterator[str]:
         yield f"Hypotheses withdrawn after data existed: {w.listed(lock.withdrawn)}."
 
 
-def experiment(run: Run, name: str) -> Iterator[Block]:
+def experiment(run: Run, name: str, table: str) -> Iterator[Block]:
     yield Heading(2, w.capital(run.label(name)))
-    yield " ".join(missing(run, name))
-    for rows in in_order(having(run.primary, experiment=name)):
+    own, declared = having(run.primary, experiment=name), run.study.experiments[name].tests()
+    # A kind may measure contrasts that the config does not name. The table is enough for those.
+    aside = [it for it in own if declared and it["contrast"] not in declared]
+    titles = w.listed(w.uncapital(run.title(it)) for it in aside)
+    further = f"{table} also gives these exploratory contrasts: {titles}."
+    yield " ".join([*missing(run, name), *[further] * bool(aside and table)])
+    for rows in in_order([it for it in own if it not in aside]):
         yield Heading(3, heading(run, rows[0]))
-        yield from hypothesis(run, rows)
+        yield from hypothesis(run, rows, table)
     for kind in run.kinds:
         if name in kind.experiments:
             yield from kind.experiment_text(name)
@@ -138,19 +144,19 @@ def excluded(unit: str, rows: list[TableRow]) -> str:
     return f"{w.counted(reasons.total(), unit, PLURALS.get(unit, ''))} ({'; '.join(named)})"
 
 
-def hypothesis(run: Run, rows: list[TableRow]) -> Iterator[str]:
-    first, kind = rows[0], run.kind_of(rows[0])
-    parts = [summed_up(run, rows)] if len(rows) > IN_PROSE else [result(run, it) for it in rows]
+def hypothesis(run: Run, rows: list[TableRow], table: str) -> Iterator[str]:
+    first, kind, many = rows[0], run.kind_of(rows[0]), len(rows) > IN_PROSE
+    parts = [summed_up(run, rows, table)] if many else [result(run, it) for it in rows]
     yield " ".join([*introduced(run, first), *parts[0]])
     yield from (" ".join(part) for part in parts[1:])
     unlike = list(between_cells(run, rows))
-    if len(rows) > IN_PROSE:
+    if many:
         del unlike[1:]
     else:
         registered = filter(None, (same_test(row, run.rows("registered")) for row in rows))
         yield from (" ".join(as_registered(run, row)) for row in registered)
-    if compared := " ".join([*kind.comparisons(rows), *unlike]):
-        yield w.without_commands(compared)
+    if compared := " ".join(filter(None, map(w.for_readers, (*kind.comparisons(rows), *unlike)))):
+        yield compared
 
 
 def introduced(run: Run, row: TableRow) -> Iterator[str]:
@@ -169,7 +175,6 @@ def result(run: Run, row: TableRow) -> Iterator[str]:
     yield f"For {condition(run, row)}, {estimates.outcome(run, row)}."
     yield from estimates.described(run, row)
     yield from estimates.qualified(run, row)
-    yield from estimates.beside(run, row)
 
 
 def as_registered(run: Run, row: TableRow) -> Iterator[str]:
@@ -182,11 +187,11 @@ def as_registered(run: Run, row: TableRow) -> Iterator[str]:
     yield from estimates.qualified(run, row)
 
 
-def summed_up(run: Run, rows: list[TableRow]) -> Iterator[str]:
+def summed_up(run: Run, rows: list[TableRow], table: str) -> Iterator[str]:
     tally = Counter(estimates.outcome(run, row) for row in rows)
     parts = (f"in {count:,} {said}" for said, count in tally.items())
-    yield f"Of {len(rows):,} conditions, {w.listed(parts)} (see Table 1)."
+    yield f"Of {len(rows):,} conditions, {w.listed(parts)}{f' (see {table})' * bool(table)}."
     if provisional := sum("provisional" in qualifiers(row) for row in rows):
         yield f"In {provisional:,} the result is provisional, as people have not checked the codes."
     if any(row["conclusion"] in WITHHELD for row in rows):
-        yield "The notes under the table say why, and what would settle it."
+        yield "The notes under the table say why."

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from html import escape
 from io import BytesIO
+from itertools import zip_longest
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import docx
 from docx.document import Document
 from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.section import Section
@@ -21,6 +22,7 @@ from docx.text.paragraph import Paragraph
 from retold.report.manuscript.blocks import (
     IN_HEADER,
     Block,
+    Gap,
     Heading,
     Numbered,
     Quotation,
@@ -32,7 +34,7 @@ from retold.report.manuscript.blocks import (
 )
 from retold.report.references import Reference
 from retold.report.tabular.table import Table
-from retold.report.wording import printable
+from retold.report.wording import printable, title_case
 
 FONT, PAGE, TWIPS = "Times New Roman", (8.5, 11), 1440
 # In points: the size, and the indents of the first line and of all. Then the line spacing.
@@ -45,6 +47,7 @@ STYLES = {
     "Cell": (10, 0, 0, 1),
 }
 FIGURE_HEIGHT = 7
+PAGE_NUMBER = f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
 # A line does not break at the sign of "p = .03".
 SIGNS = re.compile(r" ([=<>]) ")
 RAISED = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ"
@@ -56,18 +59,32 @@ LETTER, PADDING = 0.072, 0.16
 
 
 def word(blocks: Sequence[Block], mark: str) -> bytes:
-    """Each table and figure has a page of its own, which is turned for a wide table."""
-    document = blank(mark)
-    for number, block in enumerate(blocks):
+    """A manuscript's tables and figures have a page each, and a supplement's follow each other.
+
+    The page is turned for a wide table.
+    """
+    document, turned = blank(mark), False
+    for number, (block, following) in enumerate(zip_longest(blocks, blocks[1:])):
+        fresh = isinstance(block, Heading) and block.new_page
+        wide = is_wide(following if fresh else block)
+        if wide != turned or (number and isinstance(block, Numbered) and not block.prefix):
+            lay_out(document.add_section() if number else document.sections[0], wide)
+            turned, fresh = wide, False
         match block:
             case Heading(level, text):
-                document.add_heading(printable(text), level)
-            case Quotation(text):
-                document.add_paragraph("\n".join(map(printable, text.splitlines())), "Prompt")
-            case Numbered(_, item):
-                page = document.add_section() if number else document.sections[0]
-                turned = isinstance(item, Table) and sum(needed(item)[1]) > PAGE[0] - 2
-                lay_out(page, turned)
+                heading = add_text(
+                    document, f"Heading{level}", [(title_case(printable(text)), False)]
+                )
+                heading.paragraph_format.page_break_before = fresh or None
+            case Quotation(text, title):
+                if title:
+                    add_text(document, "Label", [(printable(title), True)])
+                lines = add_text(document, "Prompt", [])
+                lines.add_run("\n".join(map(printable, text.splitlines())))
+            case Gap():
+                (marked,) = add_text(document, "Body", [(printable(str(block)), False)]).runs
+                marked.font.highlight_color = WD_COLOR_INDEX.YELLOW
+            case Numbered():
                 add_numbered(document, block, mark, PAGE[turned] - 2)
             case Reference():
                 add_text(document, "Cited", reference_spans(block))
@@ -75,6 +92,11 @@ def word(blocks: Sequence[Block], mark: str) -> bytes:
                 add_text(document, "Body", spans(block))
     document.save(saved := BytesIO())
     return undated(saved)
+
+
+def is_wide(block: Block | None) -> bool:
+    table = block.item if isinstance(block, Numbered) else None
+    return isinstance(table, Table) and sum(needed(table)[1]) > PAGE[0] - 2
 
 
 def lay_out(page: Section, turned: bool) -> None:
@@ -103,7 +125,9 @@ def blank(mark: str) -> Document:
         style.paragraph_format.space_before, style.paragraph_format.line_spacing = Pt(0), 2
     document.styles["Heading 1"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     lay_out(document.sections[0], turned=False)
-    document.sections[0].header.paragraphs[0].text = printable(mark)
+    head = document.sections[0].header.paragraphs[0]
+    head.text, head.alignment = f"{printable(mark)}    ".lstrip(), WD_ALIGN_PARAGRAPH.RIGHT
+    head._p.append(parse_xml(PAGE_NUMBER))
     return document
 
 
@@ -117,17 +141,17 @@ def add_text(document: Document, style: str, parts: Iterable[Span]) -> Paragraph
 
 
 def add_numbered(document: Document, block: Numbered, mark: str, width: float) -> None:
-    number, item = block
-    label = add_text(document, "Label", [])
-    label.add_run(f"{'Table' if isinstance(item, Table) else 'Figure'} {number}").bold = True
+    item, label = block.item, add_text(document, "Label", [])
+    label.add_run(block.label).bold = True
+    label.paragraph_format.space_before = Pt(18) if block.prefix else None
     if isinstance(item, Table):
-        item = with_raised_marks(item)
+        item = with_raised_marks(replace(item, title=title_case(item.title)))
         title = add_text(document, "Label", [(printable(titled(item, mark)), True)])
         title._p.addnext(parse_xml(grid(item, width)))
         note = " ".join(item.notes)
     else:
-        first, _, note = item.caption.partition(". ")
-        add_text(document, "Label", [(printable(first).rstrip("."), True)])
+        note = item.caption.partition(". ")[2]
+        add_text(document, "Label", [(title_case(printable(block.title)), True)])
         picture = add_text(document, "Note", []).add_run()
         drawn = picture.add_picture(BytesIO(item.files["png"]), Inches(min(item.inches, width)))
         shrunk = min(1, Inches(FIGURE_HEIGHT) / drawn.height)

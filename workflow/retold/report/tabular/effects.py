@@ -36,7 +36,7 @@ def estimating(run: RunTables) -> Columns:
 def with_doubts(rows: Iterable[TableRow]) -> list[TableRow]:
     """A row's doubts, and any earlier conclusion, join its note, and so become its footnote."""
     return [
-        row | {"note": " ".join(filter(None, (doubts(row), row["note"], earlier_result(row))))}
+        row | {"note": " ".join(filter(None, (row["note"], earlier_result(row), doubts(row))))}
         for row in rows
     ]
 
@@ -66,7 +66,7 @@ def findings(run: Run) -> Table:
         return w.estimate_with_interval(other) if other else w.MISSING
 
     values = {
-        f"Estimate ({run.level} interval)": w.estimate_with_interval,
+        f"Estimate [{run.level} CI]": w.estimate_with_interval,
         "Adjusted p": shown("p_holm", w.p_value),
     }
     if any(run.beside(row, "corrected") not in (None, row) for row in run.primary):
@@ -99,6 +99,7 @@ def findings(run: Run) -> Table:
         "The table “registered” has the planned results of the tests that changed after data "
         "existed." * bool(run.rows("registered")),
         "" if run.context.registration else "This analysis was not preregistered.",
+        supplementary=False,
     )
 
 
@@ -178,7 +179,7 @@ def replication(run: Run) -> Table:
         {**placing(run), "Run": text("run"), "Coder": text("coder"), "Method": text("method")}
         | {"Conclusion": conclusion},
         {
-            f"Estimate ({run.level} interval)": w.estimate_with_interval,
+            f"Estimate [{run.level} CI]": w.estimate_with_interval,
             "Adjusted p": shown("p_holm", w.p_value),
         },
         f"{units_note(run, rows)} Two conclusions can differ while the estimates agree: compare "

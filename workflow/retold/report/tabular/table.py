@@ -9,6 +9,7 @@ from retold.tables.columns import TableRow
 
 Columns = Mapping[str, Callable[[TableRow], str]]
 STATUS = {"singular": "singular fit", "not_estimable": "not estimable"}
+STATUS_TITLE = "Status"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Table:
     exported: bool = True
     # True if nothing in it is simulated, whatever else the study holds.
     real: bool = False
+    # False for an exported one whose rows the manuscript has in another table.
+    supplementary: bool = True
 
 
 def tabulate(
@@ -36,6 +39,7 @@ def tabulate(
     *notes: str,
     headings: int = 0,
     exported: bool = True,
+    supplementary: bool = True,
 ) -> Table:
     """`labels` are the columns on the left, and `values` the numbers.
 
@@ -46,13 +50,14 @@ def tabulate(
     header, numeric = [*labels, *values], [False] * len(labels) + [True] * len(values)
     footnotes: dict[str, str] = {}
     if any(row.get("note") or row.get("status", "ok") != "ok" for row in rows):
-        header, numeric = [*header, "Status"], [*numeric, False]
+        header, numeric = [*header, STATUS_TITLE], [*numeric, False]
         for line, row in zip(cells, rows, strict=True):
             mark = row["note"] and footnotes.setdefault(row["note"], f"[{len(footnotes) + 1}]")
             line.append(f"{STATUS.get(row['status'], row['status'])} {mark or ''}".strip())
     explained = [f"{mark} {note}" for note, mark in footnotes.items()]
     said = [*filter(None, notes), *explained]
-    return Table(name, title, header, numeric, cells, said, headings, exported, all_real(rows))
+    real = all_real(rows)
+    return Table(name, title, header, numeric, cells, said, headings, exported, real, supplementary)
 
 
 def text(column: str) -> Callable[[TableRow], str]:

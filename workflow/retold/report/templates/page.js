@@ -15,6 +15,14 @@ addEventListener("beforeprint", () => {
   addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
 });
 
+// On a phone the rows of a wide table become cards, in which each cell needs its column's title.
+for (const table of document.querySelectorAll("table[id^=table-]")) {
+  const titles = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+  if (titles.length < 3) continue;
+  table.classList.add("cards");
+  for (const cell of table.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex];
+}
+
 // A box that hides part of its table or figure says so. The readers add boxes later.
 const BOXES = ".scroll, .columns";
 const hints = new WeakMap();

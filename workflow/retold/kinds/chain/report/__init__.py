@@ -5,13 +5,14 @@ from typing import ClassVar
 
 from retold.kinds.chain.report import coder_tables, effect_tables, figures
 from retold.kinds.chain.report.advice import next_steps
-from retold.kinds.chain.report.cautions import from_coding, unchecked_stories
+from retold.kinds.chain.report.cautions import from_coding
 from retold.kinds.chain.report.coding_text import coding
 from retold.kinds.chain.report.disagreements import disagreements
 from retold.kinds.chain.report.explanations import METHODS, TERMS
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.kinds.chain.report.measures import measure_reports
-from retold.kinds.chain.report.methods import analysis, designs
+from retold.kinds.chain.report.methods import analysis, designs, settings, stimuli, story_table
+from retold.kinds.chain.report.network import network_reports
 from retold.kinds.chain.report.reader import ChainReader
 from retold.kinds.chain.report.reanalysis import reanalysis
 from retold.kinds.chain.report.references import WORKS
@@ -19,8 +20,8 @@ from retold.kinds.chain.report.survival import survival_maps
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
 from retold.report.findings import doubts
-from retold.report.kind import ANALYSIS, CODING, DESIGN, Caution, Method, Words
-from retold.report.lookups import FOUND, cell_of, records
+from retold.report.kind import ANALYSIS, CODING, DESIGN, Caution, KindReport, Method, Words
+from retold.report.lookups import FOUND, RunTables, cell_of, records
 from retold.report.tabular.table import Table
 from retold.statistics.frames import Cell
 from retold.study.records import RESOLUTION_TAGS
@@ -35,6 +36,7 @@ class Report(ChainRun):
     }
     methods = METHODS
     terms = TERMS
+    model_use = "passed stories on along transmission chains, as participants would"
 
     def method(self, row: TableRow) -> Method:
         it = super().method(row)
@@ -99,10 +101,16 @@ class Report(ChainRun):
             evidence = f"({'; '.join(it for it, needed in details.items() if needed)})"
             highest, lowest = (self.relabelled(test[it] or "") for it in ("highest", "lowest"))
             gap = (
-                f"{w.points(test['spread'], sign='')} points higher for {highest} than for {lowest}"
+                f"{w.points(test['spread'], sign='')} percentage points higher for {highest} than "
+                f"for {lowest}"
             )
+            if test["ci_low"] is not None:
+                gap += f", {self.level} CI {w.bracketed(test)}"
             if conclusion == "not_supported":
-                yield f"There was no clear difference {between} {evidence}."
+                yield (
+                    f"There was no clear difference {between}. In this sample, the effect was "
+                    f"{gap} {evidence}."
+                )
             elif conclusion == "supported":
                 yield f"The effect differed {between} {test['scope']}: it was {gap} {evidence}."
             else:
@@ -139,12 +147,16 @@ class Report(ChainRun):
     def methods_text(self) -> dict[str, Iterable[str]]:
         return {DESIGN: designs(self), CODING: coding(self), ANALYSIS: analysis(self)}
 
-    parts = measure_reports
+    def parts(self, run: RunTables) -> Iterable[KindReport]:
+        return [*measure_reports(self, run), *network_reports(self, run)]
+
+    settings = settings
+    methods_tables = story_table
+    stimuli = stimuli
     overview = reanalysis
     next_steps = next_steps
     references = WORKS
     results_figure = "panels"
     reader = ChainReader
     # For the templates.
-    unchecked = unchecked_stories
     survival_maps = survival_maps

@@ -20,6 +20,9 @@ def next_steps(run: ChainRun) -> Iterator[str]:
     checks = [it for row in tested if (it := run.beside(row, "corrected"))]
     if provisional := having(tested, provisional=True):
         decisions = max(LEAST_DECISIONS, DECISIONS_A_TEST * len(provisional))
+        if isinstance(planned := run.study.analysis.decisions, int):
+            made = int(run.tables["decisions"]["present"].count())
+            decisions = planned - made if made < planned else decisions
         yield (
             f"Have a person check {'more of ' * bool(checks)}the automatic coding. Until then, no "
             f"hypothesis that rests on it can be supported. {export(decisions)} writes a page to "

@@ -71,13 +71,13 @@ def coder_bias(run: ChainRun) -> Table:
 
     return tabulate(
         "coder-bias",
-        "Does the coder err more on one side of a contrast?",
+        "The coder's errors on each side of a contrast",
         run.rows("coder_bias"),
         {**naming(run), "Coder": text("coder"), "Person": text("human")}
         | {"Sides": sides, "Measure": text("measure")},
         {
-            "First side": shown("focal", w.number),
-            "Second side": shown("reference", w.number),
+            "First side": shown("focal", w.bounded),
+            "Second side": shown("reference", w.bounded),
             "p": shown("p", w.p_value),
             "Warning": lambda row: "yes" if row["warning"] else "no",
         },

@@ -24,11 +24,31 @@ def coding(run: ChainRun) -> Iterator[str]:
             "People coded a random sample. We corrected the automatic codes by the errors found in "
             f"it, each weighted by the inverse of its chance of being drawn ({SAMPLED_CODES})."
         )
+    yield from top_ups(run)
     if unchecked := [f"“{run.label(it['experiment'])}”" for it in run.primary if it["provisional"]]:
         yield (
             f"People did not check enough of the automatic codes in {w.listed(unchecked)}, so we "
             "call no hypothesis supported that rests on those codes."
         )
+
+
+def top_ups(run: ChainRun) -> Iterator[str]:
+    """How large people's sample was meant to be, and what became of any further one."""
+    if not run.rows("effects", method="corrected"):
+        return
+    planned, waves = run.study.analysis.decisions, run.tables["decisions"]["wave"].nunique()
+    if planned == "as_advised":
+        yield "The sample was topped up by a fixed rule, which looked only at the standard errors."
+    elif planned:
+        yield f"The planned size of people's sample was {w.counted(planned, 'decision')}."
+    else:
+        yield "The sample's size was not planned, so the first that was large enough decided."
+    if waves:
+        yield f"It had {w.counted(waves - 1, 'top-up')}." if waves > 1 else "It was not topped up."
+    if run.rows("registered", source="planned sample"):
+        yield "That went beyond the plan, so we report the larger sample's result as exploratory."
+    elif waves > 1:
+        yield "No stated hypothesis rests on a top-up beyond the plan."
 
 
 def coder_name(run: ChainRun, coder: str) -> str:
@@ -91,7 +111,7 @@ def agreement(run: ChainRun) -> Iterator[str]:
             f"specificity {defined(scores['specificity'])}."
         )
     if against and run.rows("effects", method="corrected"):
-        yield "In the comparisons with automatic codes, sampled decisions have their weights."
+        yield "The comparisons with automatic codes use the sample's weights."
 
 
 def defined(value: float | None) -> str:

@@ -7,10 +7,10 @@ from retold.kinds.chain.report.lookups import ChainRun
 from retold.report import wording as w
 from retold.report.lookups import records
 from retold.report.tabular.table import Table, tabulate
-from retold.tables.columns import OUTPUT, TableRow
+from retold.tables.columns import AGENT_OUTPUT, TableRow
 from retold.tables.files import in_parts, joined
 
-PAIR = [*OUTPUT, "proposition"]
+PAIR = [*AGENT_OUTPUT, "proposition"]
 MOST_LISTED, LONGEST_NOTE = 100, 400
 
 
@@ -20,10 +20,10 @@ def disagreements(run: ChainRun) -> Table:
     columns = [*PAIR, "coder", "present", "resolution", "note"]
     codes = joined(it[it["coder"].isin(people)] for it in in_parts(run.tables, "codes", columns))
     answers = codes[codes["present"].notna() & (codes["coder"] != ADJUDICATED)]
-    kinds = answers.groupby(PAIR, observed=True)[["present", "resolution"]].transform("nunique")
+    kinds = answers.groupby(PAIR, dropna=False)[["present", "resolution"]].transform("nunique")
     noted = codes[codes["note"].astype("str").fillna("") != ""]
     pairs = pd.concat([answers[(kinds > 1).any(axis=1)], noted])[PAIR].drop_duplicates()
-    listed = pairs.head(MOST_LISTED).merge(codes).groupby(PAIR, observed=True, sort=False)
+    listed = pairs.head(MOST_LISTED).merge(codes).groupby(PAIR, dropna=False, sort=False)
 
     def proposition(row: TableRow) -> str:
         story = run.study.stories[row["story"]]
@@ -40,6 +40,7 @@ def disagreements(run: ChainRun) -> Table:
             "Retelling": lambda row: (
                 f"{run.relabelled(row['story'])}, {run.cell_label(row)}, "
                 f"chain {row['chain']}, step {row['step']}"
+                + (f", agent {row['agent']}" if row["agent"] else "")
             ),
             "Proposition": proposition,
             "Decisions": lambda row: row["said"],

@@ -54,6 +54,7 @@ def all_methods(run: ChainRun) -> Table:
         f"glmm, in log odds. {HOLM} The primary row is the one that decides.",
         f"The mixed models were fitted with {engines}." if engines else "",
         headings=4,
+        supplementary=False,
     )
 
 
@@ -137,7 +138,7 @@ def moderation(run: ChainRun) -> Table:
 
     return tabulate(
         "moderation",
-        f"Does the effect depend on the {factors(run)}?",
+        f"Tests of whether the effect depends on the {factors(run)}",
         with_doubts(run.rows("moderation")),
         {
             **naming(run),
@@ -148,9 +149,11 @@ def moderation(run: ChainRun) -> Table:
         | {"Highest": text("highest"), "Lowest": text("lowest")},
         {
             "Gap": lambda row: w.points(row["spread"], sign=""),
+            f"{run.level} CI": w.bracketed,
             "p": shown("p", w.p_value),
             "Adjusted p": shown("p_holm", w.p_value),
         },
-        "The gap is the highest effect minus the lowest, in percentage points. “No clear "
+        "The gap is the highest effect minus the lowest, in percentage points. With more than "
+        "two levels, its interval allows for all their pairs. “No clear "
         "difference” does not show that the effects are alike.",
     )

@@ -12,7 +12,7 @@ from retold.report.kind import KindReport
 from retold.report.lookups import cell_of, grouped, records
 from retold.report.wording import listed, spaced
 from retold.statistics.frames import Cell
-from retold.tables.columns import OUTPUT, TableRow
+from retold.tables.columns import AGENT_OUTPUT, TableRow
 from retold.tables.files import in_parts, joined
 
 
@@ -71,10 +71,10 @@ class ChainRun(KindReport):
     def outputs_coded(self) -> dict[str, int]:
         """By coder."""
         outputs = joined(
-            it[it["present"].notna()].drop_duplicates([*OUTPUT, "coder"])
-            for it in in_parts(self.tables, "codes", [*OUTPUT, "coder", "present"])
+            it[it["present"].notna()].drop_duplicates([*AGENT_OUTPUT, "coder"])
+            for it in in_parts(self.tables, "codes", [*AGENT_OUTPUT, "coder", "present"])
         )
-        counts = outputs.drop_duplicates([*OUTPUT, "coder"])["coder"].value_counts()
+        counts = outputs.drop_duplicates([*AGENT_OUTPUT, "coder"])["coder"].value_counts()
         return {str(coder): int(count) for coder, count in counts.items()}
 
     @cached_property

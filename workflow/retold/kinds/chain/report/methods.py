@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
 from retold.kinds.chain.design import ChainExperiment
 from retold.kinds.chain.report.coding_text import coder_name
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.references import ACERBI, STUDENTISED
 from retold.report import wording as w
+from retold.report.kind import Stimulus
 from retold.report.lookups import grouped
-from retold.report.methods import conditions_of
 from retold.report.references import BOUNDS
+from retold.report.tabular.table import Table, shown, tabulate, text
 from retold.study.records import Story
 
 TESTS = {
@@ -39,8 +39,6 @@ OVERLAPS = {
     "both": "counted for both",
     "neither": "was left out",
 }
-# Past this many stories, only their totals are given.
-STORIES_DESCRIBED = 8
 
 
 def extent(run: ChainRun, name: str, experiment: ChainExperiment) -> str:
@@ -60,32 +58,112 @@ def extent(run: ChainRun, name: str, experiment: ChainExperiment) -> str:
 def designs(run: ChainRun) -> Iterator[str]:
     yield f"We used transmission chains, after {ACERBI.named}."
     for name, experiment in run.chains.items():
+        cells = len(experiment.conditions)
         yield (
             f"Experiment “{run.label(name)}” had {extent(run, name, experiment)} for "
             f"{stories_of(experiment)}"
-            f"{conditions_of(run, experiment.conditions)}; {experiment.each_step}."
+            f"{f' in each of {cells} conditions' * (cells > 1)}; {experiment.each_step}."
         )
-        if experiment.strip_wrappers:
-            yield "A reply's opening remark or closing offer was cut before it was passed on."
-        elif not experiment.selects and any(it.template for it in experiment.conditions):
-            yield "Each reply was passed on whole, with any opening remark or closing offer."
-    # A story's versions go together, and count as one story, as they do in the results.
-    families: dict[tuple[str, ...], None] = {}
-    for experiment in run.chains.values():
-        families |= dict.fromkeys(versions_of(experiment))
-    if any(len(versions) > 1 for versions in families):
-        yield "A story's versions told the same events, whose tags could differ between them."
-    if len(families) > STORIES_DESCRIBED:
-        texts = [run.study.stories[name] for name in dict.fromkeys(chain(*families))]
-        versions = f", in their {len(texts):,} versions," if len(texts) > len(families) else ""
-        yield f"Together, the {len(families):,} stories{versions} had {made_of(run, texts)}."
-        return
-    for names in families:
-        sizes = ({"name": it, "size": made_of(run, [run.study.stories[it]])} for it in names)
-        for (size,), own in grouped(sizes, "size").items():
-            quoted = w.listed(f"“{run.label(it['name'])}”" for it in own)
-            subject = "story" if len(names) == 1 else "versions" if own[1:] else "version"
-            yield f"The {subject} {quoted} {'each had' if own[1:] else 'had'} {size}."
+    cutting = {
+        it.strip_wrappers: None
+        for it in run.chains.values()
+        if not it.selects and any(cell.template for cell in it.conditions)
+    }
+    for cut in cutting:
+        names = (f"“{run.label(n)}”" for n, it in run.chains.items() if it.strip_wrappers == cut)
+        where = f"In {w.listed(names)}, a" if len(cutting) > 1 else "A"
+        yield (
+            f"{where} reply's wrapper, which is an opening remark or a closing offer such as "
+            f"“Here is a summary:”, was {'cut before the reply' if cut else 'kept when the reply'} "
+            "was passed on."
+        )
+    yield from counterbalancing(run)
+
+
+def families(run: ChainRun) -> list[list[Story]]:
+    """Each story's versions. They count as one story, as they do in the results."""
+    names = dict.fromkeys(it for design in run.chains.values() for it in versions_of(design))
+    return [[run.study.stories[name] for name in own] for own in names]
+
+
+def counterbalancing(run: ChainRun) -> Iterator[str]:
+    tags: dict[tuple[int, str], set[tuple[str, ...]]] = {}
+    for number, versions in enumerate(families(run)):
+        for it in (it for story in versions for it in story.propositions if versions[1:]):
+            tags.setdefault((number, it.id), set()).add(it.tags)
+    if tagged := [own for own in tags.values() if any(own)]:
+        swapped = sum(len(own) > 1 for own in tagged)
+        yield (
+            "Content was counterbalanced. A story's versions told the same events, and "
+            f"{swapped:,} of the {len(tagged):,} tagged events had one tag in one version and "
+            "another in the other. Each version had its own chains."
+            if swapped
+            else "A story's versions told the same events, with the same tags."
+        )
+    if any(not own[1:] and own[0].propositions for own in families(run)) and run.primary:
+        subject = "In a story with one version, content" if tagged else "Content"
+        yield f"{subject} was not counterbalanced: each event had the same tags in every chain."
+
+
+def settings(run: ChainRun, experiment: str) -> dict[str, str]:
+    design = run.chains[experiment]
+    return {
+        "Task": "selection" if design.selects else "retelling",
+        "Stories": w.capital(
+            stories_of(design).replace("each of the ", "").replace("each of ", "")
+        ),
+        "For each text and condition": extent(run, experiment, design),
+        "Measures": w.listed(map(run.label, design.measures)),
+    }
+
+
+def story_table(run: ChainRun) -> Iterator[Table]:
+    stories = list({it.name: it for own in families(run) for it in own}.values())
+    counts = [Counter(t for it in own.propositions for t in it.tags or [""]) for own in stories]
+    tags = sorted({tag for own in counts for tag in own}, key=lambda it: (not it, it))
+    rows = [
+        {
+            "story": story,
+            "tags": ", ".join(
+                f"{own[it]:,} {run.label(it) or 'untagged'}" for it in tags if own[it]
+            ),
+            "words": len(story.text.split()),
+            "propositions": len(story.propositions) or None,
+            "episodes": len({it.episode for it in story.propositions} - {""}) or None,
+            "simulated": False,
+        }
+        for story, own in zip(stories, counts, strict=True)
+    ]
+    several = any(len(it.tags) > 1 for story in stories for it in story.propositions)
+    yield tabulate(
+        "methods-stories",
+        "The stories",
+        rows,
+        {"Story": lambda row: run.relabelled(row["story"].name), "Content": text("tags")},
+        {w.capital(it): shown(it, w.count) for it in ("words", "propositions", "episodes")},
+        "Each version of a story has a row." * any(own[1:] for own in families(run)),
+        "A proposition with several tags is counted under each." * several,
+    )
+
+
+def stimuli(run: ChainRun) -> Iterator[Stimulus | Table]:
+    stories = {it.name: it for own in families(run) for it in own}.values()
+    yield from (Stimulus("Stories", run.relabelled(it.name), it.text) for it in stories)
+    yield tabulate(
+        "propositions",
+        "The propositions of each story",
+        [
+            {"story": run.relabelled(story.name), "simulated": False}
+            | {"id": it.id, "text": it.text, "episode": it.episode}
+            | {"tags": ", ".join(map(run.label, it.tags))}
+            for story in stories
+            for it in story.propositions
+        ],
+        {"Story": text("story"), "ID": text("id"), "Proposition": text("text")}
+        | {"Tags": text("tags"), "Episode": text("episode")},
+        {},
+        headings=1,
+    )
 
 
 def versions_of(experiment: ChainExperiment) -> list[tuple[str, ...]]:
@@ -105,21 +183,6 @@ def stories_of(experiment: ChainExperiment) -> str:
     if min(sizes) == max(sizes):
         return f"each of the {sizes[0]} versions of {stories}"
     return f"each version of {stories} ({sum(sizes):,} texts in all)"
-
-
-def made_of(run: ChainRun, stories: list[Story]) -> str:
-    words = w.counted(sum(len(story.text.split()) for story in stories), "word")
-    listed = [(story.name, it) for story in stories for it in story.propositions]
-    if not listed:
-        return words
-    tags = Counter(tag for _, it in listed for tag in it.tags or ["untagged"])
-    episodes = {(story, it.episode) for story, it in listed if it.episode}
-    return (
-        f"{words} and {w.counted(len(listed), 'proposition')} "
-        f"({', '.join(f'{count:,} {run.label(tag)}' for tag, count in sorted(tags.items()))})"
-        + ", some with several tags" * (tags.total() > len(listed))
-        + f", with {w.counted(len(episodes), 'episode')} declared" * bool(episodes)
-    )
 
 
 def analysis(run: ChainRun) -> Iterator[str]:
@@ -144,7 +207,8 @@ def analysis(run: ChainRun) -> Iterator[str]:
     companions = [it for row in run.cell_tests for it in run.companions(row) if it["p"] is not None]
     beside = {it["method"] for it in companions}
     if others := [TESTS[it] for it in TESTS if it in beside - {settings.primary_method}]:
-        yield f"For comparison, we also used {'; and '.join(others).format(covariates=covariates)}."
+        listed = "; ".join([*others[:-1], "and " * bool(others[1:]) + others[-1]])
+        yield f"For comparison, the supplement gives {listed.format(covariates=covariates)}."
     if any(map(run.uncorrected, companions)):
         yield "The tests that are given for comparison used the uncorrected codes."
     if settings.primary_method != "propositions" and "propositions" in beside:
@@ -182,4 +246,5 @@ def permutations(run: ChainRun) -> Iterator[str]:
     else:
         yield f"Where a story had versions, {PAIRED}. For any other proposition, {SHUFFLED}."
     yield "The error included the variance between chains, and p comes from the rearrangements."
+    yield "The statistic t is the estimate over its standard error, and has no degrees of freedom."
     yield "The interval was widened to cover half a proposition more that is always or never kept."

@@ -5,7 +5,13 @@ from typing import ClassVar
 
 from retold.kinds.judge.design import MOSTLY_OUTSIDE
 from retold.kinds.judge.report.figures import judges
-from retold.kinds.judge.report.methods import MT_BENCH, analysis_text, design_text
+from retold.kinds.judge.report.methods import (
+    MT_BENCH,
+    analysis_text,
+    design_text,
+    settings,
+    stimuli,
+)
 from retold.kinds.judge.report.reader import VerdictReader
 from retold.kinds.judge.report.tables import judge_tables, others
 from retold.kinds.judge.report.wording import CONTRAST_WORDS, TERMS
@@ -38,6 +44,7 @@ class Report(KindReport):
         ),
     }
     terms: ClassVar = TERMS
+    model_use = "judged which of two answers was better"
     references: ClassVar = (MT_BENCH,)
 
     def title(self, row: TableRow) -> str:
@@ -105,5 +112,7 @@ class Report(KindReport):
     def methods_text(self) -> dict[str, Iterable[str]]:
         return {DESIGN: design_text(self), ANALYSIS: analysis_text(self)}
 
+    settings = settings
+    stimuli = stimuli
     shown_tables = judge_tables
     reader = VerdictReader

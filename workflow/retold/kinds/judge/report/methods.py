@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from retold.kinds.judge.design import JudgeExperiment
 from retold.report import wording as w
-from retold.report.kind import KindReport
+from retold.report.kind import KindReport, Stimulus
 from retold.report.references import BOUNDS, Reference
 
 MT_BENCH = Reference(
@@ -50,6 +50,25 @@ def one_design(run: KindReport, name: str, design: JudgeExperiment) -> Iterator[
             "A judge could call the answers equally good, which counted as half a win for each "
             f"({w.counted(ties, 'verdict')})."
         )
+
+
+def settings(run: KindReport, experiment: str) -> dict[str, str]:
+    design = run.experiments[experiment]
+    return {
+        "Task": f"judging pairs of answers ({design.design} design)",
+        "Questions": w.count(
+            len({it["question"] for it in run.rows("questions", experiment=experiment)})
+        ),
+        "Answers by": w.listed(run.relabelled(source.author) for source in design.answers),
+        "Ties": "allowed" if design.ties else "not allowed",
+    }
+
+
+def stimuli(run: KindReport) -> Iterator[Stimulus]:
+    """MT-Bench's questions are cited, and not printed."""
+    for name, design in run.experiments.items():
+        group = f"Questions of “{run.label(name)}”"
+        yield from (Stimulus(group, f"Question {it.id}", it.text) for it in design.questions)
 
 
 def analysis_text(run: KindReport) -> Iterator[str]:

@@ -97,7 +97,5 @@ class MeasureReport(ChainRun):
     overview = text.overview
     experiment_text = text.results
     # For the templates.
-    unchecked_additions = text.unchecked_additions
-    tasks = text.tasks
+    settling = text.settling
     meanings = text.meanings
-    unmeasured = text.unmeasured

@@ -1,6 +1,6 @@
 """Trajectories of each measure, and people's retention beside the models'."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -9,7 +9,6 @@ from retold.kinds.chain.report.figures import coded
 from retold.kinds.chain.report.lookups import ChainRun, side_name
 from retold.report import wording as w
 from retold.report.figures.plots import (
-    BLUE,
     GREY,
     INK,
     ORANGE,
@@ -20,6 +19,7 @@ from retold.report.figures.plots import (
     StepPlot,
     chunks,
     file_name,
+    pen,
 )
 from retold.report.lookups import having, records
 from retold.statistics.frames import Cell, split
@@ -40,6 +40,9 @@ def trajectories(run: ChainRun) -> Iterator[StepPlot]:
             ]
             for measure in design.measures
         ]
+        shared = bool(design.people) and len(run.cells(name)) > 1
+        if shared:
+            rows = [_overlaid(row) for row in rows]
         if all(len(row) <= 1 for row in rows):
             rows = [list(part) for part in chunks([it for row in rows for it in row], 2)]
         thin = "story's mean" if len(design.stories) > 1 else "chain"
@@ -50,6 +53,11 @@ def trajectories(run: ChainRun) -> Iterator[StepPlot]:
             "attractor, the dashed line and its band give the position and its "
             f"{run.level} interval."
         )
+        if shared:
+            caption = (
+                f"Each measure along the chains of {run.label(name)}, by people and by models, "
+                "whose tasks differ. Step 0 is the source, and each line is a mean over chains."
+            )
         if run.rows("addition_accuracy", experiment=name, provisional=True):
             caption += " The additions were found automatically, and are provisional."
         rows = [row for row in rows if row]
@@ -81,29 +89,32 @@ def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel
     )
 
 
+def _overlaid(panels: Sequence[Panel]) -> list[Panel]:
+    """One panel, with the mean of each of these as a line of its own."""
+    lines = [Series(it.subtitle, pen(n), it.series[0].points) for n, it in enumerate(panels)]
+    return [Panel(it.title, "", lines, it.axis, proportion=False) for it in panels[:1]]
+
+
 def _means(rows: pd.DataFrame) -> list[TableRow]:
     means = rows.groupby("step")["value"].mean()
     return [{"step": step, "mean": mean, "sd": None} for step, mean in means.items()]
 
 
 def people(run: ChainRun) -> Iterator[StepPlot]:
-    pens = {"focal": Pen(ORANGE), "reference": Pen(BLUE, "s", hollow=True)}
+    """For each contrast, a panel for each side, with a line for the people and for each model."""
     means = records(run.tables["panels"][run.tables["panels"]["story"] == "all"])
     for name, design in run.chains.items():
         rows = []
         for key, contrast in design.contrasts.items() if design.people else ():
             panels = []
-            for cell in run.cells(name):
-                wanted = cell._asdict() | {"contrast": key}
-                own = having(means, **wanted, coder=run.plotted_coder(cell))
-                series = [
-                    Series(
-                        side_name(getattr(contrast, side), contrast), pen, having(own, side=side)
-                    )
-                    for side, pen in pens.items()
-                ]
-                who = "People" if cell.model in design.people else "Model"
-                panels.append(Panel(f"{who}: {run.cell_label(wanted)}", run.title(wanted), series))
+            for side in ("focal", "reference"):
+                lines = []
+                for number, cell in enumerate(run.cells(name)):
+                    wanted = cell._asdict() | {"contrast": key}
+                    own = having(means, **wanted, side=side, coder=run.plotted_coder(cell))
+                    lines.append(Series(run.cell_label(wanted), pen(number), own))
+                title = w.capital(side_name(getattr(contrast, side), contrast))
+                panels.append(Panel(title, run.title(wanted), lines))
             rows.append(panels)
         caption = (
             f"The share kept in {run.label(name)}, by models and by people, whose tasks differ. "

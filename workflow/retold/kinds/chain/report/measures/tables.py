@@ -60,7 +60,7 @@ def attractors(run: ChainRun) -> Table:
         },
         "The position is the value toward which the chains move, in the measure's own units. At a "
         "strength of 1, where a chain ends does not depend on where it began; at 0 there is no "
-        "pull. Step 0 is the source. Go by the instrument. The published estimator, of Perez et "
+        "pull. Step 0 is the source. The instrument decides. The published estimator, of Perez et "
         "al., takes noise for a pull, and is here only for comparison with their figures. A "
         "position is shown if the instrument's strength is clearly above 0 and the measure can "
         "take that value.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import isnan, nan
 
+from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.measures.tables import answer, in_units, outcome_name
 from retold.report import wording as w
@@ -130,6 +131,7 @@ def overview(run: ChainRun) -> Iterator[str]:
             )
     if said:
         yield " ".join([*said[:IN_OVERVIEW], "These are descriptions, and not tests."])
+    yield from settling(run, most=IN_OVERVIEW)
 
 
 def tasks(run: ChainRun) -> Iterator[str]:
@@ -160,21 +162,32 @@ def unmeasured(run: ChainRun) -> Iterator[str]:
 
 
 def _attractor(run: ChainRun, row: TableRow) -> str:
-    strength = f"the strength of the pull was {in_units(row, 'strength', run.level)}"
+    measure = f"“{run.label(row['measure'])}”"
+    unit = measurer_of(run.chains[row["experiment"]].measures[row["measure"]]).unit
     if row["position"] is not None:
-        found = f"and its position {in_units(row, 'position', run.level)}"
-    elif row["strength_low"] > 0:
-        found = "toward no value that the measure can take"
+        value, _, interval = in_units(row, "position", run.level).partition(", ")
+        found = (
+            f"{measure} settles at about {', '.join(filter(None, (f'{value} {unit}', interval)))}"
+        )
     else:
-        found = "so no attractor was shown"
-    return f"For {run.cell_label(row)}, {strength}, {found}."
+        found = f"the chains show no value at which {measure} settles"
+    strength = in_units(row, "strength", run.level)
+    return f"For {run.cell_label(row)}, {found}; the strength of the pull was {strength}."
+
+
+def settling(run: ChainRun, *experiments: str, most: int = IN_PROSE) -> Iterator[str]:
+    """A paragraph for each measure, on its attractor. Nothing if there are too many to tell."""
+    found = run.rows("attractors", method="instrument", status="ok")
+    found = [it for it in found if it["experiment"] in (experiments or run.chains)]
+    for (name, _), rows in grouped(found, "experiment", "measure").items():
+        where = f" in {run.label(name)}" * (len(run.chains) > 1 and not experiments)
+        said = " ".join(_attractor(run, row) for row in rows)
+        if len(found) <= most:
+            yield f"We looked for an attractor{where}: a value toward which chains move. {said}"
 
 
 def results(run: ChainRun, experiment: str) -> Iterator[str]:
-    found = run.rows("attractors", experiment=experiment, method="instrument", status="ok")
-    for (measure,), rows in grouped(found, "measure").items() if len(found) <= IN_PROSE else ():
-        said = " ".join(_attractor(run, row) for row in rows)
-        yield f"We looked for an attractor of “{run.label(measure)}”. {said}"
+    yield from settling(run, experiment)
     compared = [it for it in run.rows("people", experiment=experiment) if it["p"] is not None]
     if 0 < len(compared) <= IN_PROSE:
         yield "We set the models beside people, who had a different task. " + " ".join(
