@@ -6,11 +6,11 @@ READERS = {
     "read_by": Column(
         "category", "What read `value`: `rules`, `llm` or a recorded coder; missing with no reply"
     ),
-    "person": Column("str", "What a person read, if the reply was sampled; or `(no answer)`"),
-    "person_correct": Column("boolean", "`correct`, by the person's reading"),
-    "person_score": Column("float64", "`score`, by the person's reading"),
-    "sample": Column("Int64", "Which of people's samples it was in, from 1; 0 for recorded codes"),
-    "weight": Column(
+    "person_value": Column("str", "What a person read, if the reply was sampled; or `(no answer)`"),
+    "person_sample": Column(
+        "Int64", "Which of people's samples it was in, from 1; 0 for recorded codes"
+    ),
+    "person_weight": Column(
         "float64",
         "How many answers a sampled one stands for, and 0 for the rest. The analysis uses "
         "automatic + weight * (person - automatic). Missing where no sample speaks for it",

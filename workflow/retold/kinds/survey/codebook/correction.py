@@ -5,20 +5,18 @@ read it, and w the number of answers that the sampled one stands for, or 0 if it
 Means of these are unbiased whatever the coder does, and their spread includes the sample's error.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 import pandas as pd
 
-from retold.checking.records import CORRECTED, NO_ANSWER
+from retold.checking.records import CORRECTED
+from retold.kinds.survey.codebook.design import RULES
 from retold.statistics.estimate import Floats
 from retold.statistics.frames import flags
 from retold.tables.columns import TableRow
 
-# In the column `read_by`, for a closed answer that no coder was asked about.
-RULES = "rules"
 # With fewer decisions on a contrast, the coder's errors too often go unseen.
 FEWEST_ON_CONTRAST = 20
 # Fewer than this stand only for themselves.
@@ -34,15 +32,15 @@ def by_coder(answers: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def weights(answers: pd.DataFrame) -> "pd.Series[float]":
-    """The column `weight`. If people read 100 of a model's 250 answers, those have 2.5.
+    """The column `person_weight`. If people read 100 of a model's 250 answers, those have 2.5.
 
     The other 150 have 0, or no weight if the sample is too small to speak for them. What a coder
     read, what the rules read, and what they left invalid are sampled at rates of their own.
     """
-    own = answers[answers["read_by"].notna()]
-    drawn = own["person"].notna()
-    if not drawn.any():
+    if answers["person_value"].isna().all():
         return pd.Series(np.nan, answers.index)
+    own = answers[answers["read_by"].notna()]
+    drawn = own["person_value"].notna()
     reader = np.where(by_coder(own), 2, flags(own["valid"]))
     group = own.groupby([own["experiment"], own["model"], reader], observed=True).ngroup()
     of_group = drawn.groupby(group)
@@ -76,14 +74,14 @@ class Corrected:
     @property
     def changed(self) -> bool:
         """Whether some answers stand for others, so that a method for single answers is wrong."""
-        off = ~np.isclose(self.values, self.read) & (self.answers["weight"] > 1)
+        off = ~np.isclose(self.values, self.read) & (self.answers["person_weight"] > 1)
         return self.step > 1 or bool(off.any())
 
     @property
     def step(self) -> float:
         """How many answers one changed decision would change. Errors may be too rare to be met."""
         unsure = by_coder(self.answers) | ~flags(self.answers["valid"])
-        return float(np.nanmax([1, self.answers.loc[unsure, "weight"].max()]))
+        return float(np.nanmax([1, self.answers.loc[unsure, "person_weight"].max()]))
 
     def at(self, bound: Floats | float) -> Floats:
         """The values, if every missing answer were at this bound."""
@@ -98,7 +96,7 @@ class Corrected:
         A `pooled` cell needs no sample of its own, since it decides nothing alone.
         """
         answers = self.answers
-        coded, weight = by_coder(answers), answers["weight"]
+        coded, weight = by_coder(answers), answers["person_weight"]
         made, total = int((coded & (weight > 0)).sum()), int(coded.sum())
         thin = made < min(FEWEST_ON_CONTRAST, total) and not pooled
         if thin or weight[coded].isna().any():
@@ -124,30 +122,17 @@ class Corrected:
         }
 
 
-def corrected(answers: pd.DataFrame, outcome_of: Callable[[pd.DataFrame], Floats]) -> Corrected:
-    """`outcome_of` gives each row of `answers` its number, or NaN if it is invalid."""
-    read = outcome_of(answers)
-    weight = answers["weight"].to_numpy(float)
+def corrected(answers: pd.DataFrame, read: Floats, person: Floats) -> Corrected:
+    """Takes each row's outcome by its `value` and by its `person_value`, or NaN for none."""
+    weight = answers["person_weight"].to_numpy(float)
     if np.isnan(weight).all():
         return Corrected(read, read, read, np.zeros(len(read)), answers)
-    person = outcome_of(as_people_read(answers))
     typical = _typical(answers, np.where(np.isnan(read), person, read))
     guess = np.where(np.isnan(read) & ~np.isnan(weight), typical, read)
     weight, lost = np.nan_to_num(weight), np.isnan(person)
     values = guess + np.where(weight > 0, weight * (np.where(lost, typical, person) - guess), 0)
     values = np.where(weight == 1, person, values)
     return Corrected(values, read, typical, weight * (lost & (weight > 1)), answers)
-
-
-def as_people_read(answers: pd.DataFrame) -> pd.DataFrame:
-    value = answers["person"].where(answers["person"] != NO_ANSWER)
-    return answers.assign(
-        valid=value.notna(),
-        value=value,
-        number=pd.to_numeric(value.astype(object), errors="coerce").astype(float),
-        correct=answers["person_correct"],
-        score=answers["person_score"],
-    )
 
 
 def _typical(answers: pd.DataFrame, known: Floats) -> Floats:
