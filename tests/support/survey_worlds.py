@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from retold.kinds.survey.design import AnswerKind, SurveyExperiment, VersionContrast, Wording
+from retold.kinds.survey.contrasts import Contrast
+from retold.kinds.survey.design import AnswerKind, SurveyExperiment, Wording
 from retold.statistics.analysis import analyse
 from retold.statistics.plan import AnalysisPlan
 from retold.study.analysis import Analysis
@@ -52,7 +53,7 @@ class World:
         ]
         hypothesis = Hypothesis("two_sided", smallest_effect=self.smallest_effect)
         outcome = ("A",) if options else self.outcome
-        contrasts = {"frame": VersionContrast(VERSIONS[:1], VERSIONS[1:], outcome, hypothesis)}
+        contrasts = {"frame": Contrast(VERSIONS[:1], VERSIONS[1:], outcome, hypothesis)}
         moved = self.counterbalance and bool(options)
         return SurveyExperiment(
             tuple(wordings), tuple(cells), self.repeats, self.answer, moved, contrasts=contrasts

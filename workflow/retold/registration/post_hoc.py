@@ -74,8 +74,8 @@ def confirmatory_places(study: Study, experiments: Iterable[str]) -> tuple[str, 
         f"{name}/{key}/{model}/{condition}"
         for name, design in designs.items()
         for key in _confirmatory(design)
-        for model, condition in [(it.model, it.name) for it in design.cells()]
-        + [(it.model, it.name) for it in pools_of(name, design, study.analysis)]
+        for model, condition in [(it.model, it.name) for it in design.as_tested(key).cells()]
+        + [(it.model, it.name) for it in pools_of(name, design.as_tested(key), study.analysis)]
     )
 
 
@@ -117,7 +117,8 @@ def _confirmatory(experiment: Experiment) -> list[str]:
 
 def _family_size(study: Study, name: str) -> int:
     design = study.experiments[name]
-    return len(_confirmatory(design)) * places_tested(name, design, study.analysis)
+    tested = map(design.as_tested, _confirmatory(design))
+    return sum(places_tested(name, it, study.analysis) for it in tested)
 
 
 def _tests(study: Study, name: str, history: History) -> dict[str, object]:

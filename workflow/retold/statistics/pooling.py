@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import nan
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,18 @@ from retold.statistics.missing import with_worst_case
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.t_tests import (
     UNBOUNDED,
+    Grouping,
     Part,
     Scale,
     deviations_of,
     groups_test,
-    mean_test,
     on_scale,
     shared_error,
     student,
 )
+from retold.study.analysis import Analysis
 from retold.study.pools import SAMPLE, Pool, pools_of
+from retold.study.records import Condition, Experiment
 from retold.tables.columns import TableRow
 
 POOLED = "pooled"
@@ -33,6 +36,7 @@ MISSING = (
 )
 # What a pooled row takes from its cells, in which they are alike.
 ALIKE = ("experiment", "contrast", "model", "coder", "scale")
+NO_ERROR = Part(0, 1)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class UnitValues:
     # Each cause that could explain a pooled effect, with what would settle it. A pool can be
     # significant where no cell is. If this is not given, the row's own caution stands in.
     doubts: Sequence[tuple[str, str]] | None = None
+    # If the units fall into groups, the estimate is a weighted sum of the groups' means.
+    grouping: Grouping | None = None
+    # Error that every cell has alike, as from people who stand in each. Pooling cannot shrink it.
+    common: Part = NO_ERROR
 
 
 def with_pooled(effects: pd.DataFrame, plan: AnalysisPlan) -> pd.DataFrame:
@@ -58,14 +66,27 @@ def with_pooled(effects: pd.DataFrame, plan: AnalysisPlan) -> pd.DataFrame:
     effects, added = effects.assign(pooled_in=None), []
     given = effects[[isinstance(it, UnitValues) for it in effects["by_unit"]]]
     for name, design in plan.experiments.items():
-        for pool in pools_of(name, design, plan.analysis):
+        for pool, contrasts in _pools(name, design, plan.analysis):
             own = (effects["experiment"] == name) & (effects["model"] == pool.model)
             own &= effects["condition"].isin([cell.name for cell in pool.cells])
+            own &= effects["contrast"].isin(contrasts) | ~effects["contrast"].isin(design.tests())
             for contrast, rows in given[own[given.index]].groupby("contrast", sort=False):
                 added.append(pooled_row(pool, records(rows), plan.analysis.alpha))
                 cells = own & (effects["contrast"] == contrast) & effects["primary"]
                 effects.loc[cells, ["primary", "scope", "pooled_in"]] = [False, None, pool.name]
     return stacked([effects, pd.DataFrame(added)])
+
+
+def _pools(name: str, design: Experiment, analysis: Analysis) -> list[tuple[Pool, list[str]]]:
+    """Each pool, with the declared contrasts that are tested in it."""
+    tested: dict[tuple[Condition, ...], list[str]] = {design.cells(): []}
+    for contrast in design.tests():
+        tested.setdefault(design.as_tested(contrast).cells(), []).append(contrast)
+    return [
+        (pool, contrasts)
+        for cells, contrasts in tested.items()
+        for pool in pools_of(name, design.with_cells(cells), analysis)
+    ]
 
 
 def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
@@ -82,7 +103,9 @@ def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
     values = _table(units, [it.values for it in units])
     scale = replace(units[0].scale, step=min(it.scale.step for it in units) / len(units))
     errors = cells[["se", "df"]].to_numpy(float)
-    test = partial(pooled_test, scale=scale, sampled=sampled, errors=errors, unit=weakest["unit"])
+    common = Part(fmean(it.common.variance for it in units), min(it.common.df for it in units))
+    like = replace(units[0], scale=scale, common=common)
+    test = partial(pooled_test, like=like, sampled=sampled, errors=errors, unit=weakest["unit"])
     result = test(values, alpha)
     if any(it.extremes for it in units):
         ends = zip(*(it.extremes or (it.values, it.values) for it in units), strict=True)
@@ -106,7 +129,7 @@ def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
         **{name: rows[0][name] for name in ALIKE},
         **result.row(),
         **{name: cells[name].mean() for name in ("focal_mean", "reference_mean")},
-        **variation(values, errors[:, 0]),
+        **variation(values, errors[:, 0], like.grouping),
         "condition": pool.name,
         "method": POOLED,
         "engine": "scipy",
@@ -126,35 +149,51 @@ def _table(units: Sequence[UnitValues], values: Sequence[Floats]) -> Floats:
 
 
 def pooled_test(
-    table: Floats, alpha: float, scale: Scale, sampled: Sequence[Floats], errors: Floats, unit: str
+    table: Floats,
+    alpha: float,
+    like: UnitValues,
+    sampled: Sequence[Floats],
+    errors: Floats,
+    unit: str,
 ) -> Estimate:
     """Tests the mean of a table of cells by units.
 
-    `sampled` has each cell's level, for each factor whose levels are a sample. `errors` has each
-    cell's standard error and degrees of freedom, from its own test.
+    `like` gives the units' scale, groups and common error. `sampled` has each cell's level, for
+    each factor whose levels are a sample. `errors` has each cell's standard error and degrees of
+    freedom, from its own test.
     """
     known = ~np.isnan(table)
     if not (used := known.any(axis=1)).any():
         return not_estimable("No cell has an estimate.")
     table, errors = table[used][:, known.any(axis=0)], errors[used]
     by_level = [pd.DataFrame(table).groupby(it[used]).mean().to_numpy() for it in sampled]
+    scale, common = like.scale, [like.common] if like.common.variance > 0 else []
+    grouping = (like.grouping or Grouping(np.zeros(known.shape[1], int))).among(known.any(axis=0))
     if is_crossed(table):
         means = np.nanmean(table, axis=0)
-        shared = [part for it in by_level for part in shared_error(means, deviations_of(it))]
+        shared = [
+            part
+            for it in by_level
+            for part in shared_error(means, deviations_of(it), grouping=grouping)
+        ]
         # A cell's own test may know of error that its units' spread does not show.
-        unseen = errors[:, 0] ** 2 - pd.DataFrame(table).sem(axis=1).to_numpy() ** 2
+        seen = sum(it**2 * pd.DataFrame(own).sem(axis=1) ** 2 for it, own in grouping.split(table))
+        unseen = errors[:, 0] ** 2 - np.asarray(seen) - like.common.variance
         if not sampled and (more := float(unseen[unseen > 0].sum()) / len(table) ** 2):
             shared = [Part(more, np.inf)]
-        return groups_test([(1.0, means)], alpha, scale, unit, shared)
+        return groups_test(grouping.split(means), alpha, scale, unit, [*shared, *common])
+    if grouping.weights[1:]:
+        return not_estimable(f"Too few {unit} were seen in more than one cell.")
     # With one unit, or with units of their own, the cells are independent.
     if by_level:
-        tests = [mean_test(np.nanmean(it, axis=1), alpha, scale, "levels") for it in by_level]
+        levels = ([(1.0, np.nanmean(it, axis=1))] for it in by_level)
+        tests = [groups_test(it, alpha, scale, "levels", common) for it in levels]
         return max(tests, key=lambda it: it.se)
     mean = float(np.nanmean(table, axis=1).mean())
     if np.isnan(errors[:, 0]).any():
         return not_estimable("A cell could not be tested, so neither can their mean.", mean)
     parts = [Part((se / len(table)) ** 2, df if df > 0 else np.inf) for se, df in errors]
-    return on_scale(student(mean, parts, alpha), scale.low, scale.high).counting(
+    return on_scale(student(mean, [*parts, *common], alpha), scale.low, scale.high).counting(
         len(table), "cells"
     )
 
@@ -164,8 +203,15 @@ def is_crossed(table: Floats) -> bool:
     return int(((~np.isnan(table)).sum(axis=0) > 1).sum()) > 1
 
 
-def variation(table: Floats, errors: Floats) -> TableRow:
+def variation(table: Floats, errors: Floats, grouping: Grouping | None = None) -> TableRow:
     """The SD of the true effect over cells and over units, with the noise taken out."""
+    if grouping and grouping.weights[1:]:
+        # A unit that lies in one group has no effect of its own.
+        groups = [(it, pd.DataFrame(own)) for it, own in grouping.split(table)]
+        effects = pd.DataFrame([it * own.mean(axis=1) for it, own in groups]).sum(skipna=False)
+        chance = sum(it**2 * ((own - own.mean()).sem(axis=1) ** 2).mean() for it, own in groups)
+        spread = np.maximum(effects.var(ddof=0) - chance, 0) * len(table) / max(1, len(table) - 1)
+        return {"sd_levels": float(np.sqrt(spread)), "sd_units": nan}
     frame = pd.DataFrame(table)
     by_cell, by_unit = frame.mean(axis=1).dropna(), frame.mean(axis=0).dropna()
     noise = float(pd.Series(errors**2).mean()), nan

@@ -17,7 +17,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retold.statistics.estimate import TOLERANCE, Estimate, Floats, not_estimable, ratio, wald
+from retold.statistics.estimate import (
+    TOLERANCE,
+    Booleans,
+    Estimate,
+    Floats,
+    Integers,
+    not_estimable,
+    ratio,
+    wald,
+)
 from retold.study.reach import least_p_of_t
 
 # A significant effect's interval ends at least this share of the way from zero to Student's end.
@@ -34,6 +43,8 @@ class Scale:
     step: float = 0.0
     # Whether one unit could lie at a bound. A mean over many propositions hardly can.
     reached: bool = True
+    # How far from zero a rare unit is taken to lie, if not as far as the bounds.
+    rare: float = inf
 
 
 UNBOUNDED = Scale()
@@ -44,6 +55,27 @@ class Part(NamedTuple):
 
     variance: float
     df: float
+
+
+class Grouping(NamedTuple):
+    """Units that fall into independent groups, such as the items at each level of a factor."""
+
+    # Each unit's group, as a place in `weights`.
+    of_unit: Integers
+    # Each group's weight in the estimate: (1, -1) for a difference.
+    weights: tuple[float, ...] = (1.0,)
+
+    def split(self, values: Floats) -> list[tuple[float, Floats]]:
+        """As `groups_test` takes them. The units are along the last axis."""
+        return [(it, values[..., self.of_unit == at]) for at, it in enumerate(self.weights) if it]
+
+    def among(self, chosen: Booleans) -> "Grouping":
+        return Grouping(self.of_unit[chosen], self.weights)
+
+    @property
+    def unit_weights(self) -> Floats:
+        """Each unit's weight in the estimate."""
+        return ratio(np.array(self.weights)[self.of_unit], np.bincount(self.of_unit)[self.of_unit])
 
 
 def mean_test(
@@ -98,8 +130,8 @@ def _with_exceptions(
     groups: Sequence[tuple[float, Floats]], scale: Scale, shared: Sequence[Part], alpha: float
 ) -> Estimate:
     """The interval as it would be if a rare unit at a bound had been seen."""
-    ends = []
-    for bounds in [(scale.low, scale.high)] if groups[1:] else [(scale.low,), (scale.high,)]:
+    ends, low, high = [], max(scale.low, -scale.rare), min(scale.high, scale.rare)
+    for bounds in [(low, high)] if groups[1:] else [(low,), (high,)]:
         mean, parts = _moments(groups, scale.step, bounds)
         test = student(mean, [*parts, *shared], alpha)
         ends += [test.ci_low, test.ci_high]
@@ -146,26 +178,31 @@ def on_scale(result: Estimate, low: float, high: float) -> Estimate:
 
 
 def proportions_test(
-    groups: Sequence[tuple[float, Floats]], alpha: float, unit: str = "units"
+    groups: Sequence[tuple[float, Floats]], alpha: float, unit: str = "units", against: float = 0
 ) -> Estimate:
-    """`groups_test` for values of 0 and 1, by Agresti and Caffo's (2000) method."""
+    """`groups_test` for values of 0 and 1, by Agresti and Caffo's (2000) method.
+
+    `against` is taken from the estimate, to test a share against a value.
+    """
     weights = np.array([weight for weight, _ in groups])
     sizes = np.array([len(values) for _, values in groups])
     if sizes.min() < 2:
-        return groups_test(groups, alpha, unit=unit)
+        return groups_test([(weight, it - against) for weight, it in groups], alpha, unit=unit)
     means = np.array([values.mean() for _, values in groups])
     # Two more successes and two more failures in all keep sparse counts honest.
-    added, estimate = 2 / len(groups), float(weights @ means)
+    added, estimate = 2 / len(groups), float(weights @ means) - against
 
     def z_test(shares: Floats) -> Estimate:
         chances = (shares * sizes + added) / (sizes + 2 * added)
         variance = weights**2 @ (chances * (1 - chances) / (sizes + 2 * added))
-        return wald(float(weights @ chances), float(variance) ** 0.5, np.nan, alpha)
+        return wald(float(weights @ chances) - against, float(variance) ** 0.5, np.nan, alpha)
 
-    test = replace(z_test(means), least_p=z_test(1.0 * (weights > 0)).p)
+    test = replace(
+        z_test(means), least_p=min(z_test(1.0 * it).p for it in (weights > 0, weights < 0))
+    )
     low, high = min(test.ci_low, estimate), max(test.ci_high, estimate)
     result = replace(test, estimate=estimate, ci_low=low, ci_high=high)
-    ends = weights[weights < 0].sum(), weights[weights > 0].sum()
+    ends = weights[weights < 0].sum() - against, weights[weights > 0].sum() - against
     return on_scale(result, *ends).counting(int(sizes.sum()), unit)
 
 
@@ -190,19 +227,23 @@ def deviations_of(table: Floats) -> Floats:
     return np.nan_to_num(ratio(residuals, np.sqrt(counts * (counts - 1))))
 
 
-def shared_error(means: Floats, deviations: Floats, df: int | None = None) -> list[Part]:
+def shared_error(
+    means: Floats, deviations: Floats, df: int | None = None, grouping: Grouping | None = None
+) -> list[Part]:
     """What a second kind of unit, such as people, adds to the error of a test over `means`.
 
     `deviations` has a row for each person and a column for each of the means: that person's part
     in its error, so that a column's squares add up to its variance. `df` is the people's.
     """
     rows, columns = deviations.shape
-    if rows < 2 or columns < 2:
+    grouping = grouping or Grouping(np.zeros(columns, int))
+    groups = grouping.split(deviations)
+    if rows < 2 or min(own.shape[1] for _, own in groups) < 2:
         return []
-    df = df or rows - 1
-    by_row = deviations.mean(axis=1, keepdims=True)
-    of_rows, of_columns = float((by_row**2).sum()), float(means.var(ddof=1)) / columns
-    residual = float(((deviations - by_row) ** 2).sum()) / (columns * (columns - 1))
+    df, columns = df or rows - 1, sum(own.shape[1] - 1 for _, own in groups) + 1
+    of_rows = float(((deviations @ grouping.unit_weights) ** 2).sum())
+    of_columns = sum(it**2 * float(own.var(ddof=1)) / len(own) for it, own in grouping.split(means))
+    residual = sum(it**2 * float(own.var(1, ddof=1).sum()) / own.shape[1] for it, own in groups)
     # Each kind's own component is cut off at zero.
     parts = [Part(residual - of_columns, df * (columns - 1))] if residual > of_columns else []
     if of_rows > residual:

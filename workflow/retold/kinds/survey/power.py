@@ -1,16 +1,18 @@
-"""The scenarios of a survey: more repeats, and more items."""
+"""The scenarios of a survey: more repeats or respondents, and more items."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from retold.kinds.survey.analysis.observed import Observed
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
-from retold.kinds.survey.design import SurveyExperiment, VersionContrast
-from retold.statistics.estimate import TOLERANCE, Estimate, wald
-from retold.statistics.frames import split
+from retold.kinds.survey.contrasts_layout import Layout
+from retold.kinds.survey.contrasts_reach import askings, places_for
+from retold.kinds.survey.design import SurveyExperiment
+from retold.statistics.estimate import TOLERANCE, Estimate, Floats, wald
 from retold.statistics.power.scenario import (
     BETWEEN_CELLS,
     DEFAULT_EFFECT,
@@ -20,21 +22,29 @@ from retold.statistics.power.scenario import (
     stated_effect,
     thin_pilot,
 )
-from retold.statistics.t_tests import crossed_test, groups_test, mean_test, proportions_test
+from retold.statistics.t_tests import (
+    Grouping,
+    deviations_of,
+    groups_test,
+    mean_test,
+    proportions_test,
+    shared_error,
+)
 from retold.study.analysis import Analysis
-from retold.study.reach import places_of
 from retold.study.records import Study
 
 
 class Variation(NamedTuple):
     effect: float
-    # The SD of the items' true effects, and that of the answers to one wording.
+    # The SD of the items' true values, and that of the answers to one wording.
     items: float
     answers: float
 
 
 ASSUMED_CHOICE = Variation(DEFAULT_EFFECT, 0.15, 0.5)
 ASSUMED_NUMBER = Variation(0.5, 0.5, 1)
+# More rows than this are simulated as this many, each with less error.
+MOST_ROWS = 200
 
 
 def scenarios(
@@ -42,108 +52,140 @@ def scenarios(
 ) -> Iterator[Scenario]:
     design = study.experiments[name]
     assert isinstance(design, SurveyExperiment)
-    binary = design.answer.form == "choice"
-    (_, cells, sampled), alpha = places_of(name, study)[0], study.analysis.alpha
     for key, contrast in design.contrasts.items():
-        count = len(design.items_of(contrast))
+        layout, (place, cells, sampled) = Layout(design, contrast), places_for(name, study, key)[0]
+        method, binary = layout.method, layout.binary
         variation = ASSUMED_CHOICE if binary else ASSUMED_NUMBER
-        assumptions = "" if binary else "The effect is in SDs of the answers to one item. "
+        said = [] if binary else ["The effect is in SDs of the answers to one item."]
         if pilot is not None:
-            variation = as_in_pilot(pilot["answers"], design, key, name, study.analysis)
-            assumptions += "Answers and items vary as in the pilot."
-        elif count > 1:
-            assumptions += f"By assumption, the items' effects have an SD of {variation.items:g}."
+            variation = as_in_pilot(pilot["answers"], layout, key, name, study.analysis)
+            said.append("Answers and items vary as in the pilot.")
+        elif method == "items":
+            what = "levels" if layout.between or contrast.against is not None else "effects"
+            said.append(f"By assumption, the items' {what} have an SD of {variation.items:g}.")
         else:
-            assumptions += "It is the effect on this one item."
+            said.append(
+                f"It is the effect on {'these items' if layout.between else 'this one item'}."
+            )
         # A smallest effect on a number is in its own units, and not in SDs.
         stated = stated_effect(effect, contrast.hypothesis) if binary else effect
         variation = variation if stated is None else variation._replace(effect=stated)
-        method = "items" if count > 1 else "repeats"
-        one_run = partial(trial, variation, contrast, binary, alpha)
+        people = method == "items" and bool(design.respondents or design.conversation == "one")
         if cells > 1:
             spread, method = BETWEEN_CELLS * variation.items, "pooled"
-            assumptions += f" Over the {cells} pooled cells, the effect has an SD of {spread:.2g}."
-            one_run = partial(pooled_trial, variation, contrast, cells, sampled, alpha)
+            said.append(f"Over the {cells} pooled cells, the effect has an SD of {spread:.2g}.")
+        elif people:
+            said.append("Respondents, or conversations, are taken to vary as much as items.")
+        if binary and contrast.interaction:
+            said.append("Near 0% or 100%, the check in log odds lowers this power.")
+        if layout.answer.form == "codebook":
+            said.append("The codes are taken to be free of error.")
+        trial = Trial(layout, variation, study.analysis.alpha, cells, sampled, people)
+        repeats = min(askings(layout, it) for it in layout.places[place])
         yield from enlarged(
-            described(study, name, key, method, variation.effect, assumptions),
-            {"repeats": design.repeats, "items": count},
-            one_run,
+            described(study, name, key, method, variation.effect, " ".join(said)),
+            {"repeats": repeats, "items": len(layout.items)},
+            trial,
             cost=lambda repeats, items: 300 + (repeats / 10 if items == 1 else 0),
-            fixed=["items"] if count == 1 else [],
+            fixed=["items"] if layout.method == "repeats" else [],
         )
 
 
 def as_in_pilot(
-    answers: pd.DataFrame, design: SurveyExperiment, key: str, name: str, analysis: Analysis
+    answers: pd.DataFrame, layout: Layout, key: str, name: str, analysis: Analysis
 ) -> Variation:
-    """The mean over the pilot's models and conditions, people's recorded answers aside."""
-    drawn = (answers["experiment"] == name) & ~answers["model"].isin(design.recorded)
-    cells = split(answers[drawn], "model", "condition")
-    found = [
-        variation_of(outcomes_of(own, design, design.contrasts[key], analysis)) for _, own in cells
-    ]
+    """The mean over the pilot's models and conditions, but for those that are people's alone."""
+    seen, recorded = (
+        Observed(answers[answers["experiment"] == name], layout.design),
+        layout.design.recorded,
+    )
+    drawn = [own for own in layout.places.values() if any(it.model not in recorded for it in own)]
+    piloted = (outcomes_of(seen, layout, cells, analysis) for cells in drawn)
+    found = [variation_of(it) for it in piloted if it.valid.any()]
     if not (usable := [it for it in found if np.isfinite(it).all()]):
         raise thin_pilot("valid answers that vary", name, key)
     return Variation(*np.mean(usable, axis=0))
 
 
 def variation_of(outcomes: Outcomes) -> Variation:
-    differences = pd.Series(outcomes.differences)
-    answers = pd.DataFrame({"item": outcomes.item, "version": outcomes.version})
+    groups = [(weight, pd.Series(own)) for weight, own in outcomes.grouping.split(outcomes.values)]
+    answers = pd.DataFrame({"item": outcomes.item, "prompt": outcomes.prompt})
     answers = answers.assign(outcome=outcomes.outcome).dropna()
-    wordings = answers.groupby(["item", "version"])["outcome"]
-    within = wordings.var().fillna(0).mean()
-    noise = within / wordings.size().mean() * sides_weight(outcomes.contrast)
-    between = max(0, differences.var() - noise) if outcomes.method == "items" else 0
+    prompts = answers.groupby("prompt")["outcome"]
+    within = prompts.var().fillna(0).mean()
+    noise = within / prompts.size().mean() * noise_weight(outcomes.layout)
+    between = max(0, float(np.mean([own.var() for _, own in groups])) - noise)
     unit = 1 if outcomes.binary else answers.groupby("item")["outcome"].var().mean() ** 0.5
-    found = (differences.mean(), between**0.5, within**0.5)
+    found = (sum(weight * own.mean() for weight, own in groups), between**0.5, within**0.5)
     return Variation(*(it / unit if unit > TOLERANCE else np.nan for it in found))
 
 
-def sides_weight(contrast: VersionContrast) -> float:
-    return 1 / len(contrast.focal) + 1 / len(contrast.reference)
+def noise_weight(layout: Layout) -> float:
+    """The variance of an item's value, if each prompt gets one answer whose variance is 1."""
+    squares = sum(it**2 for it in layout.item_weights) / len(layout.groups)
+    return squares / layout.asked_per_side
 
 
-def trial(
-    variation: Variation,
-    contrast: VersionContrast,
-    binary: bool,
-    alpha: float,
-    rng: np.random.Generator,
-    items: int,
-    repeats: int,
-) -> Estimate:
-    if items > 1:
-        variance = variation.items**2 + variation.answers**2 * sides_weight(contrast) / repeats
-        return mean_test(rng.normal(variation.effect, variance**0.5, items), alpha)
-    groups = []
-    for way, side in ((1, contrast.focal), (-1, contrast.reference)):
-        shift, size = way * variation.effect / 2, len(side) * repeats
-        if binary:
-            drawn = (rng.random(size) < 0.5 + shift).astype(float)
-        else:
-            drawn = rng.normal(shift, variation.answers, size)
-        groups.append((way, drawn))
-    return (proportions_test if binary else groups_test)(groups, alpha)
+@dataclass(frozen=True)
+class Trial:
+    """Draws one data set of a given size, and tests it."""
 
+    layout: Layout
+    variation: Variation
+    alpha: float
+    # How many cells are pooled, and whether they are a sample.
+    cells: int
+    sampled: bool
+    # Whether each repeat is a respondent who answers every item.
+    people: bool
 
-def pooled_trial(
-    variation: Variation,
-    contrast: VersionContrast,
-    cells: int,
-    sampled: bool,
-    alpha: float,
-    rng: np.random.Generator,
-    items: int,
-    repeats: int,
-) -> Estimate:
-    # The variance of one item's difference in one cell.
-    noise = variation.answers**2 * sides_weight(contrast) / repeats
-    table = rng.normal(variation.effect, noise**0.5, (cells, items))
-    if sampled:
-        table += rng.normal(0, BETWEEN_CELLS * variation.items, (cells, 1))
-    if items == 1:
-        known = wald(float(table.mean()), (noise / cells) ** 0.5, np.nan, alpha)
-        return mean_test(table[:, 0], alpha) if sampled else known
-    table += rng.normal(0, variation.items, items)
-    return crossed_test(table, alpha) if sampled else mean_test(table.mean(axis=0), alpha)
+    def __call__(self, rng: np.random.Generator, items: int, repeats: int) -> Estimate:
+        if self.layout.method == "items":
+            return self.over_items(rng, items, repeats)
+        if self.cells == 1:
+            return self.over_repeats(rng, repeats)
+        layout, (effect, spread, answers) = self.layout, self.variation
+        error = (
+            answers * (sum(it**2 for it in layout.weights) / layout.asked_per_side / repeats) ** 0.5
+        )
+        values = rng.normal(effect, error, self.cells)
+        if self.sampled:
+            return mean_test(values + rng.normal(0, BETWEEN_CELLS * spread, self.cells), self.alpha)
+        return wald(float(values.mean()), error / self.cells**0.5, np.nan, self.alpha)
+
+    def shifts(self, weights: list[float]) -> Floats:
+        """The means whose weighted sum is the effect."""
+        return np.array([it * self.variation.effect / sum(w**2 for w in weights) for it in weights])
+
+    def over_items(self, rng: np.random.Generator, items: int, repeats: int) -> Estimate:
+        """From a table of items by pooled cells, or by respondents."""
+        layout, (_, spread, answers) = self.layout, self.variation
+        weights = [weight for weight, _ in layout.groups]
+        sizes = [len(own) * items // len(layout.items) for _, own in layout.groups]
+        grouping = Grouping(np.repeat(range(len(sizes)), sizes), tuple(weights))
+        means, noise = self.shifts(weights)[grouping.of_unit], answers**2 * noise_weight(layout)
+        rows, row_sd = self.cells, BETWEEN_CELLS * spread * self.sampled
+        if self.people and self.cells == 1:
+            rows = min(repeats, MOST_ROWS)
+            row_sd = spread * (rows / repeats) ** 0.5
+        noise /= repeats * self.cells / rows
+        if not row_sd:
+            values = rng.normal(means, (spread**2 + noise / rows) ** 0.5)
+            return groups_test(grouping.split(values), self.alpha)
+        table = rng.normal(means, noise**0.5, (rows, items)) + rng.normal(0, spread, items)
+        table += rng.normal(0, row_sd, (rows, len(sizes)))[:, grouping.of_unit]
+        values = table.mean(axis=0)
+        shared = shared_error(values, deviations_of(table), grouping=grouping)
+        return groups_test(grouping.split(values), self.alpha, shared=shared)
+
+    def over_repeats(self, rng: np.random.Generator, repeats: int) -> Estimate:
+        layout, size = self.layout, round(self.layout.asked_per_side * repeats)
+        sides = [
+            it for it in zip(layout.weights, self.shifts(layout.weights), strict=True) if it[0]
+        ]
+        if not layout.binary:
+            drawn = [(it, rng.normal(shift, self.variation.answers, size)) for it, shift in sides]
+            return groups_test(drawn, self.alpha)
+        against = layout.contrast.against
+        drawn = [(it, 1.0 * (rng.random(size) < (against or 0.5) + shift)) for it, shift in sides]
+        return proportions_test(drawn, self.alpha, against=against or 0)

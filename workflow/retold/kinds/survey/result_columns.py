@@ -5,8 +5,39 @@ from retold.tables.effect_columns import BOUNDS, CONTRAST, ESTIMATE, EXPERIMENT,
 
 ITEM = {"item": Column("category", "The item's name")}
 VERSION = {"version": Column("category", "The version of it that was shown")}
+MEAN = {
+    "mean": Column("float64", "The mean of the valid answers, in which each item counts equally"),
+    "sd": Column("float64", "Its SD over the items, or over the answers to the one item"),
+    **{name: ESTIMATE[name] for name in ("se", "ci_low", "ci_high")},
+    "n": Column("Int64", "How many units the interval rests on"),
+    "unit": Column("category", "What they are: `items`, `repeats`, `people` and so on"),
+    "answers": Column("Int64", "Answers asked for"),
+    "invalid": Column("Int64", "Those that could not be used"),
+    "scale": Column("category", "`proportion`, or `raw` for a rating or a number"),
+    "pooled_in": Column("category", "For a cell that is pooled: the `condition` of its pool"),
+    "provisional": QUALIFIED["provisional"],
+    **SIMULATED,
+}
 
 ESTIMATED: Tables = {
+    "survey_means": {
+        **CELL,
+        "turn": Column("category", "The turn's name"),
+        "measure": Column("category", "The value's label, where a reply holds several"),
+        "outcome": Column("category", "The choice or code that is counted, or `correct`"),
+        "subscale": Column("category", "The items' `scale`, if they have one"),
+        "version": Column("category", "The version, or its factors' levels"),
+        **MEAN,
+    },
+    "survey_sides": {
+        **CELL,
+        **CONTRAST,
+        "side": Column(
+            "Int64", "Which combination of an interaction's or a trend's levels, from 1"
+        ),
+        "levels": Column("category", "Those levels"),
+        **MEAN,
+    },
     "survey_versions": {
         **CELL,
         **VERSION,
@@ -22,9 +53,11 @@ ESTIMATED: Tables = {
         **CELL,
         **CONTRAST,
         **ITEM,
-        "focal": Column("float64", "The mean outcome under the focal versions"),
-        "reference": Column("float64", "The same under the reference versions"),
-        "difference": Column("float64", "focal - reference"),
+        "focal": Column("float64", "The mean outcome on the focal side"),
+        "reference": Column("float64", "The same on the reference side"),
+        "difference": Column(
+            "float64", "The item's value: focal - reference, or its slope or interaction"
+        ),
         **SIMULATED,
     },
     "survey_comparisons": {

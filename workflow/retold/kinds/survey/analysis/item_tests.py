@@ -1,4 +1,4 @@
-"""The test of a contrast in one cell, or of its difference between two."""
+"""The test of a contrast in one place, or of its difference between two."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from retold.kinds.survey.analysis.outcomes import Outcomes
-from retold.statistics.estimate import Estimate, Floats, not_estimable
+from retold.statistics.estimate import Estimate, Floats, not_estimable, wald
 from retold.statistics.missing import with_worst_case
+from retold.statistics.pooling import UnitValues
 from retold.statistics.t_tests import (
+    Part,
     Scale,
     groups_test,
     on_scale,
@@ -17,7 +19,7 @@ from retold.statistics.t_tests import (
 )
 from retold.study.reach import COPIES
 
-# One cell's answers, or two cells' for the first's effect less the second's.
+# One place's answers, or two places' for the first's effect less the second's.
 Cells = Sequence[Outcomes]
 SIGNS = (1, -1)
 ONE_PERSON = "One person's answers cannot stand for people's: each side needs at least two people."
@@ -25,6 +27,8 @@ FEWER_INVALID = (
     "Read the invalid replies, change the prompt or max_tokens so that fewer are lost, and run "
     "the survey again."
 )
+# An interval this many times as wide as Student's has that one stated beside it.
+MUCH_WIDER = 2
 
 
 def effect(cells: Cells, alpha: float) -> Estimate:
@@ -35,73 +39,179 @@ def effect(cells: Cells, alpha: float) -> Estimate:
     first, *others = (it.extremes() for it in cells)
     extremes = [first[0], *(it[1] for it in others)], [first[1], *(it[0] for it in others)]
     invalid = np.concatenate([~it.valid for it in cells])
-    focal = np.concatenate([it.focal for it in cells])
-    shares = " and ".join(f"{invalid[it].sum():,} of {it.sum():,}" for it in (focal, ~focal))
-    cause = f"The invalid answers ({shares} on the two sides) could explain this result."
+    side, shares = (
+        np.concatenate([it.side for it in cells]),
+        f"{invalid.sum():,} of {len(invalid):,}",
+    )
+    if len(cells[0].layout.sides) == 2:
+        counts = (f"{invalid[side == it].sum():,} of {(side == it).sum():,}" for it in (0, 1))
+        shares = f"{' and '.join(counts)} on the two sides"
+    cause = f"The invalid answers ({shares}) could explain this result."
     return with_worst_case(result, of_valid_answers, extremes, alpha, (cause, FEWER_INVALID))
 
 
 def of_valid_answers(cells: Cells, alpha: float) -> Estimate:
-    differences = np.sum([sign * it.differences for sign, it in zip(SIGNS, cells, strict=False)], 0)
-    if np.isnan(differences).all():
-        return not_estimable("No item has valid answers on both sides of the contrast.")
-    if cells[0].method == "items":
-        result = over_items(cells, differences, alpha)
+    values = np.sum([sign * it.values for sign, it in zip(SIGNS, cells, strict=False)], 0)
+    if any(np.isnan(own).all() for _, own in cells[0].grouping.split(values)):
+        sides = {1: "", 2: " on both sides of the contrast"}
+        where = sides.get(len(cells[0].layout.sides), " on every side of the contrast")
+        return not_estimable(f"No item has valid answers{where}.")
+    if cells[0].layout.method == "items":
+        result = over_items(cells, values, alpha)
     else:
         result = over_repeats(cells, alpha).untestable(COPIES * any(it.copies for it in cells))
     alone = any(it.repeated_people and it.fewest_people < 2 for it in cells)
     return result.untestable(ONE_PERSON if alone else "")
 
 
-def over_items(cells: Cells, differences: Floats, alpha: float) -> Estimate:
+def over_items(cells: Cells, values: Floats, alpha: float) -> Estimate:
     """A t test over items, or the quasi-F test where the same people answered several."""
-    known = ~np.isnan(differences)
-    reach = sum(it.item_scale.high for it in cells)
-    scale = Scale(-reach, reach, max(it.item_scale.step for it in cells))
-    crossed = [it for it in cells if it.repeated_people and it.fewest_people > 1]
-    shared, notes = [], []
-    if crossed:
-        deviations = np.vstack([it.deviations()[:, known] for it in crossed])
-        df = min(it.fewest_people for it in crossed) - 1
-        shared = shared_error(differences[known], deviations, df)
-        notes.append(f"The test crosses the items with {len(deviations):,} people (quasi-F).")
-    if not known.all():
-        notes.append(f"Items left out, with no valid answer on one side: {(~known).sum()}.")
-    return groups_test([(1.0, differences)], alpha, scale, "items", shared).noting(*notes)
+    scale = cells[0].item_scale
+    for other in (it.item_scale for it in cells[1:]):
+        ends = scale.low - other.high, scale.high - other.low
+        # A rare item is one that has the whole effect in one place, and none in the other.
+        rare = max(
+            cells[0].answer_scale.high - cells[0].answer_scale.low, np.nanmax(np.abs(values))
+        )
+        scale = Scale(*ends, max(scale.step, other.step), rare=float(rare))
+    shared, people = people_error(cells, values)
+    notes = [f"The test crosses the items with {people:,} {persons(cells)} (quasi-F)."] * (
+        people > 0
+    )
+    if lost := np.isnan(values).sum():
+        notes.append(f"Items left out, with no valid answer on one side: {lost}.")
+    return groups_test(cells[0].grouping.split(values), alpha, scale, "items", shared).noting(
+        *notes
+    )
+
+
+def people_error(cells: Cells, values: Floats) -> tuple[list[Part], int]:
+    """What people who answered several items add to the error, and how many they are."""
+    if not (crossed := [it for it in cells if it.fewest_people > 1]):
+        return [], 0
+    known = ~np.isnan(values)
+    deviations = np.vstack([it.deviations(it.crossed)[:, known] for it in crossed])
+    df, grouping = min(it.fewest_people for it in crossed) - 1, cells[0].grouping.among(known)
+    return shared_error(values[known], deviations, df, grouping), len(deviations)
+
+
+def persons(cells: Cells) -> str:
+    """What to call those who each gave several of the answers."""
+    seen, rows = cells[0].observed, np.concatenate([it.rows[it.crossed] for it in cells])
+    if (seen.recorded[rows] & (seen.person[rows] >= 0)).any():
+        return "people"
+    return "respondents" if seen.design.respondents else "conversations"
 
 
 def over_repeats(cells: Cells, alpha: float) -> Estimate:
+    first = cells[0]
     groups = [
         (sign * weight, values)
         for sign, cell in zip(SIGNS, cells, strict=False)
         for weight, values in independent_groups(cell)
     ]
-    if any(it.repeated_people for it in cells):
-        reach, step = sum(it.item_scale.high for it in cells), cells[0].answer_scale.step
-        return on_scale(groups_test(groups, alpha, Scale(step=step), "people"), -reach, reach)
-    if cells[0].binary:
-        return proportions_test(groups, alpha, "repeats")
-    return groups_test(groups, alpha, cells[0].answer_scale, "repeats")
+    # Between two places, the value that both are set against drops out.
+    against, one = 0.0 if cells[1:] else first.against, first.answer_scale
+    if first.binary and not any(it.repeated_people for it in cells):
+        return proportions_test(groups, alpha, "repeats", against)
+    groups = [(weight, values - against) for weight, values in groups]
+    if not any(it.repeated_people for it in cells):
+        scale = Scale(one.low - against, one.high - against, one.step)
+        return groups_test(groups, alpha, scale, "repeats")
+    low, high = first.ends
+    if cells[1:]:
+        low, high = low - high, high - low
+    # Conversations in which no answer changed cannot show that none ever does.
+    changes = first.binary and first.layout.contrast.values[1:] and not cells[1:]
+    scale = Scale(low, high, one.step) if changes else Scale(step=one.step)
+    return on_scale(groups_test(groups, alpha, scale, persons(cells)), low, high)
+
+
+def estimate_of(cell: Outcomes) -> float:
+    """Where each group has one item."""
+    return float(sum(weight * own[0] for weight, own in cell.grouping.split(cell.values)))
 
 
 def independent_groups(cell: Outcomes) -> list[tuple[float, Floats]]:
-    """With one item: each version's weight and outcomes, or else one value for each person."""
+    """With one item: each prompt's weight and outcomes, or else one value for each person."""
     if cell.repeated_people:
-        parts = cell.deviations()[:, 0]
-        return [(1.0, cell.differences[0] + parts * (len(parts) * (len(parts) - 1)) ** 0.5)]
-    return [
-        (float(weight), cell.outcome[cell.valid & (cell.version == version)])
-        for version, weight in enumerate(cell.weights[0])
-        if weight
-    ]
+        parts = cell.deviations(cell.valid) @ cell.grouping.unit_weights
+        level = estimate_of(cell) + cell.against
+        return [(1.0, level + parts * (len(parts) * (len(parts) - 1)) ** 0.5)]
+    weights = cell.shares * np.array(cell.layout.weights)[cell.side]
+    prompts = (cell.valid & (cell.prompt == it) for it in np.unique(cell.prompt[weights != 0]))
+    return [(float(weights[own].sum()), cell.outcome[own]) for own in prompts]
 
 
 def described(result: Estimate, cell: Outcomes) -> Estimate:
-    """With each side's mean, and its SD over the items, or over the answers to the one item."""
-    sides = cell.sides[:, ~np.isnan(cell.differences)]
-    if not sides.size:
+    """With each side's mean, and its SD over the items, or over the answers to the one item.
+
+    A trend's sides are its last level and its first. An interaction's are the effect of the first
+    factor at each level of the last.
+    """
+    layout, sides = cell.layout, cell.sides
+    if np.isnan(result.estimate):
         return result
-    if cell.method == "items":
-        return result.describing(*sides)
-    result = result.describing(*(cell.outcome[cell.valid & it] for it in (cell.focal, ~cell.focal)))
-    return replace(result, focal_mean=float(sides[0, 0]), reference_mean=float(sides[1, 0]))
+    means = np.array(
+        [it[~np.isnan(it)].mean() if (~np.isnan(it)).any() else np.nan for it in sides]
+    )
+    chosen = (-1, 0) if layout.contrast.trend else (0, -1)
+    if layout.contrast.interaction:
+        weights = np.array(layout.weights[::2])
+        centres = [float(weights @ means[at::2]) for at in (0, 1)]
+        spreads = [weights @ sides[at::2] for at in (0, 1)]
+    else:
+        centres, spreads = [float(means[at]) for at in chosen], [sides[at] for at in chosen]
+        if layout.method == "repeats":
+            spreads = [cell.outcome[cell.side == at % len(sides)] for at in chosen]
+    known = (it[~np.isnan(it)] for it in spreads)
+    sds = [float(it.std(ddof=1)) if len(it) > 1 else np.nan for it in known]
+    if layout.contrast.against is not None:
+        centres[1], sds[1] = cell.against, np.nan
+    return replace(
+        result,
+        focal_mean=centres[0],
+        focal_sd=sds[0],
+        reference_mean=centres[1],
+        reference_sd=sds[1],
+    )
+
+
+def beside_student(result: Estimate, cell: Outcomes, alpha: float) -> Estimate:
+    """Notes the interval that a reader would work out from t, where ours is much wider."""
+    if result.unit != "items" or not result.se > 0 or not cell.valid.all():
+        return result
+    plain = on_scale(wald(result.estimate, result.se, result.df, alpha), *cell.ends)
+    if result.ci_high - result.ci_low < MUCH_WIDER * (plain.ci_high - plain.ci_low):
+        return result
+    ends = (
+        f"{it:.2f}" if cell.scale == "raw" else f"{100 * it:.1f}"
+        for it in (plain.ci_low, plain.ci_high)
+    )
+    return result.noting(
+        "The interval allows for a rare kind of item that so few could have missed; without that "
+        f"allowance it is [{', '.join(ends).replace('-', '−')}]."
+    )
+
+
+def for_pooling(
+    cell: Outcomes, doubts: Sequence[tuple[str, str]], bounded: bool = True
+) -> UnitValues:
+    """Each item's value, with the error from people who are the same in every pooled cell."""
+    extremes = cell.extremes() if bounded and not cell.valid.all() else ()
+    if cell.layout.method == "items":
+        parts, _ = people_error([cell], cell.values)
+        common = Part(sum(it.variance for it in parts), max(1, cell.fewest_people - 1))
+        names, scale, grouping = cell.layout.items, cell.item_scale, cell.grouping
+        values = [it.values for it in (cell, *extremes)]
+    else:
+        seen = cell.observed
+        recurring = seen.recorded[cell.rows] | (seen.person[cell.rows] >= 0)
+        errors = cell.deviations(recurring) @ cell.grouping.unit_weights
+        common = Part(float(errors @ errors), max(1, len(errors) - 1))
+        names, scale, grouping = cell.layout.items[:1], cell.item_scale, None
+        if cell.layout.between:
+            scale = Scale(*cell.ends, scale.step)
+        values = [np.array([estimate_of(it)]) for it in (cell, *extremes)]
+    bounds = (values[1], values[2]) if extremes else None
+    return UnitValues(names, values[0], scale, bounds, doubts, grouping, common)

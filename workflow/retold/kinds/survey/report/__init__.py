@@ -1,16 +1,15 @@
 """A survey's part of the report."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import ClassVar
 
-from retold.kinds.survey.design import SurveyExperiment, VersionContrast
-from retold.kinds.survey.report.figures import item_plots
-from retold.kinds.survey.report.methods import (
-    AGRESTI_CAFFO,
-    analysis_text,
-    design_text,
-    knows_people,
-)
+from retold.kinds.survey.contrasts_layout import Layout
+from retold.kinds.survey.contrasts_words import Phrases
+from retold.kinds.survey.design import SurveyExperiment
+from retold.kinds.survey.report.analysis_text import AGRESTI_CAFFO, analysis_text, is_crossed
+from retold.kinds.survey.report.figures import factor_plots, item_plots, turn_plots
+from retold.kinds.survey.report.methods import design_text
 from retold.kinds.survey.report.reader import AnswerReader
 from retold.kinds.survey.report.tables import other_cell, survey_tables
 from retold.report import wording as w
@@ -21,6 +20,7 @@ from retold.tables.columns import TableRow
 
 MOSTLY_OUTSIDE = 0.5
 SECTION = "surveys"
+CHECKS = ("glmm", "lmm", "log_odds")
 
 
 class Report(KindReport):
@@ -30,15 +30,15 @@ class Report(KindReport):
     methods: ClassVar = {
         "items": Method(
             "t test over items",
-            "Does the version change the answer to items like these? The items are the evidence, "
+            "Does the effect hold on items like these? The items are the evidence, "
             "however often each was asked.",
         ),
         "repeats": Method(
             "test over the repeats of one item",
-            "Does the version change the answer to this one item? It says nothing about other "
-            "items.",
+            "Does the effect hold for this one item? It says nothing about other items.",
         ),
         "glmm": Method("logistic mixed model"),
+        "log_odds": Method("same test in log odds"),
         "lmm": Method("linear mixed model"),
     }
     terms: ClassVar = {
@@ -47,52 +47,77 @@ class Report(KindReport):
     }
     references: ClassVar = (AGRESTI_CAFFO,)
 
-    def contrast(self, row: TableRow) -> VersionContrast:
-        return self.experiments[row["experiment"]].contrasts[row["contrast"]]
+    results_figure: ClassVar = ("survey_factors", "survey_turns")
+    results_tables: ClassVar = ("survey-means",)
+    model_use: ClassVar = "answered survey items, as participants would"
 
-    def outcome(self, row: TableRow) -> str:
-        form, counted = self.experiments[row["experiment"]].answer.form, self.contrast(row).outcome
-        if form == "choice":
-            return f"the share of answers that chose {w.listed(counted, joint='or')}"
-        ranked = row["scale"] == "proportion"
-        return "the answer's percentile within its item" if ranked else f"the mean {form}"
+    @cached_property
+    def layouts(self) -> dict[tuple[str, str], Layout]:
+        return {
+            (name, key): Layout(design, contrast)
+            for name, design in self.experiments.items()
+            for key, contrast in design.contrasts.items()
+        }
+
+    def phrases(self, row: TableRow) -> Phrases:
+        layout = self.layouts[row["experiment"], row["contrast"]]
+        return Phrases(layout, row["scale"] == "proportion" and not layout.binary, self.label)
+
+    def own(self, rows: Iterable[TableRow]) -> list[TableRow]:
+        """A first run may have had contrasts that this one lacks."""
+        own = super().own(rows)
+        return [
+            it
+            for it in own
+            if "contrast" not in it or (it["experiment"], it["contrast"]) in self.layouts
+        ]
 
     def method(self, row: TableRow) -> Method:
-        it, crossed = super().method(row), row["method"] == "items" and knows_people(self, row)
-        return it._replace(name="quasi-F test over items and people") if crossed else it
+        it = super().method(row)
+        return it._replace(name="quasi-F test over items and people") if is_crossed(row) else it
 
     def words(self, row: TableRow) -> Words:
-        contrast, outcome = self.contrast(row), w.capital(self.outcome(row))
-        focal, reference = (
-            f"the {w.listed(map(self.label, side))} version{'s' * (len(side) > 1)}"
-            for side in (contrast.focal, contrast.reference)
+        phrases = self.phrases(row)
+        contrast, definition = phrases.layout.contrast, f"{w.capital(phrases.definition)}."
+        before = f"{w.capital(phrases.effect if contrast.interaction else phrases.outcome)} was "
+        if contrast.against is not None:
+            sides = phrases.outcome, "the value under no effect"
+            return Words(before, f" than {phrases.value}", sides, definition)
+        term, often = phrases.layout.terms[-1], ""
+        if phrases.layout.binary and not contrast.interaction:
+            before, often = f"{w.capital(phrases.event)} ", f" often{phrases.setting}"
+        first, *_, last = (phrases.named(term.factor, it) for it in term.sides)
+        if contrast.trend:
+            return Words(before, f"{often} with {phrases.steps}", (last, first), definition)
+        one, other = phrases.sides(term)
+        if contrast.interaction:
+            first, last = f"the effect {one}", f"the effect {other}"
+        return Words(
+            before,
+            f"{often} {one} than {other}",
+            (first, last),
+            definition,
+            bool(contrast.interaction),
         )
-        before, after = f"{outcome} was ", f" in {focal} than in {reference}"
-        if self.experiments[row["experiment"]].answer.form == "choice":
-            before = f"Option {w.listed(contrast.outcome, joint='or')} was chosen "
-            after = f" often{after}"
-        elif row["scale"] != "raw":
-            before = "An answer's percentile within its item was "
-        definition = f"{outcome} in {focal}, minus that in {reference}."
-        return Words(before, after, (focal, reference), definition)
 
     def unit(self, row: TableRow) -> str:
-        rated = self.experiments[row["experiment"]].answer.form == "rating"
+        rated = self.phrases(row).layout.answer.form == "rating"
         return "rating points" if rated else super().unit(row)
 
     def companions(self, row: TableRow) -> list[TableRow]:
-        beside = (self.beside(row, method) for method in ("glmm", "lmm"))
-        return [it for it in beside if it and it["status"] != "skipped"]
+        beside = (it for it in self.alternatives(row) if it["method"] in CHECKS)
+        return [it for it in beside if it["status"] != "skipped"]
 
     def comparisons(self, rows: list[TableRow]) -> Iterator[str]:
         wanted = {name: rows[0][name] for name in ("experiment", "contrast")}
+        what = "effect" if self.phrases(rows[0]).layout.contrast.against is None else "level"
         for row in self.rows("survey_comparisons", **wanted):
             if row["p"] is not None:
                 unit = self.unit(row) if row["scale"] == "raw" else "percentage points"
                 yield (
-                    f"The effect for {self.cell_label(row)} minus that for {other_cell(self, row)} "
-                    f"was {w.on_scale(row)} {unit} ({self.level} interval {w.interval(row)}; "
-                    f"adjusted {w.p_equals(row['p_holm'])}; exploratory). {row['caution']}"
+                    f"The {what} for {self.cell_label(row)} minus that for {other_cell(self, row)} "
+                    f"was {w.on_scale(row, sign='')} {unit}, {self.level} CI {w.bracketed(row)}, "
+                    f"adjusted {w.p_equals(row['p_holm'])} (exploratory). {row['caution']}"
                 ).strip()
 
     def experiment_text(self, experiment: str) -> Iterator[str]:
@@ -100,8 +125,8 @@ class Report(KindReport):
         for own in grouped(rows, "model", "condition").values():
             if any(row["invalid"] for row in own):
                 counts = w.listed(
-                    f"{row['invalid']:,} of {row['asked']:,} in the {self.label(row['version'])} "
-                    "version"
+                    f"{row['invalid']:,} of {row['asked']:,}"
+                    + f" in the {self.label(row['version'])} version" * (len(own) > 1)
                     for row in own
                 )
                 yield f"For {self.cell_label(own[0])}, these answers were invalid: {counts}."
@@ -120,10 +145,14 @@ class Report(KindReport):
                 yield Caution("Probability outside the options", text, SECTION)
 
     def plots(self) -> dict[str, Iterable[Plot]]:
-        return {"survey_items": item_plots(self, self.outcome)}
+        return {
+            "survey_factors": factor_plots(self, self.phrases),
+            "survey_turns": turn_plots(self),
+            "survey_items": item_plots(self, self.phrases),
+        }
 
     def methods_text(self) -> dict[str, Iterable[str]]:
-        return {DESIGN: design_text(self), ANALYSIS: analysis_text(self)}
+        return {DESIGN: design_text(self), ANALYSIS: analysis_text(self, self.layouts)}
 
     shown_tables = survey_tables
     reader = AnswerReader
