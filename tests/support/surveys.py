@@ -43,6 +43,13 @@ def survey(folder, models, rows, **settings):
 
 
 def tables_of(folder):
+    study, tables = load_study(folder).study, observed(folder)
+    del tables["replies"]
+    return tables | analyse(tables, AnalysisPlan(study.seed, study.analysis, study.experiments))
+
+
+def observed(folder):
+    """The survey's own tables, and its `replies`."""
     loaded = load_study(folder)
     study, parts = loaded.study, []
     for batch in plan_batches(study, "", 10**6).values():
@@ -51,5 +58,5 @@ def tables_of(folder):
         parts += run_units(units_of(batch, folder), dispatcher, "test")
     conditions = conditions_table(study)
     gathered = Gathered(study, [combined(parts)], pd.DataFrame(), conditions, {})
-    tables = dict(observe(study.experiments, gathered)) | {"conditions": conditions}
-    return tables | analyse(tables, AnalysisPlan(study.seed, study.analysis, study.experiments))
+    shared = {"conditions": conditions, "replies": gathered.batches[0].responses}
+    return dict(observe(study.experiments, gathered)) | shared
