@@ -27,7 +27,8 @@ def pools_of(name: str, design: Experiment, analysis: Analysis) -> list[Pool]:
         for factor in ("prompt", "temperature", "persona", "network")
     }
     by_default = ("prompt",) if analysis.pools_by_default and counts["prompt"] >= SAMPLE else ()
-    pooled = {it: counts[it] for it in counts if it in analysis.pool.get(name, by_default)}
+    asked = analysis.pool.get(name, by_default)
+    pooled = {factor: count for factor, count in counts.items() if factor in asked and count > 1}
     kept = [factor for factor, count in counts.items() if count > 1 and factor not in pooled]
     groups = defaultdict(list)
     for cell in cells if pooled else ():

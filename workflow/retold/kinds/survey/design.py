@@ -5,9 +5,8 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retold.kinds.survey.contrasts import RANK, VersionContrast
+from retold.kinds.survey.contrasts import Contrast
 from retold.kinds.survey.places import movable
-from retold.study.analysis import Analysis
 from retold.study.records import Condition, Experiment, Hypothesis, Study
 
 # The name of the opening turn.
@@ -108,7 +107,7 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     counterbalance: bool = False
     # Whether an option such as "None of the above" keeps its place.
     pins_options: bool = False
-    contrasts: dict[str, VersionContrast] = {}
+    contrasts: dict[str, Contrast] = {}
     # People's answers, or others made elsewhere, by the recorded model's name.
     recorded: dict[str, tuple[RecordedAnswer, ...]] = {}
     # Columns of the sheet. With the item, their levels identify a wording.
@@ -171,21 +170,8 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     def with_cells(self, cells: tuple[Condition, ...]) -> Self:
         return replace(self, conditions=cells)
 
-    def items_of(self, contrast: VersionContrast) -> set[str]:
-        """The items that have a version on each side."""
-        focal, reference = (
-            {wording.item for wording in self.wordings if wording.version in side}
-            for side in (contrast.focal, contrast.reference)
-        )
-        return focal & reference
-
-    def is_ranked(self, contrast: VersionContrast, analysis: Analysis) -> bool:
-        """Numbers over several items are ranked by default, since their scales may differ."""
-        if self.answer.form == "choice" or contrast.outcome:
-            return self.answer.form != "choice" and contrast.outcome == (RANK,)
-        # A smallest effect is stated in the numbers' own units.
-        free = self.answer.form == "number" and contrast.hypothesis.smallest_effect is None
-        return analysis.ranks_by_default and free and len(self.items_of(contrast)) > 1
+    def as_tested(self, contrast: str) -> Self:
+        return self.with_cells(tuple(self.contrasts[contrast].places(self.conditions)))
 
     def labels_of(self, wording: Wording) -> tuple[str, ...]:
         """An item may have fewer options than the longest."""

@@ -84,6 +84,10 @@ experiment:
           turn: {$ref: "#/$defs/text"}
           measure: {$ref: "#/$defs/text"}
           scale: {type: [string, integer]}
+          where:
+            type: object
+            additionalProperties:
+              {type: [string, number, array], minItems: 1, items: {type: [string, number]}}
           interaction:
             type: object
             minProperties: 2

@@ -8,18 +8,6 @@ from retold.kinds.survey.scale_report import SCORING
 from retold.report import wording as w
 from retold.report.kind import KindReport, Stimulus
 from retold.report.methods import provider_names
-from retold.report.references import BOUNDS, QUASI_F, Reference
-from retold.tables.columns import TableRow
-
-AGRESTI_CAFFO = Reference(
-    "agresti2000",
-    ("Agresti, A.", "Caffo, B."),
-    2000,
-    "Simple and effective confidence intervals for proportions and differences of proportions "
-    "result from adding two successes and two failures",
-    *("The American Statistician", "54", "4", "280–288", "10.1080/00031305.2000.10474560"),
-)
-
 
 # The most characters of an item that the methods quote.
 EXAMPLE = 400
@@ -158,51 +146,3 @@ def stimuli(run: KindReport) -> Iterator[Stimulus]:
             yield Stimulus(f"Later turns {of}", run.label(turn.name), turn.say)
         for who in design.respondents:
             yield Stimulus(f"Respondents {of}", who.name, who.persona)
-
-
-def analysis_text(run: KindReport) -> Iterator[str]:
-    tested = [row for row in run.own(run.rows("effects")) if row["p"] is not None]
-    used = {(row["method"], run.experiments[row["experiment"]].answer.form) for row in tested}
-    methods = {method for method, _ in used}
-    if any(row["scale"] == "proportion" and is_ranked(run, row["experiment"]) for row in tested):
-        yield "Where a contrast used ranks, each answer was replaced by its percentile in its item."
-    if "items" in methods:
-        yield (
-            "In surveys, the item was the unit of analysis: we took each item's mean outcome in "
-            "one side's versions minus that in the other's, and tested these differences by a "
-            "one-sample t test. Its variance was at least what one changed answer would give. For "
-            "choices, ratings and ranks, each end of the interval counted one more item, at that "
-            "end of the scale, to allow for rare items with a large effect, but did not cross zero "
-            "where the test was significant."
-        )
-    if any(knows_people(run, row) for row in tested):
-        yield (
-            "Where participants each gave several answers, they were a second random factor, by "
-            f"the quasi-F test of {QUASI_F.named}; with one item they were the unit of analysis."
-        )
-    if any(row["bound_low"] is not None for row in tested):
-        yield (
-            "Intervals were widened to cover any way in which the invalid answers could have gone "
-            f"({BOUNDS}), and a significant result whose interval then included zero was "
-            "inconclusive."
-        )
-    if ("repeats", "choice") in used:
-        yield f"Choices on a single item were compared by the method of {AGRESTI_CAFFO.named}."
-    if used & {("repeats", "rating"), ("repeats", "number")}:
-        yield "Ratings or numbers for a single item were compared by Welch's t test."
-    if methods & {"glmm", "lmm"}:
-        yield (
-            "As a check, we fitted a mixed model to the single answers, with random intercepts "
-            "for each item, each version of it, and each participant who was known."
-        )
-
-
-def knows_people(run: KindReport, row: TableRow) -> bool:
-    """Whether the row's answers are recorded ones, of which some participant gave several."""
-    answers = run.experiments[row["experiment"]].recorded.get(row["model"], ())
-    people = [it.participant for it in answers if it.participant]
-    return len(set(people)) < len(people)
-
-
-def is_ranked(run: KindReport, experiment: str) -> bool:
-    return bool(run.experiments[experiment].answer.form != "choice")
