@@ -29,7 +29,7 @@ NOBODY = Respondent("", "")
 
 def works(name: str, design: SurveyExperiment, study: Study) -> Iterator[Work]:
     for cell in design.conditions:
-        own = replace(design.with_tests({}), conditions=(cell,), recorded={})
+        own = replace(design.with_tests({}), conditions=(cell,), recorded={}, coding=None)
         if cell.model in design.recorded:
             yield from recorded_works(name, own, design.recorded[cell.model])
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from retold.kinds.survey import result_columns
+from retold.kinds.survey.codebook.columns import CODE_COUNTS, READERS
 from retold.kinds.survey.design import SurveyExperiment
 from retold.kinds.survey.result_columns import ITEM
 from retold.study.records import Study
@@ -41,12 +42,14 @@ OBSERVED: Tables = {
             "one_seed": Column(
                 "boolean", "True if every call to this model was sent the same seed"
             ),
+            **READERS,
             "decoding": DECODING,
             "text": Column("str", "The reply"),
             "key": KEY,
             **SIMULATED,
         }
     ),
+    **CODE_COUNTS,
     "scales": {
         **CELL,
         **SCALE,
@@ -75,4 +78,6 @@ ESTIMATED = result_columns.ESTIMATED
 
 
 def lacking(designs: Iterable[SurveyExperiment], study: Study, has_sheets: bool) -> set[str]:
-    return set() if any(it.scales for it in designs) else {"scales", "scale_scores"}
+    own = list(designs)
+    unused = set() if any(it.scales for it in own) else {"scales", "scale_scores"}
+    return unused if any(it.open_turns for it in own) else unused | {*CODE_COUNTS}

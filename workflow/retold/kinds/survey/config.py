@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from retold.kinds.survey.codebook.config import resolve_coding
 from retold.kinds.survey.columns import OBSERVED
 from retold.kinds.survey.contrasts_config import resolve_contrast
 from retold.kinds.survey.design import (
@@ -67,7 +68,7 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> SurveyExp
         key: resolve_contrast(given, design, (*at, "contrasts", key), materials)
         for key, given in entry.get("contrasts", {}).items()
     }
-    return replace(design, contrasts=contrasts)
+    return replace(design, contrasts=contrasts, coding=resolve_coding(design, entry, at, materials))
 
 
 def _with_recorded(

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from retold.kinds.survey.codebook.design import Coding
 from retold.kinds.survey.contrasts import Contrast
 from retold.kinds.survey.places import movable
 from retold.study.records import Condition, Experiment, Hypothesis, Study
@@ -117,6 +118,8 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     conversation: Literal["each", "one"] = "each"
     # How many rows of a recorded model's table were previews, spam or withdrawn.
     left_out: dict[str, int] = {}
+    # None if the rules alone read its replies.
+    coding: Coding | None = None
 
     @property
     def turns(self) -> dict[str, AnswerKind]:
@@ -135,6 +138,24 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
         for scale, item in dict.fromkeys((it.scale, it.item) for it in self.wordings if it.scale):
             scales.setdefault(scale, []).append(item)
         return scales if self.answer.main.form in ("rating", "number") else {}
+
+    @property
+    def open_turns(self) -> list[str]:
+        return [name for name, it in self.turns.items() if it.form == "codebook"]
+
+    @property
+    def calls_coder(self) -> bool:
+        return bool(self.coding and self.coding.template)
+
+    def needs_coding(self) -> bool:
+        return self.coding is not None
+
+    def models_behind(self, cell: Condition, study: Study) -> tuple[str, ...]:
+        return (*cell.relay, *(study.coder.models if self.calls_coder else ()))
+
+    def prompt_texts(self) -> dict[str, str]:
+        coding = {"Coder's prompt for answers": self.coding.template} if self.coding else {}
+        return Experiment.prompt_texts(self) | coding
 
     def answer_of(self, turn: str = FIRST, measure: str = "") -> AnswerKind:
         return self.turns[turn].measures[measure]

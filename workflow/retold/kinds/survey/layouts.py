@@ -255,7 +255,7 @@ class Layouts:
                 )
             elif _plain(name) in by_name:
                 chosen[_plain(own)] = by_name[_plain(name)]
-            elif name not in places:
+            elif name not in (*places, "code", "human_code"):
                 cause = f"`columns` has '{name}', which is no item of the survey."
                 problems.append(Problem(cause, suggest(name, targets), self._path, header.line))
         raise_any(problems)

@@ -12,6 +12,8 @@ experiment:
       {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/temperature"}}
     repeats: {type: integer, minimum: 1, maximum: 1000000}
     counterbalance: {type: boolean}
+    read_invalid: {type: boolean}
+    show_question: {type: boolean}
     factors: {$ref: "#/$defs/names"}
     conversation: {enum: [each, one]}
     respondents:
@@ -115,6 +117,8 @@ simulated:
       first_position: {type: number}
       unreadable: {$ref: "#/$defs/probability"}
       accuracy: {$ref: "#/$defs/probability"}
+      indirect: {type: object, additionalProperties: {$ref: "#/$defs/probability"}}
+      coder_errors: {$ref: "#/$defs/probability"}
       gives_in: {$ref: "#/$defs/probability"}
       trait_sd: {type: number, minimum: 0}
       acquiescence_sd: {type: number, minimum: 0}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from retold.answers.forms import Choice, Form
 from retold.calls.records import Call
 from retold.calls.simulation import chance, lasting_deviate
+from retold.kinds.survey.codebook.simulated import simulated_reply
 from retold.kinds.survey.design import FIRST, AnswerKind, Wording
 from retold.kinds.survey.sheets import key_range, name_key
 
@@ -74,6 +75,9 @@ def reply(task: Asked, call: Call, rng: random.Random) -> str:
     if rng.random() < call.request.settings["unreadable"]:
         return "It depends."
     values = {it: _value(task, it, call, rng) for it in task.answer.measures}
+    if task.answer.form == "codebook":
+        indirect = _bias(task, "", call.request.settings.get("indirect", {}))
+        return simulated_reply(values[""], indirect, rng)
     return "\n".join(f"{label}: {it}" if label else it for label, it in values.items())
 
 

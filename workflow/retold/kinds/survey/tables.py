@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from retold.collecting.rows import Response
+from retold.kinds.survey.codebook.correction import weights
+from retold.kinds.survey.codebook.tables import Readers, code_counts
 from retold.kinds.survey.columns import OBSERVED
 from retold.kinds.survey.design import VERSION, SurveyExperiment, temperature_of
 from retold.kinds.survey.scales import scale_tables
@@ -34,14 +36,18 @@ def observe(experiments: Mapping[str, SurveyExperiment], gathered: Gathered) -> 
     own = {it: Column("category", "") for it in factors if it not in OBSERVED["answers"]}
     columns = {**OBSERVED["answers"], **own}
     sheets = {name: _sheet(design) for name, design in experiments.items()}
-    parts = [typed(pd.DataFrame(), columns)]
+    parts, readers = [typed(pd.DataFrame(), columns)], Readers(experiments, gathered.checks)
     for batch in gathered.batches:
         for name, design in experiments.items():
             if replies := [it for it in batch.responses if it.experiment == name]:
-                rows = pd.DataFrame(_values(replies, design)).merge(of_cell, "left", list(CELL))
+                rows = pd.DataFrame(_values(replies, design, readers))
+                rows = rows.merge(of_cell, "left", list(CELL))
                 parts.append(typed(_with_sheet(rows, sheets[name], design), columns))
     answers = joined(parts).sort_values([*CELL, "item", "version", "repeat"], kind="stable")
+    answers["person_weight"] = weights(answers)
     yield "answers", answers
+    if counts := list(code_counts(experiments, answers)):
+        yield "code_counts", pd.DataFrame(counts)
     yield from scale_tables(answers, experiments)
     unasked = answers[answers["problem"].str.startswith(NOT_ASKED, na=False)]
     # A turn counts once, however many values it asks for.
@@ -55,7 +61,9 @@ def observe(experiments: Mapping[str, SurveyExperiment], gathered: Gathered) -> 
         )
 
 
-def _values(replies: Sequence[Response], design: SurveyExperiment) -> Iterator[TableRow]:
+def _values(
+    replies: Sequence[Response], design: SurveyExperiment, readers: Readers
+) -> Iterator[TableRow]:
     """A row for each value of each reply, and for those of the turns that a reply cut off."""
     turns, own = (
         [(name, [*it.measures]) for name, it in design.turns.items()],
@@ -65,6 +73,7 @@ def _values(replies: Sequence[Response], design: SurveyExperiment) -> Iterator[T
         number = int(reply.place.get("turn", 1))
         turn, measures = turns[number - 1]
         row = dict(zip(FROM_RESPONSE, own(reply), strict=True), **reply.place) | reply.details
+        row |= readers.columns(reply)
         read = row.pop("measures", None)
         for measure in [row["measure"]] if "measure" in row else measures:
             value = {"problem": None} | read[measure] if read else {}
