@@ -25,7 +25,7 @@ def sides(run: Run, row: TableRow) -> Iterator[TableRow]:
     units = run.units_of(row)
     names = [w.listed(map(run.relabelled, it)) for it in (units.focal, units.reference)]
     if units.baseline:
-        names = ["", units.baseline]
+        names = [units.meaning, units.baseline]
     for name, side, values in zip(names, ("focal", "reference"), ("values", "others"), strict=True):
         if row[values] is not None:
             moments = {it: row[f"{side}_{it}"] for it in ("mean", "sd")}
@@ -58,12 +58,13 @@ def unit_plots(run: Run) -> Iterator[IntervalPlot]:
         if any(row["values"].count() > MOST_DOTS for row in rows):
             caption += f" Each row has at most {MOST_DOTS} dots, evenly spaced in rank."
         bounded = isfinite(units.high - units.low)
+        axis = units.meaning.removeprefix("the ") if not units.baseline else units.counts or "value"
         if lines:
             yield IntervalPlot(
                 file_name("units", *place),
                 caption,
                 lines,
-                w.capital(units.meaning.removeprefix("the ")) + (" (%)" if times == 100 else ""),
+                w.capital(axis) + (" (%)" if times == 100 else ""),
                 level=None if compared else times * units.against,
                 span=(times * units.low, times * units.high) if bounded else None,
                 real=all_real(rows),

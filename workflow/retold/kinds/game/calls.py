@@ -94,7 +94,7 @@ class Play:
             for it in self.recorded:
                 pair = it.round, min(it.agent, it.other_agent)
                 met.setdefault(pair, (it.round, it.agent, it.other_agent))
-            return sorted(met.values())
+            return sorted(met.values(), key=lambda it: it[0])
         agents, seed = range(1, design.agents + 1), (self.batch.seed, self.game)
         orders = ((number, shuffled(agents, *seed, number)) for number in rounds)
         return [(n, *pair) for n, it in orders for pair in zip(it[::2], it[1::2], strict=False)]

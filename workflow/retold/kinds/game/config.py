@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from retold.errors import suggest
 from retold.kinds.game.contrasts import resolve_contrast
-from retold.kinds.game.design import MATCH, PAYOFF, Game, Partner
+from retold.kinds.game.design import MATCH, PAYOFF, Game, Partner, RecordedMove
 from retold.kinds.game.recorded import read_moves
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_conditions, resolve_hypothesis
@@ -83,11 +83,8 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> Game:
             complain((key,), cause, fix)
     for cause, fix in template_faults("`no_history`", design.no_history):
         complain(("no_history",), cause, fix)
-    recorded = {}
-    for model in (it.model for it in design.conditions if materials.is_recorded(it.model)):
-        named = materials.config.data["models"][model].get("model", model)
-        recorded[model] = materials.transcripts(model, partial(read_moves, design, named)) or ()
-    design = replace(design, recorded=recorded)
+    replayed = (it.model for it in design.conditions if materials.is_recorded(it.model))
+    design = replace(design, recorded={it: _recorded(it, design, materials) for it in replayed})
     _check_players(design, complain)
     design = replace(design, counterbalance=_counterbalance(entry, design, complain))
     resolved = {
@@ -95,6 +92,16 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> Game:
         for key, it in contrasts.items()
     }
     return replace(design, contrasts=resolved)
+
+
+def _recorded(model: str, design: Game, materials: Materials) -> tuple[RecordedMove, ...]:
+    entry = materials.config.data["models"][model]
+    for key in entry.keys() & {"missing", "decimal", "recode", "blanks"}:
+        materials.config.complain(("models", model, key), f"A game has no `{key}`.", "Remove it.")
+    if "transcripts" not in entry:
+        return ()
+    read = partial(read_moves, design, entry.get("model", model), entry.get("columns", {}))
+    return materials.transcripts(model, read) or ()
 
 
 def _partner(
@@ -128,8 +135,7 @@ def _check_payoffs(design: Game, complain: Complain) -> None:
         complain(("payoffs",), cause, fix)
     if design.is_symmetric:
         return
-    seconds = [it.template for it in design.partners.values() if it.model]
-    shared = not all(seconds) or design.agents
+    shared = design.agents or any(it.model and not it.template for it in design.partners.values())
     stated = {f"{abs(it):g}" for row in design.payoffs for it in row[2:] if it}
     for cell in design.conditions if shared else ():
         numbers = set(re.findall(r"\d+(?:\.\d+)?", cell.template))
@@ -155,9 +161,8 @@ def _check_players(design: Game, complain: Complain) -> None:
                 f"are {MOST_CALLS_A_GAME:,} and {MOST_CALLS:,}."
             )
             complain(("rounds",), cause, "Use fewer agents, rounds or games.")
-        if min(design.rounds, design.rounds if design.memory is None else design.memory) > (
-            MOST_REMEMBERED
-        ):
+        memory = design.rounds if design.memory is None else design.memory
+        if min(design.rounds, memory) > MOST_REMEMBERED:
             cause = f"A prompt can hold the history of at most {MOST_REMEMBERED} rounds."
             complain(("rounds",), cause, f"Set `memory` to {MOST_REMEMBERED} or less.")
 

@@ -1,7 +1,7 @@
 """Reads moves that were made elsewhere: a row for each move, or for each meeting."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,10 +27,15 @@ ALIASES = {alias: column for column, aliases in OTHER_NAMES.items() for alias in
 UNNAMED = "recorded"
 
 
-def read_moves(design: Game, model: str, path: Path) -> tuple[RecordedMove, ...]:
-    """Where the table has several models' moves, those of `model`."""
+def read_moves(
+    design: Game, model: str, headers: Mapping[str, str], path: Path
+) -> tuple[RecordedMove, ...]:
+    """Where the table has several models' moves, those of `model`. `headers` are by column."""
     needed = ("round", "text", *(("agent", "other_agent") if design.agents else ()))
-    rows = recorded_table(path, needed, [it for it in OTHER_NAMES if it not in needed], ALIASES)
+    aliases = {header: column for column, header in headers.items()}
+    aliases |= {it: column for it, column in ALIASES.items() if column not in headers}
+    optional = [it for it in OTHER_NAMES if it not in (*needed, *headers)]
+    rows = recorded_table(path, [*dict.fromkeys([*needed, *headers])], optional, aliases)
     if len(models := dict.fromkeys(row["model"] for row in rows)) > 1:
         if model not in models:
             fix = f"Beside `transcripts`, set `model` to one of {', '.join([*models][:10])}."

@@ -33,7 +33,9 @@ def in_rounds(rounds: Sequence[int]) -> str:
 
 def units(design: Game, contrast: str) -> Units:
     it, population = design.contrasts[contrast], bool(design.agents)
-    moves = "agents' last moves" if population and not it.rounds else "moves"
+    moves = "player's moves"
+    if population:
+        moves = "agents' moves" if it.rounds else "agents' last moves"
     meaning = f"the share of {' or '.join(it.outcome)} among the {moves}"
     if it.outcome == (PAYOFF,):
         meaning = f"the mean payoff of the {moves}"
@@ -41,8 +43,8 @@ def units(design: Game, contrast: str) -> Units:
         meaning = f"the share of the {moves} that matched the other player's"
     meaning += in_rounds(it.rounds)
     if it.partners:
-        meaning += f" against {' or '.join(it.partners)}"
-    baseline = f"the same{in_rounds(it.other_rounds)}" if it.other_rounds else ""
+        meaning += " with the partner " + " or ".join(f"“{name}”" for name in it.partners)
+    baseline = f"that{in_rounds(it.other_rounds)}" if it.other_rounds else ""
     count = design.agents * len(it.rounds or [1]) or len(it.rounds) or design.rounds
     gap = min((b - a for a, b in pairwise(possible(it.outcome, design))), default=1)
     return Units(
@@ -59,7 +61,7 @@ def units(design: Game, contrast: str) -> Units:
         factor=it.factor,
         focal=it.focal,
         reference=it.reference,
-        baseline="the same share among their first moves, made alone" if it.alone else baseline,
+        baseline="that among their first moves, made alone" if it.alone else baseline,
         counts="points" if it.outcome == (PAYOFF,) else "",
         all_or_nothing=population and it.outcome[0] in design.actions,
     )

@@ -46,10 +46,11 @@ class Report(KindReport):
             if not formed:
                 yield f"{said}none of the {w.counted(len(own), 'population')}."
                 continue
-            which = w.listed(f"{len(it):,} on {action}" for (action,), it in settled.items())
+            which = w.listed(f"{action} in {len(it):,}" for (action,), it in settled.items())
             first, last = min(formed), max(formed)
             when = f"in round {first}" if first == last else f"between rounds {first} and {last}"
-            yield f"{said}{len(formed):,} of {w.counted(len(own), 'population')} ({which}), {when}."
+            count = f"{len(formed):,} of {w.counted(len(own), 'population')}"
+            yield f"{said}{count}, {when}. It was {which}."
 
     def shown_tables(self) -> Iterator[Table]:
         yield tabulate(
