@@ -119,8 +119,8 @@ def unit_analysis(run: Run) -> Iterator[str]:
         )
     if any(row["scale"] != "raw" and row["values"].isin([0, 1]).any() for row in rows):
         yield (
-            "Where most shares were near 0 or 1, a result also had to pass an adjusted Wald test "
-            "of proportions."
+            "Where most shares were near 0 or 1, a result also had to hold after two units were "
+            "added at each end of the scale (one at each end, in each of several groups)."
         )
     if any(COPIES in (row["note"] or "") for row in rows):
         yield "Units that were copies of one another, as at temperature 0, counted as one."

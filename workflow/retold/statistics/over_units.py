@@ -14,7 +14,7 @@ from retold.statistics.frames import Cell, flags, split, stacked
 from retold.statistics.missing import with_worst_case
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import UnitValues
-from retold.statistics.t_tests import Scale, groups_test, proportions_test
+from retold.statistics.t_tests import Scale, groups_test
 from retold.statistics.unit_values import GROUP, sides_of, table_of, unit_values
 from retold.study.pools import pools_of
 from retold.study.reach import COPIES, Units, out_of_reach, units_of
@@ -150,8 +150,8 @@ def tested(sides: Sequence[Side], units: Units, alpha: float) -> Estimate:
     result = _described(result, sides, units)
     if result.p <= alpha and _could_be_a_run(weighted, result, units, alpha):
         cause = (
-            f"Most {units.name} went wholly one way or the other, and a test of proportions finds "
-            "that so few could have fallen like this by chance."
+            f"Most {units.name} went wholly one way or the other, and so few could have fallen "
+            "like this by chance."
         )
         result = result.doubting(cause, f"Run a new study with more {units.name}.")
     every = pd.concat(group for _, group in weighted)
@@ -180,16 +180,19 @@ def _described(result: Estimate, sides: Sequence[Side], units: Units) -> Estimat
 def _could_be_a_run(
     weighted: Sequence[tuple[float, pd.DataFrame]], result: Estimate, units: Units, alpha: float
 ) -> bool:
-    """Whether the shares are mostly 0 or 1, and Agresti and Caffo's test finds no effect in them.
+    """Whether the shares are mostly 0 or 1, and two more of each would undo the result.
 
-    Four coins all fall alike one time in eight, which a t test would call significant.
+    Four coins all fall alike one time in eight, which a t test would call significant. The added
+    units are those of Agresti and Caffo (2000).
     """
     shares = [(weight, group["mean"].dropna().to_numpy()) for weight, group in weighted]
     every = np.concatenate([it for _, it in shares])
     if (units.low, units.high) != (0, 1) or np.mean(np.minimum(every, 1 - every) < 0.1) <= 0.5:
         return False
-    test = proportions_test(shares, alpha)
-    return test.ci_low <= (0 if units.factor else result.reference_mean) <= test.ci_high
+    added = [0, 1] * (1 if shares[1:] else 2)
+    test = groups_test([(weight, np.append(it, added)) for weight, it in shares], alpha)
+    null = 0 if units.factor else result.reference_mean
+    return test.ci_low <= null if result.estimate > 0 else test.ci_high >= null
 
 
 def _for_pool(sides: Sequence[Side], units: Units, result: Estimate, cell: Cell) -> UnitValues:
