@@ -13,6 +13,8 @@ PRESETS = {
     "survey": "survey.yaml",
     "authorship": "authorship.yaml",
     "network": "network.yaml",
+    "game": "game.yaml",
+    "population": "population.yaml",
     "long": "long.yaml",
 }
 SNAKEFILE = """\
