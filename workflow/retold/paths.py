@@ -36,6 +36,9 @@ CALL_SETTINGS = RUN_STATE / "call-settings.json"
 # Holds the name of a supervisor that was told to stop.
 STOP = RUN_STATE / "stop"
 FAILURES = RUN_STATE / "failures"
+# A file for each job of this run that waits for a batch, with the calls that it has queued.
+OUTBOX = RUN_STATE / "outbox"
+SETBACKS = RUN_STATE / "batch-setbacks.json"
 
 # Snakemake's host and process id, for its jobs.
 SUPERVISOR_VARIABLE = "RETOLD_SUPERVISOR"

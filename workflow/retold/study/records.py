@@ -64,6 +64,11 @@ class Access(Struct, frozen=True):
     moved_to: str | None = None
     # Whether a run stops when most of the model's first replies cannot be used.
     stop_early: bool = True
+    # Cheaper and slower ways to the same replies: in the provider's batches, or at its flex tier.
+    batch: bool = False
+    flex: bool = False
+    # Azure serves batches from a deployment of their own.
+    batch_deployment: str | None = None
 
 
 class RecordedOutput(Struct, frozen=True):
