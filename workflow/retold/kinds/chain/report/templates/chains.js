@@ -98,7 +98,9 @@ VIEWS.chains = ({ data, turnParts, redraw }) => {
   // Evidence can overlap, so the text is cut wherever any of it starts or ends.
   function highlighted(text, kept, added = []) {
     const letters = Array.from(text);
-    const spans = kept.filter(([number, start, end]) => end > start && shownTags(number).length);
+    // An untagged proposition has a mark with no colour, which shows once it is followed.
+    const marked = (number) => shownTags(number).length || !story.propositions[number].tags.length;
+    const spans = kept.filter(([number, start, end]) => end > start && marked(number));
     const cuts = [...new Set([0, letters.length, ...[...spans, ...added].flatMap(([, start, end]) => [start, end])])];
     cuts.sort((a, b) => a - b);
     const pieces = cuts.slice(1).map((to, index) => {
@@ -110,7 +112,8 @@ VIEWS.chains = ({ data, turnParts, redraw }) => {
       const title = here.map(([number, , , resolution]) => describe(number, resolution)).join("\n");
       // Words that carry both sides of the contrast must not look like evidence for one.
       const mixed = new Set(tagsOf(here).map((tag) => story.tags[tag].focal)).size > 1;
-      const className = mixed ? "tag mixed" : tagClass(Math.min(...tagsOf(here)));
+      const plain = mixed ? "tag mixed" : "tag untagged";
+      const className = mixed || !tagsOf(here).length ? plain : tagClass(Math.min(...tagsOf(here)));
       const mark = element("mark", { className, title }, words);
       mark.dataset.tags = tagNumbers(tagsOf(here.filter(([, , end]) => end === to)));
       return followable(mark, here.map(([number]) => number));
