@@ -11,9 +11,11 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from retold.checking.records import CORRECTED
+from retold.checking.records import CORRECTED, NO_ANSWER
 from retold.kinds.survey.codebook.design import RULES
-from retold.statistics.estimate import Floats
+from retold.kinds.survey.design import SurveyExperiment
+from retold.kinds.survey.sheets import key_range
+from retold.statistics.estimate import Floats, Integers
 from retold.statistics.frames import flags
 from retold.tables.columns import TableRow
 
@@ -48,7 +50,8 @@ def weights(answers: pd.DataFrame) -> "pd.Series[float]":
     for column in ("turn", "condition", "version"):
         finer = own.groupby([group, own[column]], observed=True, dropna=False).ngroup()
         expected = drawn.groupby(group).transform("mean") * drawn.groupby(finer).transform("size")
-        group = finer.where(expected.groupby(group).transform("min") >= EXPECTED_IN_GROUP, ~group)
+        can_split = expected.groupby(group).transform("min") >= EXPECTED_IN_GROUP
+        group = finer.where(can_split, finer.groupby(group).transform("min"))
     share = drawn.groupby(group).transform("mean").where(enough)
     return (drawn / share).fillna(drawn.where(drawn).astype(float)).reindex(answers.index)
 
@@ -90,44 +93,93 @@ class Corrected:
         moved[at] += self.unanswered[at] * (bound - self.typical)[at]
         return np.where(np.isnan(self.values), bound, moved)
 
-    def columns(self, se: float, sides: int, pooled: bool = False) -> TableRow:
+    @property
+    def decisions(self) -> int:
+        return int((self.answers["person_weight"] > 0).sum())
+
+    @property
+    def unchecked(self) -> bool:
+        """Whether the coder read some answers for which no sample speaks."""
+        return bool(self.answers.loc[by_coder(self.answers), "person_weight"].isna().any())
+
+    @property
+    def uncorrected_columns(self) -> TableRow:
+        """For a row in `effects` that takes the automatic readings as they are."""
+        coders = self.answers.loc[by_coder(self.answers), "read_by"].tolist()[:1]
+        row = dict.fromkeys(("decisions", "coder_se", "coder_share", "more_decisions"))
+        return row | {"coder": coders[0] if coders else "answer", "provisional": bool(coders)}
+
+    def columns(self, se: float, sides: int, pooled: bool) -> TableRow:
         """For the row in `effects` of a contrast that compares so many means of these answers.
 
         A `pooled` cell needs no sample of its own, since it decides nothing alone.
         """
-        answers = self.answers
-        coded, weight = by_coder(answers), answers["person_weight"]
+        coded, weight = by_coder(self.answers), self.answers["person_weight"]
         made, total = int((coded & (weight > 0)).sum()), int(coded.sum())
         thin = made < min(FEWEST_ON_CONTRAST, total) and not pooled
-        if thin or weight[coded].isna().any():
-            return {"coder": answers.loc[coded, "read_by"].iloc[0], "provisional": True}
-        if weight.isna().all() or (weight[flags(answers["valid"])].isna().any() and not total):
-            return {}
-        row: TableRow = {"coder": CORRECTED, "decisions": int((weight > 0).sum())}
-        if not total or not se > 0:
+        if thin or self.unchecked or (not total and weight[flags(self.answers["valid"])].hasnans):
+            return self.uncorrected_columns
+        row: TableRow = {"coder": CORRECTED, "decisions": self.decisions}
+        if not (made and se > 0):
             return row
-        errors = np.nan_to_num((self.values - self.read) ** 2 * (1 - 1 / weight.clip(lower=1)))
-        variance = max(errors.sum(), self.step * (self.step - 1)) * (sides / len(answers)) ** 2
-        enough = max((se**2 - variance) * ENOUGH_SHARE / (1 - ENOUGH_SHARE), ENOUGH_SE**2)
-        # The variance falls as 1/n − 1/N.
-        wanted = (
-            made
-            if variance <= enough
-            else 1 / ((1 / max(1, made) - 1 / total) * enough / variance + 1 / total)
-        )
+        # The part of the variance that is owed to the draw, if every side has as many answers.
+        errors = np.nansum((self.values - self.read) ** 2 * (1 - 1 / weight.clip(lower=1)))
+        variance = max(errors, self.step * (self.step - 1)) * (sides / len(weight)) ** 2
+        wanted = decisions_wanted(made, total, variance, se)
         return row | {
             "coder_se": variance**0.5,
             "coder_share": min(1.0, variance / se**2),
-            "more_decisions": max(0, min(10 * ceil((wanted - made) / 10), total - made)),
+            "more_decisions": min(10 * ceil((wanted - made) / 10), total - made),
         }
 
 
-def corrected(answers: pd.DataFrame, read: Floats, person: Floats) -> Corrected:
-    """Takes each row's outcome by its `value` and by its `person_value`, or NaN for none."""
+def decisions_wanted(made: int, total: int, variance: float, se: float) -> float:
+    """How many would leave little of the `variance` that the draw adds. It falls as 1/n − 1/N."""
+    enough = max((se**2 - variance) * ENOUGH_SHARE / (1 - ENOUGH_SHARE), ENOUGH_SE**2)
+    if variance <= enough:
+        return made
+    return 1 / ((1 / made - 1 / total) * enough / variance + 1 / total)
+
+
+def is_coded_or_checked(answers: pd.DataFrame) -> bool:
+    return bool(by_coder(answers).any() or answers["person_weight"].notna().any())
+
+
+def as_people_read(
+    answers: pd.DataFrame, design: SurveyExperiment, wording: Integers, answers_item: bool
+) -> pd.DataFrame:
+    """With `value`, and all that follows from it, from `person_value`.
+
+    `wording` is each row's place in the design's list.
+    """
+    value = answers["person_value"].where(answers["person_value"] != NO_ANSWER)
+    kind, number = design.answer.main, pd.to_numeric(value.astype(object), errors="coerce")
+    keys = [it.key for it in design.wordings]
+    low, high = np.array([key_range(it if it and not kind.labels else "nan") for it in keys]).T
+    right = flags(value == np.array(keys)[wording]) | number.between(low[wording], high[wording])
+    turned = np.array([it.reversed and answers_item for it in design.wordings])[wording]
+    return answers.assign(
+        valid=value.notna(),
+        value=value,
+        number=number.astype(float),
+        correct=right.astype("boolean").where(value.notna()),
+        score=number.mask(turned, kind.lowest + kind.highest - number).astype(float),
+    )
+
+
+def corrected(
+    answers: pd.DataFrame, read: Floats, person: Floats, can_weigh: bool = True
+) -> Corrected:
+    """Takes each row's outcome as read automatically, and as read by a person; NaN for none.
+
+    Where one answer cannot stand for others, as among ranks, a person's only replaces its own.
+    """
+    if not can_weigh:
+        answers = answers.assign(person_weight=np.where(answers["person_weight"] > 0, 1, np.nan))
     weight = answers["person_weight"].to_numpy(float)
     if np.isnan(weight).all():
         return Corrected(read, read, read, np.zeros(len(read)), answers)
-    typical = _typical(answers, np.where(np.isnan(read), person, read))
+    typical = _typical(answers, person if np.isnan(read).all() else read)
     guess = np.where(np.isnan(read) & ~np.isnan(weight), typical, read)
     weight, lost = np.nan_to_num(weight), np.isnan(person)
     values = guess + np.where(weight > 0, weight * (np.where(lost, typical, person) - guess), 0)
@@ -139,7 +191,7 @@ def _typical(answers: pd.DataFrame, known: Floats) -> Floats:
     """The mean outcome of the same wording, or else of the same version, or else of all."""
     values = pd.Series(known, answers.index)
     typical = pd.Series(np.nan, answers.index)
-    for narrower in (["version", "item"], ["version"], []):
+    for narrower in (["version", "item"], ["version"]):
         by = [answers[it] for it in ("model", "turn", *narrower)]
         typical = typical.fillna(values.groupby(by, observed=True, dropna=False).transform("mean"))
-    return typical.to_numpy(float)
+    return typical.fillna(values.mean()).to_numpy(float)
