@@ -48,6 +48,14 @@ class NetworkReport(ChainRun):
         called = any(cell.template for it in self.chains.values() for cell in it.conditions)
         return {DESIGN: [*said, RULE] if called else said, ANALYSIS: [UNIT]}
 
+    def settings(self, experiment: str) -> dict[str, str]:
+        population = self.chains[experiment].population
+        assert population
+        return {
+            "Agents in each chain": w.count(len(population.agents)),
+            "Networks": w.listed(f"“{self.label(it)}”" for it in population.networks),
+        }
+
     def stimuli(self) -> Iterator[Table]:
         """Each network in full."""
         for name, design in self.chains.items():

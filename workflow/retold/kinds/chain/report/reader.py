@@ -11,6 +11,7 @@ import pandas as pd
 from rapidfuzz.fuzz import partial_ratio_alignment
 
 from retold.kinds.chain.report.lookups import ChainRun
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.report.lookups import cell_of, grouped, records
 from retold.report.reader import Json, Reader
 from retold.statistics.frames import Cell, stacked
@@ -128,7 +129,7 @@ class ChainReader(Reader):
 
 
 def original(run: ChainRun, experiment: str, story: Story) -> dict[str, Any]:
-    design, text = run.chains[experiment], story.text
+    design, text = run.chains[experiment], "" if story.text == MISSING_TEXT else story.text
     if design.selects:
         text = "\n\n".join([text, "\n".join(it.text for it in story.propositions)])
     tags = sorted({tag for it in story.propositions for tag in it.tags})

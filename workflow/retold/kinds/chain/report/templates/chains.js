@@ -177,7 +177,7 @@ VIEWS.chains = ({ data, turnParts, redraw }) => {
     const listed = story.kept.length ? propositionList(`Propositions: ${story.kept.length}`, story.kept, false) : "";
     legend.replaceChildren(...story.tags.map(legendButton));
     row.replaceChildren(
-      columnFor("Original", story.text ? highlighted(story.text, story.kept) : note("There was no story."), listed),
+      columnFor("Original", story.text ? highlighted(story.text, story.kept) : note("There is no source text."), listed),
       ...chain.turns.map((step, index) => stepColumn(step, keptAt(index - 1))),
     );
     return [row];
