@@ -98,7 +98,8 @@ class Provider:
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
-        app = web.Application()
+        app = web.Application(client_max_size=2**30)
+        self.add_routes(app.router)
         app.router.add_post("/{start:.*}api/show", self._not_found)
         app.router.add_post("/{path:.*}", self._handle)
         app.router.add_get("/file", self._handle)
@@ -118,6 +119,9 @@ class Provider:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    def add_routes(self, router):
+        """For a server with more to it than chat."""
 
     async def _not_found(self, request):
         raise web.HTTPNotFound

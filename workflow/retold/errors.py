@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from os import PathLike
 
+# The exit status of a run that waits for a batch. Mail servers use it for "try again later".
+PENDING_STATUS = 75
+
 
 @dataclass(frozen=True)
 class Problem:

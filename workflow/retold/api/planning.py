@@ -1,12 +1,21 @@
 """Before a run: whether a study is valid, and what it will cost."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from retold.calls.backend import backend_of
+from retold.calls.batching.pending import PendingBatches
 from retold.calls.budget import Budget
-from retold.calls.prices import cost_of, price_at_tier, price_of, prices_of
+from retold.calls.prices import (
+    BATCH,
+    cost_of,
+    is_offered_at_flex,
+    price_at_tier,
+    price_of,
+    prices_of,
+)
 from retold.calls.records import Usage
 from retold.calls.store import Store
 from retold.errors import Problem
@@ -14,6 +23,7 @@ from retold.paths import RESPONSES
 from retold.registration.departures import exploratory_tests
 from retold.study.load import weaknesses
 from retold.workflow.admission import CheckedStudy, admit
+from retold.workflow.batching import deletion_warnings
 from retold.workflow.earlier_work import EarlierWork
 from retold.workflow.forecast import Tally, forecast
 from retold.workflow.paid_twice import paid_twice
@@ -64,7 +74,15 @@ class ModelPlan:
     calls: Range[int]
     tokens_in: Range[int]
     tokens_out: Range[int]
+    # At the tier that the config sets: "ordinary", "flex" or "batch".
     cost: Range[float] | None
+    tier: str = "ordinary"
+    # At each tier that the model's provider offers.
+    prices: dict[str, Range[float] | None] = field(default_factory=dict)
+    # The longest that its last reply could take if all models that can used batches, a day each.
+    batch_days: int = 0
+    # How many of the calls are waiting in a batch.
+    pending: int = 0
 
 
 @dataclass(frozen=True)
@@ -90,6 +108,7 @@ def check(directory: str | Path = ".", config_files: Sequence[str | Path] = ()) 
     checked = admit(folder, [*map(Path, config_files)])
     doubts = refuse_what_cannot_run(checked, folder)
     study, twice = checked.study, paid_twice(checked, folder)
+    doubts += deletion_warnings(PendingBatches(Store(folder / RESPONSES)))
     return Check(
         study.name,
         tuple(study.experiments),
@@ -148,11 +167,23 @@ def _sum(ranges: Sequence[Range[N]]) -> Range[N]:
 
 def _model_plan(checked: CheckedStudy, name: str, low: Tally, high: Tally) -> ModelPlan:
     model = checked.study.models[name]
-    price = price_of(model, checked.run_settings.access[name])
-    price = price and price_at_tier(price, model)
-    least, most = (
-        cost_of(Usage(it.read, it.written), price) if it.calls else 0.0 for it in (low, high)
-    )
+    access, backend = checked.run_settings.access[name], backend_of(model)
+    price = price_of(model, access)
+
+    def cost_at(tier: str | None) -> Range[float] | None:
+        own = price and price_at_tier(price, model, tier)
+        least, most = (
+            cost_of(Usage(it.read, it.written), own) if it.calls else 0.0 for it in (low, high)
+        )
+        return None if least is None or most is None else Range(least, most)
+
+    asked = model.settings.get("parameters", {}).get("service_tier")
+    tier = "batch" if access.batch else "flex" if access.flex or asked == "flex" else "ordinary"
+    prices = {"ordinary": cost_at("default" if asked == "flex" else None)}
+    if tier == "flex" or (backend.has_flex(model) and is_offered_at_flex(model)):
+        prices["flex"] = cost_at("flex")
+    if backend.batch_terms(model):
+        prices["batch"] = cost_at(BATCH)
     return ModelPlan(
         name,
         model.simulated,
@@ -161,5 +192,9 @@ def _model_plan(checked: CheckedStudy, name: str, low: Tally, high: Tally) -> Mo
         Range(low.calls, high.calls),
         Range(low.read, high.read),
         Range(low.written, high.written),
-        None if least is None or most is None else Range(least, most),
+        prices[tier],
+        tier,
+        prices,
+        low.rounds if "batch" in prices else 0,
+        low.pending,
     )

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from retold.api.batches import PendingBatch, pending
 from retold.api.planning import Plan, plan_of, refuse_what_cannot_run, total
+from retold.calls.batching.pending import PendingBatches
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.paths import CONFIG, FAILURES, LOCK, REPORT, RESPONSES, RUN_STATE
 from retold.registration.journal import EFFECTS, deciding_results
 from retold.workflow.admission import admit
+from retold.workflow.batching import deletion_warnings, local_time
 from retold.workflow.launch import is_up_to_date
 
 
@@ -32,6 +35,9 @@ class Status:
     # What to do next, in a sentence, and the command that does it, if there is one.
     next_step: str
     next_command: str
+    # The batches that have been sent and not fetched, and a warning if one will soon be deleted.
+    pending: tuple[PendingBatch, ...] = ()
+    warnings: tuple[Problem, ...] = ()
 
 
 def status(directory: str | Path = ".") -> Status:
@@ -57,10 +63,14 @@ def status(directory: str | Path = ".") -> Status:
     is_current = has_report and is_drawn and not running and is_up_to_date(folder)
     failures = dict.fromkeys(it.read_text("utf-8") for it in sorted((folder / FAILURES).glob("*")))
     failure = "" if is_current or running else "".join(failures).strip()
+    sent = list(PendingBatches(Store(folder / RESPONSES)))
     if running:
         step = "Wait for the run to end.", ""
     elif problems:
         step = "Mend the problems, and check the study again.", "retold check"
+    elif sent and not failure:
+        due = local_time(max(it.due for it in sent))
+        step = f"Fetch the pending replies, which are due by {due}, and go on.", "retold run"
     elif is_current:
         step = _after_results(folder)
     elif failure:
@@ -83,6 +93,8 @@ def status(directory: str | Path = ".") -> Status:
         problems,
         failure,
         *step,
+        pending(folder),
+        tuple(deletion_warnings(sent)),
     )
 
 

@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from retold.errors import PENDING_STATUS
 from retold.workflow.launch import run_command
 
 
@@ -22,6 +24,11 @@ class Run:
     @property
     def succeeded(self) -> bool:
         return self.exit_status == 0
+
+    @property
+    def pending(self) -> bool:
+        """Whether it went as far as it could, and a batch must be answered before the next."""
+        return self.exit_status == PENDING_STATUS
 
 
 class StartedRun:
@@ -56,8 +63,15 @@ class StartedRun:
 
 
 def start(directory: str | Path = ".", stage: str = "all", **switches: bool) -> StartedRun:
-    """Starts `retold run STAGE`. The switches are `offline`, `draw_anew` and `keep_replies`."""
-    return StartedRun(run_command(Path(directory), [stage], **switches))
+    """Starts `retold run STAGE`. The switches are `wait`, `offline`, `draw_anew` and
+    `keep_replies`."""
+    wait = switches.pop("wait", False)
+    command = run_command(Path(directory), [stage], **switches)
+    if wait:
+        flags = [f"--{name.replace('_', '-')}" for name, is_on in switches.items() if is_on]
+        command = [sys.executable, "-P", "-m", "retold", "run", stage, "--wait", *flags]
+        command += ["--directory", str(directory)]
+    return StartedRun(command)
 
 
 def run(directory: str | Path = ".", stage: str = "all", **switches: bool) -> Run:

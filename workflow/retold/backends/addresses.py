@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
+from ssl import SSLContext
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment, proxy_bypass
 
@@ -36,6 +38,14 @@ def refuse_variables(name: str, variables: Iterable[str]) -> None:
     for variable in filter(os.environ.get, variables):
         cause = f"{variable} is set, but a study's endpoint must be in its config."
         raise RetoldError(Problem(cause, f"Set models.{name}.base_url, or unset the variable."))
+
+
+@cache
+def ssl_context() -> SSLContext:
+    """Reading the system's certificates takes a while, so it is done once."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def proxy_for(name: str, address: str | None) -> str | None:

@@ -1,13 +1,14 @@
 """Models behind a server, through OpenAI's SDK or litellm."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from retold.backends.adapting import TOP_TOKENS, Adapted
+from retold.backends.adapting import TOP_TOKENS, Adapted, is_router
 from retold.backends.addresses import provider_of, proxy_for, refuse_redirection, refuse_variables
 from retold.backends.listed import NOTICE_DAYS, idle_settings, retirement
 from retold.backends.litellm_sdk import LiteLLMConnection
 from retold.calls.backend import Backend
+from retold.calls.batching.service import BatchService, BatchTerms
 from retold.calls.credentials import api_key
 from retold.calls.records import Connection, JsonSchema, OneLabel, StoredCall, Task
 from retold.calls.usage import mapping
@@ -22,6 +23,18 @@ NOT_SETTINGS = {
     *("tools", "tool_choice", "toolConfig", "schema", "response_schema", "response_json_schema"),
 }
 SETTING_GROUPS = ("generationConfig", "inferenceConfig", "options")
+# A little under the providers' 200 MB and 256 MB.
+OPENAI_TERMS = BatchTerms(calls=50_000, size=195_000_000, kept_days=30)
+ANTHROPIC_TERMS = BatchTerms(calls=100_000, size=250_000_000, kept_days=29)
+# By litellm's name for a provider: its limits, and its class in batch_apis.py.
+BATCHES = {
+    **dict.fromkeys(
+        ("openai", "azure", "hosted_vllm", "litellm_proxy"), (OPENAI_TERMS, "OpenAIBatches")
+    ),
+    "xai": (OPENAI_TERMS, "XAIBatches"),
+    "anthropic": (ANTHROPIC_TERMS, "AnthropicBatches"),
+}
+FLEX = ("openai", "azure", "gemini", "vertex_ai", "openrouter", "litellm_proxy")
 
 
 class HostedBackend(Backend):
@@ -49,6 +62,22 @@ class HostedBackend(Backend):
     def require_ready(self, name: str, model: Model, access: Access) -> None:
         api_key(name, model, access)
         proxy_for(name, access.moved_to or model.base_url or self.default_endpoint)
+
+    def provider(self, model: Model) -> str:
+        return provider_of(model)
+
+    def has_flex(self, model: Model) -> bool:
+        return self.provider(model) in FLEX
+
+    def batch_terms(self, model: Model) -> BatchTerms | None:
+        return BATCHES.get(self.provider(model), (None,))[0]
+
+    def batch_service(self, connection: Connection) -> BatchService:
+        from retold.backends import batch_apis
+
+        assert isinstance(connection, Adapted)
+        _, name = BATCHES[self.provider(connection.model)]
+        return cast(BatchService, getattr(batch_apis, name)(connection))
 
     def problems(self, model: Model) -> list[tuple[str, str, str]]:
         return retirement(model) + idle_settings(model)
@@ -85,6 +114,9 @@ class OpenAIBackend(HostedBackend):
     default_endpoint = "https://api.openai.com/v1"
     default_key_variable = "OPENAI_API_KEY"
 
+    def provider(self, model: Model) -> str:
+        return "openrouter" if is_router(model.base_url) else "openai"
+
     def require_ready(self, name: str, model: Model, access: Access) -> None:
         if not model.base_url and not access.moved_to:
             refuse_variables(name, ["OPENAI_BASE_URL"])
@@ -94,7 +126,7 @@ class OpenAIBackend(HostedBackend):
         from retold.backends.openai_sdk import OpenAIConnection
 
         self.require_ready(name, model, access)
-        return Adapted(OpenAIConnection(name, model, access))
+        return Adapted(OpenAIConnection(name, model, access), name, model, access)
 
 
 class LiteLLMBackend(HostedBackend):
@@ -116,4 +148,4 @@ class LiteLLMBackend(HostedBackend):
 
     def connect(self, name: str, model: Model, access: Access) -> Connection:
         self.require_ready(name, model, access)
-        return Adapted(LiteLLMConnection(name, model, access))
+        return Adapted(LiteLLMConnection(name, model, access), name, model, access)

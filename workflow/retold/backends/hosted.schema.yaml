@@ -30,6 +30,9 @@ properties:
     propertyNames:
       pattern: "^(?!(model|messages|n|stream|temperature|top_p|max_(completion_)?tokens|drop_params|mock_response|fallbacks|api_base|base_url|.*retries|.*headers|.*(key|_key_id|secret|_token|credentials|password))$)"
       description: retold sets this itself, or it could hold a secret. Remove it.
+  batch: {type: boolean}
+  batch_deployment: {$ref: "#/$defs/text"}
+  flex: {type: boolean}
   stop_early: {type: boolean}
   concurrency: {type: integer, minimum: 1, maximum: 2000}
   requests_per_minute: {$ref: "#/$defs/positive"}

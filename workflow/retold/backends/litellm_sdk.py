@@ -1,21 +1,26 @@
 """Any other provider, through litellm, with its retries and its silent changes turned off."""
 
 import asyncio
+import json
 import logging
 import os
 import warnings
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from retold.backends.wire import EXCHANGE, Exchange, connection_failure, json_in, listen
+from retold.backends.wire import EXCHANGE, Exchange, Outgoing, connection_failure, listen
 from retold.calls.credentials import Redactor, api_key
 from retold.calls.failures import AttemptError
-from retold.calls.records import Call, RawReply
+from retold.calls.records import Call, Message, RawReply
+from retold.calls.replies import json_in
 from retold.calls.usage import mapping
 from retold.study.records import Access, Model
 
 # Cohere's, Anthropic's, Bedrock's and Ollama's. litellm turns a value it does not know into "stop".
 FINISH_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+SHAPES_KEPT = 1000
 
 
 class LiteLLMConnection:
@@ -35,6 +40,7 @@ class LiteLLMConnection:
         self._litellm = litellm
         self._redactor = Redactor(key)
         self._timeout = access.timeout
+        self._shapes: dict[bytes, Outgoing] = {}
         # Such a server must not get a provider's usual key. Azure's address is always given, and
         # any key there would turn off the sign-in through Entra.
         azure = model.model.startswith("azure/")
@@ -51,7 +57,36 @@ class LiteLLMConnection:
             self._options["azure_ad_token"] = os.environ.get("AZURE_AD_TOKEN") or None
 
     async def complete(self, call: Call) -> RawReply:
-        request, exchange, translated = call.request, Exchange(), None
+        return await self._exchange(call, Exchange())
+
+    async def outgoing(self, call: Call) -> Outgoing:
+        """litellm takes milliseconds to translate a call. So it is given stand-ins for the texts,
+        once for each shape of call, unless it would alter a text."""
+        messages = call.request.messages
+        if messages[-1].role != "user" or not all(it.content.strip() for it in messages):
+            return await self._translated(call)
+        marks = [Message(it.role, f"retold-text-{at}") for at, it in enumerate(messages)]
+        marked = replace(call, request=replace(call.request, messages=tuple(marks)))
+        shape = msgspec.json.encode(marked.request)
+        if shape not in self._shapes:
+            self._shapes[shape] = await self._translated(marked)
+        texts = {mark.content: it.content for mark, it in zip(marks, messages, strict=True)}
+        sent = self._shapes[shape]._replace(body=_filled(self._shapes[shape].body, texts))
+        if len(self._shapes) > SHAPES_KEPT:
+            self._shapes.clear()
+        # A text that litellm joined to another has no place of its own.
+        return await self._translated(call) if "retold-text-" in repr(sent.body) else sent
+
+    async def read(self, call: Call, body: RawReply) -> RawReply:
+        return await self._exchange(call, Exchange(answer=json.dumps(body).encode()))
+
+    async def _translated(self, call: Call) -> Outgoing:
+        await self._exchange(call, exchange := Exchange(answer=b"{}"))
+        request = exchange.request
+        return Outgoing(str(request.url), dict(request.headers), _json(request.content))
+
+    async def _exchange(self, call: Call, exchange: Exchange) -> RawReply:
+        request, translated = call.request, None
         messages = msgspec.to_builtins(request.messages)
         listening = EXCHANGE.set(exchange)
         try:
@@ -114,6 +149,14 @@ def _as_received(received: RawReply, translated: RawReply | None) -> RawReply:
                 if part.get("type") == "refusal":
                     choice["message"]["refusal"] = part.get("refusal") or "Refused."
     return translated | {"retold": {"received": received}}
+
+
+def _filled(value: Any, texts: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _filled(it, texts) for name, it in value.items()}
+    if isinstance(value, list):
+        return [_filled(it, texts) for it in value]
+    return texts.get(value, value) if isinstance(value, str) else value
 
 
 def _json(content: bytes) -> RawReply:

@@ -1,15 +1,15 @@
 """What really passed between an SDK and the server."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from retold.calls.credentials import Redactor
 from retold.calls.failures import AttemptError
+from retold.calls.records import Call, Connection, RawReply
 
 # By name, since httpx, httpx2 and aiohttp each have their own. OpenAI's SDK calls any lost
 # connection a ConnectTimeout, so that one tells nothing.
@@ -20,7 +20,24 @@ NOTHING_SENT = {
     "gaierror",
     "ProxyError",
 }
+JSON = {"content-type": "application/json"}
 TIMED_OUT = {"TimeoutError", "ReadTimeout"}
+
+
+class Outgoing(NamedTuple):
+    """An HTTP request. The headers' names are in lower case."""
+
+    url: str
+    headers: Mapping[str, str]
+    body: dict[str, Any]
+
+
+class HostedConnection(Connection, Protocol):
+    """The two halves of `complete` send nothing. A batch's calls and replies go through them."""
+
+    async def outgoing(self, call: Call) -> Outgoing: ...
+
+    async def read(self, call: Call, body: RawReply) -> RawReply: ...
 
 
 @dataclass
@@ -30,6 +47,8 @@ class Exchange:
     request: Any = None
     response: Any = None
     error: Exception | None = None
+    # If this is given, nothing is sent, and it is the body of the response.
+    answer: bytes | None = None
 
 
 EXCHANGE: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
@@ -45,11 +64,6 @@ def connection_failure(error: BaseException, redactor: Redactor) -> AttemptError
     return AttemptError(redactor.message(f"The connection failed: {said}"), unreached=unreached)
 
 
-def json_in(content: bytes) -> object:
-    """A stray byte or control character must not make a paid reply be drawn again."""
-    return json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
-
-
 @cache
 def listen() -> None:
     """litellm rewrites requests and replies, and for some providers has no hook that shows them.
@@ -57,11 +71,11 @@ def listen() -> None:
     So its HTTP client's `send` is wrapped. It is unchanged wherever EXCHANGE is not set.
     """
     for library in ("httpx", "httpx2"):
-        client = import_module(library).AsyncClient
-        client.send = _recorded(client.send)
+        module = import_module(library)
+        module.AsyncClient.send = _recorded(module.AsyncClient.send, module.Response)
 
 
-def _recorded(send: Any) -> Any:
+def _recorded(send: Any, response_class: Any) -> Any:
     async def recorded(client: Any, request: Any, **options: Any) -> Any:
         exchange = EXCHANGE.get()
         if exchange is None or request.method != "POST":
@@ -70,6 +84,11 @@ def _recorded(send: Any) -> Any:
             # litellm sends again after a broken connection, which the budget would not see.
             raise exchange.error
         exchange.request, exchange.response, exchange.error = request, None, None
+        if exchange.answer is not None:
+            exchange.response = response_class(
+                200, content=exchange.answer, headers=JSON, request=request
+            )
+            return exchange.response
         try:
             response = await send(client, request, **options)
             await response.aread()

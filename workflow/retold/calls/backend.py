@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
+from retold.calls.batching.service import BatchService, BatchTerms
 from retold.calls.records import Connection, ReplySource, StoredCall, Task
 from retold.core import registry
 from retold.reading.transcripts import RecordedRow
@@ -36,6 +37,18 @@ class Backend:
         return {}
 
     def connect(self, name: str, model: Model, access: Access) -> Connection:
+        raise NotImplementedError
+
+    def has_flex(self, model: Model) -> bool:
+        """Whether its provider has a slower tier of ordinary calls, at a lower price."""
+        return False
+
+    def batch_terms(self, model: Model) -> BatchTerms | None:
+        """None if the model's calls cannot go in batches."""
+        return None
+
+    def batch_service(self, connection: Connection) -> BatchService:
+        """`connection` is one that `connect` returned."""
         raise NotImplementedError
 
     def replay(self, model: Model, rows: Iterable[RecordedRow]) -> ReplySource:

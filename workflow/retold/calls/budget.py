@@ -2,10 +2,10 @@
 
 A call reserves the most that it could cost before it is sent, and settles once it is stored.
 A reservation that is never settled (a time-out, a killed job) stays counted: it may have been
-billed. The journal is rebuilt from the store if it is deleted.
+billed. The journal is rebuilt from the store if it is deleted. A batch's reservation is in its own
+record, and so lasts exactly as long as the batch is pending.
 """
 
-import fcntl
 import os
 import secrets
 import time
@@ -13,10 +13,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
+from retold.calls.batching.pending import PendingBatches
 from retold.calls.prices import FREE, billed, price_of, worst_cost
 from retold.calls.reading import read_anew
 from retold.calls.records import StoredCall
 from retold.calls.store import Store
+from retold.calls.usage import mapping
 from retold.errors import Problem
 from retold.study.records import Model, Price, RunSettings
 
@@ -44,7 +48,9 @@ class Budget:
     def __init__(self, limit: float, store: Store, prices: Mapping[str, Price | None]) -> None:
         """`prices`, by the provider's model name, values replies that were stored unpriced."""
         self.limit = limit
-        self.committed = 0.0
+        # Read before the replies are, so that a batch being stored is never missed.
+        self.in_batches = sum(it.reserved or 0.0 for it in PendingBatches(store))
+        self.committed = self.in_batches
         self._amounts: dict[str, float] = {}
         self._settled_keys: set[str] = set()
         # When each reservation that is still open must have ended.
@@ -52,6 +58,7 @@ class Budget:
         self._unanswered: set[str] = set()
         self._offset = 0
         self._path: Path = store.root / JOURNAL
+        self._lock = FileLock(store.root / ".budget.lock")
         store.root.mkdir(parents=True, exist_ok=True)
         with self._journal() as lines:
             revalued = REVALUED in self._amounts
@@ -70,10 +77,10 @@ class Budget:
             if not revalued:
                 lines.append(f"{REVALUED} {REVALUED} 0")
 
-    def reached(self, next_cost: float) -> Problem:
+    def reached(self, next_cost: float, what: str = "the next call") -> Problem:
         cause = (
             f"The budget of ${self.limit:g} is reached: ${self.total():.4f} is spent or reserved, "
-            f"and the next call could cost ${next_cost:.4f}."
+            f"and {what} could cost ${next_cost:.4f}."
         )
         fix = "Raise `budget`, and run the same command."
         return Problem(cause, f"{fix} {self.unanswered_note()}".strip())
@@ -117,8 +124,7 @@ class Budget:
     @contextmanager
     def _journal(self) -> Iterator[list[str]]:
         """Under a lock: take in what other jobs wrote, then append the lines given."""
-        with self._path.open("a+b") as journal:
-            fcntl.flock(journal, fcntl.LOCK_EX)
+        with self._lock, self._path.open("a+b") as journal:
             journal.seek(self._offset)
             for line in journal:
                 if not line.endswith(b"\n"):
@@ -157,5 +163,6 @@ def value_of(stored: StoredCall, price: Price | None) -> float:
     if cost is None:
         cost = billed(stored.raw, stored.reply.usage, stored.request, price)
     if cost is None:
-        return worst_cost(stored.request, price) if price else 0.0
+        in_batch = "batch" in mapping(stored.raw.get("retold"))
+        return worst_cost(stored.request, price, in_batch) if price else 0.0
     return cost

@@ -15,8 +15,8 @@ from retold.calls.failures import (
 )
 from retold.calls.health import Health, backoff, is_blocked
 from retold.calls.limits import Limiter
-from retold.calls.records import Call, StoredCall, Usage
-from retold.calls.replies import completion, prompt_tokens, token_limit
+from retold.calls.records import Call, StoredCall
+from retold.calls.replies import prompt_tokens, token_limit
 from retold.calls.sending import ProbeTask, Sender
 from retold.calls.under_way import CallsUnderWay
 from retold.calls.watch import Watch
@@ -138,9 +138,7 @@ class ModelCaller:
         return self._failed(call, problem, failed_at)
 
     def _failed(self, call: Call, problem: Problem, failed_at: float) -> CallFailedError:
-        with suppress(OSError):
-            raw = completion("", "", "stop", Usage(), error=problem.cause)
-            self._shared.store.note_failure(self.sender.record(call, raw, failed_at))
+        self.sender.note_failure(call, problem, failed_at)
         return CallFailedError(problem, call)
 
     async def _attempt(self, call: Call) -> StoredCall:

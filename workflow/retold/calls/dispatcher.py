@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from retold.calls.batching.pending import BatchPendingError, PendingBatches, QueuedCall
 from retold.calls.budget import Budget
-from retold.calls.caller import ModelCaller
+from retold.calls.caller import CallFailedError, ModelCaller
 from retold.calls.keys import build_call
 from retold.calls.prices import price_of, prices_of
 from retold.calls.reading import read_for
-from retold.calls.records import Identity, PlannedCall, StoredCall
+from retold.calls.records import Call, Identity, PlannedCall, StoredCall
 from retold.calls.sending import PROBE, ProbeTask
 from retold.calls.store import Store
 from retold.calls.under_way import CallsUnderWay
@@ -40,10 +42,14 @@ class CallSettings(Struct, frozen=True):
     """What a job needs to make calls. None of it can change a reply, so it reruns nothing."""
 
     run_settings: RunSettings
-    # Hosted models to try before any other call, where the study has more than one.
+    # Hosted models to try before any other call, where there are several, or batches.
     probes: tuple[Probe, ...] = ()
     # The file in which a job tells the run's later jobs why calls must stop.
     stop_note: str | None = None
+    # Whether a run will send the calls that its jobs queue. If not, every call is an ordinary one.
+    batches: bool = False
+    # By key, the calls that failed in a batch and are not tried again for now: the cause and fix.
+    given_up: dict[str, tuple[str, str]] = {}
 
 
 class NotStoredError(Exception):
@@ -76,6 +82,10 @@ class Dispatcher:
         self.shared = CallsUnderWay(store)
         self.shared.pending.recover()
         self.keys: set[str] = set()
+        # Read before any reply is, so that a batch being stored is never missed.
+        self._in_batches = PendingBatches(store).keys()
+        # The calls for the next batch, a line each.
+        self.queued: dict[str, bytes] = {}
         self.reused = 0
         self.drawn = 0
 
@@ -83,7 +93,18 @@ class Dispatcher:
         call = build_call(ask, self._models[ask.model], self._seed, self._draws)
         return self.shared.store.has(call)
 
-    async def ask(self, ask: PlannedCall) -> StoredCall:
+    def is_batched(self, name: str) -> bool:
+        return self._settings.batches and self.run_settings.access.get(name, Access()).batch
+
+    def is_pending(self, ask: PlannedCall) -> bool:
+        """Whether it has been sent in a batch."""
+        model = self._models[ask.model]
+        return bool(self._in_batches) and (
+            build_call(ask, model, self._seed, self._draws).key in self._in_batches
+        )
+
+    async def ask(self, ask: PlannedCall, at_once: bool = False) -> StoredCall:
+        """With `at_once`, a model that takes batches is sent an ordinary call."""
         call = build_call(ask, self._models[ask.model], self._seed, self._draws)
         stored = self.shared.store.reply_to(call)
         if not isinstance(ask.task, ProbeTask):
@@ -94,9 +115,14 @@ class Dispatcher:
         if self._settings.run_settings.offline:
             place = place_of(ask.identity)
             raise NotStoredError(f"{place}, model {ask.model} ({self.shared.store.path(call.key)})")
+        # Even if `batch` has been turned off since, it is paid for.
+        if call.key in self._in_batches:
+            raise BatchPendingError
         if not isinstance(ask.task, ProbeTask):
             self._preparation = self._preparation or asyncio.create_task(self._prepare())
             await self._preparation
+            if self.is_batched(ask.model) and not at_once:
+                raise self._queue(ask.model, call)
         stored = await self._caller(ask.model).draw(call)
         self.drawn += 1
         return read_for(ask.task, stored)
@@ -113,6 +139,13 @@ class Dispatcher:
         if self._settings.stop_note:
             with suppress(OSError):
                 write_atomically(Path(self._settings.stop_note), f"{error}\n".encode())
+
+    def _queue(self, name: str, call: Call) -> RetoldError:
+        if failure := self._settings.given_up.get(call.key):
+            return CallFailedError(Problem(*failure), call)
+        queued = QueuedCall(name, call.key, call.identity, call.request, call.parents)
+        self.queued[call.key] = msgspec.json.encode(queued) + b"\n"
+        return BatchPendingError()
 
     async def _prepare(self) -> None:
         run_settings = self._settings.run_settings

@@ -3,6 +3,9 @@
 In each experiment, a model's calls of one role (answers, verdicts) begin with a trial, as do its
 codes: a few calls, spread evenly over the design, go first while the others wait. Stored replies
 count towards it, but only a new call is ever held up or stopped.
+
+For a model that takes batches, a trial's calls are ordinary ones, and are made only where so many
+calls wait for them that a hopeless batch would be dear.
 """
 
 import asyncio
@@ -41,6 +44,8 @@ POOR_SHARE, SELDOM = 0.25, 0.02
 # So that one question which is always refused cannot fill a trial.
 CALLS_OF_ONE_UNIT = 2
 MOST_STORED_CANDIDATES = 5000
+# A batch with no more calls than this goes untried. A larger one is tried a few calls at a time.
+SMALL_BATCH, TRIED_AT_ONCE = 200, 3
 # Turns of the event loop that a unit may take from one call to its next.
 TURNS_TO_ASK = 10
 NO_REPLY = StoredCall(
@@ -77,6 +82,7 @@ class Candidate:
     may_go: asyncio.Event = field(default_factory=asyncio.Event)
     stored: StoredCall | None = None
     failed: bool = False
+    chosen: bool = False
     # Blank if the reply is usable, and None until it is read.
     problem: str | None = None
 
@@ -91,7 +97,8 @@ class Candidate:
 
 
 class Trial:
-    def __init__(self, at_once: int) -> None:
+    def __init__(self, at_once: int, batched: bool = False) -> None:
+        self._batched = batched
         self.candidates: list[Candidate] = []
         self.passed = False
         self._at_once = at_once
@@ -116,21 +123,35 @@ class Trial:
                 if is_hopeless(outcomes, one_prompt):
                     return sent[: len(outcomes)]
                 if is_sound(outcomes):
-                    self._pass()
+                    self.end()
                     return []
+            in_hand = len(outcomes)
             # As many go as would be needed to stop, even if every one of them were unusable.
             while len(outcomes) < LONGEST_TRIAL and not is_hopeless(outcomes, one_prompt):
                 outcomes.append("cut")
             room = max(len(outcomes), self._at_once) - len(sent)
+            if self._batched:
+                room = 0 if sent[in_hand:] else min(room, TRIED_AT_ONCE)
+                if not sent[in_hand:] and self._is_small():
+                    self.end()
+                    return []
             chosen = list(filter(None, (self._choose(idle) for _ in range(room))))
             if not any(it.stored or it.failed for it in chosen):
                 break
             idle = idle and all(it.stored or it.failed for it in chosen)
         return []
 
+    def _is_small(self) -> bool:
+        """Whether no stored reply is left to read, and few calls wait."""
+        return len(self.candidates) <= SMALL_BATCH and not any(it.stored for it in self.candidates)
+
     def _choose(self, idle: bool) -> Candidate | None:
         """The call whose story, version, persona and so on have been tried the least."""
         allowed = [it for it in self.candidates if idle or self._units[it.unit] < CALLS_OF_ONE_UNIT]
+        if self._batched and (free := [it for it in self.candidates if it.stored]):
+            allowed = [it for it in allowed if it.stored] or free
+        elif self._batched and self._is_small():
+            return None
         if not allowed:
             return None
         tried = self._levels.__getitem__
@@ -139,10 +160,12 @@ class Trial:
         self._chosen.append(chosen)
         self._levels.update(chosen.levels)
         self._units[chosen.unit] += 1
+        chosen.chosen = True
         chosen.may_go.set()
         return chosen
 
-    def _pass(self) -> None:
+    def end(self) -> None:
+        """Lets every call go."""
         for it in self.candidates:
             it.may_go.set()
         self.passed, self.candidates = True, []
@@ -196,6 +219,10 @@ class EarlyStop:
     async def ask(self, ask: PlannedCall, unit: "WatchedUnit") -> StoredCall:
         experiment = str(ask.identity.get("experiment", ""))
         trial = self._trial_of(ask, experiment)
+        if trial and self.dispatcher.is_pending(ask):
+            # An earlier run held this trial.
+            trial.end()
+            trial = None
         candidate = Candidate(ask, unit) if trial else None
         if trial and candidate:
             if self.dispatcher.has(ask):
@@ -206,7 +233,7 @@ class EarlyStop:
         self._under_way[experiment] += 1
         stored = None
         try:
-            stored = await self.dispatcher.ask(ask)
+            stored = await self.dispatcher.ask(ask, bool(candidate and candidate.chosen))
             return stored
         finally:
             self._under_way[experiment] -= 1
@@ -237,7 +264,8 @@ class EarlyStop:
             tried = self._problem_of and access.stop_early and not settings.offline
             # A local model would lose more time on a small batch than a trial can save.
             at_once = access.batch_size if backend_of(model).in_process else 0
-            self._trials[name] = Trial(at_once) if tried and not model.simulated else None
+            new = Trial(at_once, self.dispatcher.is_batched(ask.model))
+            self._trials[name] = new if tried and not model.simulated else None
         trial = self._trials[name]
         return None if trial is None or trial.passed else trial
 

@@ -16,7 +16,8 @@ FREE = Price(0, 0)
 # For the tokens that a chat template adds to each message.
 TEMPLATE_TOKENS = 32
 # Times the standard price, for a model whose own are not in the table.
-TIERS = {"priority": 2.0, "flex": 0.5}
+TIERS = {"priority": 2.0, "flex": 0.5, "batches": 0.5}
+BATCH = "batches"
 CACHE_WRITE = 1.25
 
 
@@ -75,12 +76,20 @@ def price_at_tier(price: Price, model: Model | Request, served: object = None) -
     )
 
 
+def is_offered_at_flex(model: Model) -> bool:
+    """A model that the table does not know may be."""
+    entry = {} if is_own_server(model) else listing(model)
+    return not entry or "input_cost_per_token_flex" in entry
+
+
 def billed(raw: RawReply, usage: Usage, request: Request, price: Price | None) -> float | None:
     """What the provider says that a reply cost, or else its tokens at their tier's price."""
     # A cost of 0 may be only a router's own fee.
     if (reported := reported_cost(raw)) or price is None:
         return reported
-    price = price_at_tier(price, request, raw.get("service_tier"))
+    own = mapping(raw.get("retold"))
+    served = raw.get("service_tier") or mapping(own.get("sent")).get("service_tier")
+    price = price_at_tier(price, request, BATCH if own.get("batch") else served)
     cost = cost_of(usage, price)
     return cost and cost + cache_writes(raw) * price.input * (CACHE_WRITE - 1) / 1e6
 
@@ -93,13 +102,15 @@ def cost_of(usage: Usage, price: Price | None) -> float | None:
     return (usage.prompt_tokens * price.input + usage.completion_tokens * price.output) / 1e6
 
 
-def worst_cost(request: Request, price: Price) -> float:
+def worst_cost(request: Request, price: Price, in_batch: bool = False) -> float:
     """No tokeniser makes more tokens than the text has bytes."""
     read = sum(len(message.content.encode()) + TEMPLATE_TOKENS for message in request.messages)
     if shape := request.settings.get("response_format"):
         read += len(json.dumps(shape))
     # A provider may answer a call for the cheaper tier at the standard one.
-    prices = price, price_at_tier(price, request)
+    prices = [price, price_at_tier(price, request)]
+    if in_batch:
+        prices = [price_at_tier(price, request, BATCH)]
     most = Usage(read, token_limit(request) or 0)
     return max(cost_of(most, it) or 0.0 for it in prices)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from retold.calls.prices import cost_of
+from retold.calls.prices import billed
 from retold.calls.probabilities import positions, with_probabilities
 from retold.calls.records import OneLabel, PassedOn, Reply, StoredCall, Task
 from retold.calls.replies import read_reply
@@ -53,7 +53,8 @@ def read_anew(stored: StoredCall, price: Price | None = None, keep: bool = False
             reply = replace(reply, changed=READ_ANEW if reply.status == "ok" else NO_LONGER_WHOLE)
     counts = [(it.usage.prompt_tokens, it.usage.completion_tokens) for it in (first, reply)]
     same = counts[0] == counts[1] or stored.cost == 0
-    return replace(stored, reply=reply, cost=stored.cost if same else cost_of(reply.usage, price))
+    cost = stored.cost if same else billed(stored.raw, reply.usage, stored.request, price)
+    return replace(stored, reply=reply, cost=cost)
 
 
 def read_for(task: Task, stored: StoredCall, price: Price | None = None) -> StoredCall:

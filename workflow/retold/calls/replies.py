@@ -1,5 +1,6 @@
 """Reads a raw chat completion: its text, whether it is whole, and what it used."""
 
+import json
 import re
 from typing import Any, Literal
 
@@ -24,6 +25,11 @@ REASONS: dict[Finish, str] = {
     r"|timed_out|insufficient_system_resource|malformed_\w+|overloaded|unload",
 }
 PATTERNS = {finish: re.compile(pattern) for finish, pattern in REASONS.items()}
+
+
+def json_in(content: bytes) -> object:
+    """A stray byte or control character must not make a paid reply be drawn again."""
+    return json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
 
 
 def meaning_of(reason: str | None) -> Finish:

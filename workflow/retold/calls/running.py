@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
+from retold.calls.batching.pending import BatchPendingError
 from retold.calls.call_progress import CallProgress
 from retold.calls.caller import CallFailedError
 from retold.calls.dispatcher import Dispatcher, NotStoredError, place_of
@@ -55,15 +56,27 @@ def run_units(
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:
-    """Like gather, but the first failure cancels the rest, so that nothing runs on unseen."""
+    """Like gather, but the first failure cancels the rest, so that nothing runs on unseen.
+
+    One that waits for a batch lets the rest go as far as they can, so that they join that batch.
+    """
+
+    async def unless_pending(item: Awaitable[T]) -> list[T]:
+        with suppress(BatchPendingError):
+            return [await item]
+        return []
+
     tasks = [asyncio.ensure_future(item) for item in work]
     try:
-        return await asyncio.gather(*tasks)
+        parts = await asyncio.gather(*map(unless_pending, tasks))
     except BaseException:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         raise
+    if not all(parts):
+        raise BatchPendingError
+    return [part[0] for part in parts]
 
 
 async def _supervise(
@@ -76,6 +89,7 @@ async def _supervise(
     results: dict[int, T] = {}
     missing: list[str] = []
     failed: list[CallFailedError] = []
+    pending: list[int] = []
     waiting, progress = enumerate(units), CallProgress(dispatcher, len(units), calls)
     early_stop = EarlyStop(dispatcher, problem_of)
 
@@ -88,6 +102,8 @@ async def _supervise(
                 missing.append(str(error))
             except CallFailedError as error:
                 failed.append(error)
+            except BatchPendingError:
+                pending.append(index)
             progress.unit_ended(index, counted.answered)
             # Stored and simulated replies never wait, and signals need a turn of the loop.
             await asyncio.sleep(0)
@@ -115,6 +131,8 @@ async def _supervise(
     workers.result()
     if missing:
         raise RetoldError(_missing_problem(missing))
+    if pending:
+        raise BatchPendingError(b"".join(dispatcher.queued.values()))
     if failed:
         raise RetoldError(*_failed_problems(failed, len(results)))
     return [results[index] for index in range(len(units))]

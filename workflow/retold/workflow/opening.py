@@ -12,6 +12,7 @@ from retold.paths import BUNDLE, REGISTERED_VARIABLE, VERIFYING_VARIABLE
 from retold.registration.records import Recomputation
 from retold.report.context import ReportContext
 from retold.workflow.admission import CheckedStudy, admit, admit_registered
+from retold.workflow.batch_hooks import join_batches
 from retold.workflow.earlier_work import EarlierWork
 from retold.workflow.ending import name_report_at_exit
 from retold.workflow.journaling import set_aside_foreign_scores
@@ -44,6 +45,8 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         pipeline = Pipeline(checked, directory)
         if workflow.is_main_process:
             EarlierWork(directory).require_replies()
+            if not checked.run_settings.offline:
+                join_batches(workflow, checked, directory)
             if not replaying:
                 for problem in refuse_unfit_materials(checked.loaded, directory):
                     print(f"warning: {problem}", file=sys.stderr)

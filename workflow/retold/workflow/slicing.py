@@ -38,8 +38,10 @@ def call_settings(study: Study, run_settings: RunSettings) -> CallSettings:
         # A retired model may be in the study for its stored replies alone.
         if study.models[name].hosted and not problems_at(study.models[name], temperature)
     )
-    # A lone model needs no probe: its first real call goes alone, and does the same work.
-    return CallSettings(run_settings, probes if len(probes) > 1 else (), str(FAILURES / "calls"))
+    # A lone model needs no probe: its first real call goes alone, and does the same work. But a
+    # batch would show a bad setting only a day later.
+    needed = len(probes) > 1 or any(run_settings.access[it.name].batch for it in probes)
+    return CallSettings(run_settings, probes if needed else (), str(FAILURES / "calls"))
 
 
 def tables_slice(study: Study, run_settings: RunSettings, draw_label: str) -> TablesSlice:

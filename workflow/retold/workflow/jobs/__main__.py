@@ -16,8 +16,10 @@ from importlib import import_module
 from io import StringIO
 from pathlib import Path
 
-from retold.errors import RetoldError, from_os_error
-from retold.paths import DIRECTORY_VARIABLE, FAILURES, STOP, SUPERVISOR_VARIABLE
+from retold.calls.batching.pending import BatchPendingError, outbox_name
+from retold.core.files import write_atomically
+from retold.errors import PENDING_STATUS, RetoldError, from_os_error
+from retold.paths import DIRECTORY_VARIABLE, FAILURES, OUTBOX, STOP, SUPERVISOR_VARIABLE
 
 # For LLVM's OpenMP, and for GNU's.
 BRIEF_SPINNING = {"KMP_BLOCKTIME": "200us", "GOMP_SPINCOUNT": "10000"}
@@ -41,6 +43,9 @@ def main(job: str, log: Path, words: list[str]) -> int:
         with redirect_stdout(said):
             run = import_module(job if "." in job else f"retold.workflow.jobs.{job}").run
             run(**_arguments(run, words, directory))
+    except BatchPendingError as waiting:
+        write_atomically(OUTBOX / outbox_name(log), waiting.queued)
+        return PENDING_STATUS
     except RetoldError as error:
         failure = f"{error}\n"
     except OSError as error:
