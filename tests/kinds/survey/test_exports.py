@@ -122,7 +122,8 @@ def test_prolifics_withdrawn_submissions_are_left_out(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "id,van_gain,van_gain_sure,Van.Loss,van_loss_sure,flood loss,flood_loss_sure|a,1,2,,,,|b,NA,NA,3,4,5,",
+        "id,van_gain,van_gain_sure,Van.Loss,van_loss_sure,flood loss,flood_loss_sure"
+        "|a,1,2,,,,|b,NA,NA,3,4,5,",
         "id,frame,van,van_sure,flood,flood_sure|a,gain,1,2,,|b,loss,3,4,5,",
         "participant,item,frame,answer,sure|a,van,gain,1,2|b,van,loss,3,4|b,flood,loss,5,",
         "subject,item,frame,turn,response|b,van,loss,2,4|a,van,gain,first,1|b,van,loss,1,3|a,van,Gain,Sure,2|b,flood,loss,1,5|b,flood,loss,2,",

@@ -201,7 +201,8 @@ def _opening(text: str, form: Form) -> Iterator[Declaration]:
         return
     if spelling.with_words:
         yield Declaration(spelling, 0, How.MARKED)
-    elif not is_foreign(text):
+    # A bare label is in no language, and the model of languages is slow to load.
+    elif spelling.end == len(text) or not is_foreign(text):
         yield Declaration(spelling, 0, How.OPENING)
 
 

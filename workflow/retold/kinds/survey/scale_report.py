@@ -58,7 +58,7 @@ def scale_tables(run: KindReport) -> Iterator[Table]:
 def scale_text(run: KindReport, experiment: str) -> Iterator[str]:
     rows = run.rows("scales", experiment=experiment)
     if unscored := sum(row["unscored"] for row in rows):
-        yield f"{w.capital(w.counted(unscored, 'score'))} could not be given, for too few valid answers."
+        yield f"Too few valid answers left {w.counted(unscored, 'scale score')} missing."
     rows = [row for row in rows if row["n"]]
     for (scale,), own in grouped(rows if len(rows) <= MOST_IN_TEXT else [], "scale").items():
         scores = w.listed(f"{_score(row)} for {run.cell_label(row)}" for row in own)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import pandas as pd
 
-from retold.kinds.survey.design import FIRST, VERSION, SurveyExperiment, Wording
+from retold.kinds.survey.design import FIRST, SurveyExperiment, Wording
 from retold.report.lookups import grouped
 from retold.report.reader import Json, Reader, both_ends
 from retold.study.templates import fill
