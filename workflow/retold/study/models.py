@@ -1,6 +1,6 @@
 """Splits each configured model into what can change a reply, and how it is reached."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -13,6 +13,8 @@ from retold.study.records import Access, Experiment, Model
 from retold.study.seeds import SEED_PER_CALL, holds_seed
 
 IDENTITY = ("backend", "model", "revision", "base_url", "transcripts")
+# A call at the flex tier waits until the provider has room for it.
+FLEX_TIMEOUT = 900
 
 
 def resolve_model(
@@ -55,7 +57,28 @@ def resolve_model(
         if "transcripts" in entry and name not in materials.replayed
         else (),
     )
+    for key, cause, fix in _tier_problems(name, model, access):
+        materials.config.complain(("models", name, key), cause, fix)
+    if access.get("flex") or entry.get("parameters", {}).get("service_tier") == "flex":
+        access.setdefault("timeout", FLEX_TIMEOUT)
     return model, msgspec.convert(access, Access)
+
+
+def _tier_problems(
+    name: str, model: Model, access: dict[str, Any]
+) -> Iterator[tuple[str, str, str]]:
+    """The setting, the cause and the fix, where `batch` or `flex` cannot be had."""
+    backend = registry.backend(model.backend)
+    batch, flex = access.get("batch"), access.get("flex")
+    if batch and flex:
+        yield "flex", f"'{name}' has both `batch` and `flex`.", "Keep one of them."
+    elif batch and not backend.batch_terms(model):
+        other = ", or try `flex: true`" if backend.has_flex(model) else ""
+        cause = f"retold cannot send batches to the provider of {model.model}."
+        yield "batch", cause, f"Remove it{other}."
+    elif flex and not backend.has_flex(model):
+        other = ", or use `batch: true`" if backend.batch_terms(model) else ""
+        yield "flex", f"The provider of {model.model} has no flex tier.", f"Remove it{other}."
 
 
 def _transcripts(

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from retold.calls.batching.pending import PendingBatches, SentBatch
 from retold.calls.dispatcher import place_of
 from retold.calls.records import StoredCall
 from retold.calls.store import Changes, Store
@@ -77,7 +78,9 @@ def review(checked: CheckedStudy, directory: Path) -> Review:
     if all(it.simulated or it.recorded for it in models):
         return Review([], last, store.changes)
     run = LastRun(_calls_digest(checked), checked.loaded.config.data)
-    if (run.calls, digest(store.changes.kept)) == (last.calls, last.kept) or not store.folders():
+    pending = [it for it in PendingBatches(store) if it.draw_label == checked.draw_label]
+    unchanged = (run.calls, digest(store.changes.kept)) == (last.calls, last.kept)
+    if unchanged or not (store.folders() or pending):
         return Review([], run, store.changes)
 
     now = Rehearsal(checked, store).run(directory)
@@ -85,6 +88,8 @@ def review(checked: CheckedStudy, directory: Path) -> Review:
         places = " and ".join(f"“{place_of(it.identity)}”" for it in shared.values())
         cause = f"{places} would share one reply, which was kept when one got the other's name."
         return Review([Problem(cause, "Give the one that is new another name.")], run, Changes())
+    if not checked.run_settings.draw_anew and (problem := _left_in_batches(pending, now)):
+        return Review([problem], run, Changes())
     replaced = set(store.changes.replaced) - now.used.keys()
     unused = _unused(store, {*now.used, *replaced}, checked.draw_label) if now.missing else {}
     if not unused:
@@ -107,6 +112,22 @@ def review(checked: CheckedStudy, directory: Path) -> Review:
     elif len(kept) < len(renamed):
         problems.append(_changed_names(renamed, KEEP))
     return Review(problems, run, Changes(kept=links, replaced=sorted(replaced)))
+
+
+def _left_in_batches(pending: list[SentBatch], now: Rehearsal) -> Problem | None:
+    sent = {key for batch in pending for key in batch.keys}
+    left = sent - now.missing.keys() - now.used.keys()
+    if not left or not now.missing.keys() - sent:
+        return None
+    cause = (
+        f"The study has changed while a batch is pending. {len(left):,} calls in that batch are "
+        "no longer the study's, and a run would buy others."
+    )
+    fix = (
+        "Undo the change, or run again once the batch has ended, or end it now with `retold "
+        "cancel`. To pay for both, add --draw-anew to `retold run` once."
+    )
+    return Problem(cause, fix)
 
 
 def _calls_digest(checked: CheckedStudy) -> str:
