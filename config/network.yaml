@@ -12,7 +12,8 @@ models:
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     revision: a10cc1512eabd3dde888204e902eca88bddb4951
     temperature: 0.7
-    max_tokens: 200
+    max_tokens: 120
+    dtype: fast
 
 prompts:
   report: |-
@@ -28,7 +29,7 @@ experiments:
     agents: 4
     network: [ring, complete]
     chains: 5
-    steps: 3
+    steps: 2
     measures: [word_overlap, similarity]
     contrasts:
       converges_more:

@@ -148,6 +148,7 @@ def test_jobs_are_even_and_hold_whole_populations(tmp_path):
         ({"kind": "selection"}, "", "A selection has no agents"),
         ({"network": "edges.csv"}, "from,to\n1,2\n2,5\n", "edges.csv:3: There is no agent '5'"),
         ({"network": "edges.csv"}, "from,to\n1,2\n2,\n", "edges.csv:3: The cell under `to`"),
+        ({"network": "edges.csv"}, "from,to\n1,2\n3,#REF\n", "edges.csv:3: There is no agent"),
         ({"network": "edges.csv"}, "from,to\n1,2\n1,2\n", "already on line 2"),
         ({"network": "edges.csv"}, "from,to,weight\n1,2,1\n2,1,0\n", "different weights"),
         ({"network": "edges.csv"}, "from,to\n", "0 edges"),
@@ -164,7 +165,8 @@ def test_a_faulty_population_is_refused(tmp_path, given, edges, message):
         "from,to\n1,2\n2,3\n3,2\n",
         "Source;Target\r\n2;1\r\n1;2\r\n0;1\r\n",
         "to,from\n9.0,10\n10,9\n9,8\n",
-        "from,to\nCy,Bo\nAda,bo\nBo,Cy\n",
+        "from,to\n1E+00,２\n2,3\n3.0,2\n",
+        "from,to\nCy,Bo.\nAda,bo\nBo,Cy\n",
     ],
 )
 def test_tables_of_one_network_read_alike(tmp_path, table):

@@ -1,5 +1,6 @@
 """Networks by name, from networkx, and from a table of edges."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from retold.kinds.chain.network.design import MOST_AGENTS, MOST_EDGES, Network
 from retold.reading.problems import refuse
 from retold.reading.tables import InputRow, read_table
 from retold.reading.transcripts import parse_rows
-from retold.reading.values import as_id, is_missing
+from retold.reading.values import as_episode, is_missing
 
 # Each one's function in networkx. Its edges go both ways, and the first agent is a star's centre.
 SHAPES = {
@@ -43,23 +44,27 @@ def read_network(path: Path, names: Sequence[str], fixed: bool) -> Network:
     if len({row["weight"] for row in rows}) > 1:
         cause = "The edges have different weights, but an agent reads every neighbour's whole text."
         raise RetoldError(Problem(cause, "Keep the edges that count, and remove `weight`.", path))
-    used = {as_id(row[end]).casefold(): as_id(row[end]) for row in rows for end in ENDS}
-    used = {key: name for key, name in used.items() if not is_missing(name)}
-    known = {name.casefold(): name for name in names}
+    cells = (row[end] for row in rows for end in ENDS if not is_missing(row[end]))
+    used = {_key(it): _key(it) if _key(it).isdecimal() else it for it in cells}
+    known = {_key(name): name for name in names}
+    # A few names among numbers are slips.
+    numbers = [key for key in used if key.isdecimal()]
+    if 2 * len(numbers) >= len(used):
+        used = {key: key for key in numbers}
     if not fixed and not used.keys() <= known.keys() and len(names) in (0, len(used)):
-        order = sorted(used, key=lambda it: (len(it) if it.isdecimal() else MOST_AGENTS, it))
-        known = {key: used[key] for key in order}
+        known = {
+            key: used[key] for key in sorted(used, key=lambda it: (len(it) * it.isdecimal(), it))
+        }
     if len(known) > MOST_AGENTS:
         cause = f"The table names {len(known):,} agents. The limit is {MOST_AGENTS:,}."
         raise RetoldError(Problem(cause, "Use fewer.", path))
 
     def agent(row: InputRow, end: str) -> str:
-        name = as_id(row[end])
-        if name.casefold() in known:
-            return known[name.casefold()]
+        if _key(name := row[end]) in known:
+            return known[_key(name)]
         if is_missing(name):
             raise refuse(f"The cell under `{end}` names no agent.", "Fill in both ends of an edge.")
-        fix = f"The table names {len(used):,} agents, and `agents` gives {len(names):,}."
+        fix = f"Number the agents from 1 to {len(known):,}, or give that many names."
         raise refuse(f"There is no agent {name[:40]!r}.", suggest(name, names) if fixed else fix)
 
     def edge(row: InputRow) -> tuple[Hashable, str, tuple[str, str]]:
@@ -67,6 +72,11 @@ def read_network(path: Path, names: Sequence[str], fixed: bool) -> Network:
         return ends, f"The edge from {ends[0][:40]} to {ends[1][:40]}", ends
 
     return _network(list(known.values()), parse_rows(path, rows, edge).values())
+
+
+def _key(name: str) -> str:
+    """One spelling for a name in any case, and for a number in any notation."""
+    return as_episode(unicodedata.normalize("NFKC", name).rstrip("."))
 
 
 def _network(names: Sequence[str], edges: Iterable[tuple[str, str]]) -> Network:
