@@ -76,8 +76,8 @@ def checks_text(run: RunTables) -> Iterator[str]:
             "In surveys, their decisions corrected the automatic readings before any test. Each "
             "answer counted as q + w(y − q), where q is its outcome as read automatically, y that "
             "as read by a person, and w the number of answers that a sampled one stood for (0 for "
-            "the rest). The estimate is then unbiased whatever errors the automatic reading makes, "
-            "and its interval includes the error of sampling."
+            "the rest). The result estimates without bias what people would have found in all the "
+            "replies, and its interval includes the error of sampling."
         )
     if coders != {CORRECTED}:
         yield (

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from retold.checking.records import CORRECTED
 from retold.kinds.survey.design import SurveyExperiment
 from retold.report import wording as w
 from retold.report.kind import CODING, KindReport
@@ -12,7 +11,8 @@ from retold.report.tabular.table import Table, shown, tabulate, text
 from retold.tables.columns import TableRow
 
 COUNTS = "code-counts"
-SUMMED = ("replies", "by_coder", "checked", "checked_by_coder", "checked_by_people")
+# With more cells than this, the counts are left to their table.
+IN_PROSE = 4
 
 
 class CodingReport(KindReport):
@@ -27,19 +27,9 @@ class CodingReport(KindReport):
         """The survey's own report speaks of the tests."""
         return []
 
-    @property
-    def has_codebooks(self) -> bool:
-        return any(design.open_turns for design in self.experiments.values())
-
     def counts(self, **wanted: str) -> list[TableRow]:
-        """For each model, turn and code, over all conditions."""
-        rows = self.rows("code_counts", **wanted) if self.has_codebooks else []
-        return [
-            own[0]
-            | {name: sum(it[name] for it in own) for name in (*SUMMED, "checked_by_both")}
-            | {"corrected": _total(it["corrected"] for it in own)}
-            for own in grouped(rows, "experiment", "model", "turn", "code").values()
-        ]
+        has_codebooks = any(design.open_turns for design in self.experiments.values())
+        return self.rows("code_counts", **wanted) if has_codebooks else []
 
     def methods_text(self) -> dict[str, Iterable[str]]:
         return {CODING: (it for name in self.experiments for it in self._coding_text(name))}
@@ -76,38 +66,30 @@ class CodingReport(KindReport):
             )
 
     def experiment_text(self, experiment: str) -> Iterator[str]:
-        design = self.experiments[experiment]
-        for own in grouped(self.counts(experiment=experiment), "model", "turn").values():
-            first = own[0]
-            turn = f" at the turn “{self.label(first['turn'])}”" if design.then else ""
+        cells = grouped(self.counts(experiment=experiment), "model", "condition", "turn")
+        for own in cells.values() if len(cells) <= IN_PROSE else ():
+            first, has_turns = own[0], self.experiments[experiment].then
+            turn = f" at the turn “{self.label(first['turn'])}”" if has_turns else ""
             counts = w.listed(f"{it['by_coder']:,} as “{self.label(it['code'])}”" for it in own)
             said = (
                 f"Of {w.counted(first['replies'], 'reply', 'replies')} by "
-                f"{self.relabelled(first['model'])}{turn}, the coder classed {counts}."
+                f"{self.cell_label(first)}{turn}, the coder classed {counts}."
             )
             if first["corrected"] is not None:
-                estimates = w.listed(
-                    f"{it['corrected']:,.0f} “{self.label(it['code'])}”" for it in own
-                )
-                agreed = sum(it["checked_by_both"] for it in own)
+                codes = (f"{it['corrected']:,.0f} “{self.label(it['code'])}”" for it in own)
                 said += (
-                    f" People coded {first['checked']:,} of them, and agreed on {agreed:,}. "
-                    f"Corrected by their codes, the estimated counts were {estimates}."
+                    f" Corrected by people's codes of {first['checked']:,} of them, the estimated "
+                    f"counts were {w.listed(codes)}."
                 )
             yield said
 
     def next_steps(self) -> Iterator[str]:
-        rows = [
-            it for it in self.rows("effects", primary=True) if it["experiment"] in self.experiments
-        ]
-        for (name,), own in grouped(rows, "experiment").items():
-            which = f" --experiment {name}" if self.study.stories else ""
-            more = max(
-                (it["more_decisions"] or 0 for it in own if it["coder"] == CORRECTED), default=0
-            )
-            if any(it["provisional"] for it in own):
-                planned = self.study.analysis.decisions
-                count = more if more and planned else planned if isinstance(planned, int) else 100
+        planned = self.study.analysis.decisions
+        for name in self.experiments:
+            if rows := self.rows("effects", experiment=name, primary=True, provisional=True):
+                made = len(self.rows("reply_checks", stands=True)) if rows[0]["decisions"] else 0
+                count = planned - made if isinstance(planned, int) and planned > made else 100
+                which = f" --experiment {name}" if self.study.stories else ""
                 yield (
                     f"Have a person code a random sample of the answers in “{name}”: "
                     f"`retold sheets export --decisions {count}{which} --format html`."
@@ -133,7 +115,8 @@ class CodingReport(KindReport):
             COUNTS,
             "How often each code was given",
             self.counts(),
-            {w.capital(it): text(it) for it in ("experiment", "model", "turn", "code")},
+            {"Experiment": text("experiment"), "Condition": self.cell_label}
+            | {"Turn": text("turn"), "Code": text("code")},
             {
                 "By the coder": lambda row: f"{row['by_coder']:,} of {row['replies']:,}",
                 "Sample": shown("checked", w.count),
@@ -145,8 +128,3 @@ class CodingReport(KindReport):
             "“Coder”, “People” and “Both” count who gave the code within people's sample. "
             "“Corrected” estimates how often people would have given it to all the replies.",
         )
-
-
-def _total(parts: Iterable[float | None]) -> float | None:
-    known = list(parts)
-    return None if None in known else sum(filter(None, known))
