@@ -169,7 +169,8 @@ def test_several_values_may_have_cells_of_their_own(tmp_path, text):
     [
         ("id,van|a,1", "people.csv:2: The row does not say which frame of 'van'"),
         ("id,van_gain|a,1|a,2", "people.csv:3: The participant 'a' is already on line 2"),
-        ("id,van_gain,Van gain|a,1,2", "hold the same answer"),
+        ("id,van_gain,Van gain|a,1,2", "hold one answer"),
+        ("id,van_gain|a,1|Total,1", "people.csv:3: The row names no participant"),
         ("id,Q1|a,1", "nor a column for any item"),
         ("item,frame,answer|van,neutral,1", "no frame 'neutral' of 'van'"),
         ("item,frame,turn,answer|van,gain,2,1", "people.csv:2: The survey has no turn '2'"),

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from retold.answers.reading import read_answer
 from retold.errors import Problem, RetoldError
 from retold.kinds.survey.design import FIRST, AnswerKind, RecordedAnswer, SurveyExperiment
-from retold.kinds.survey.layouts import Cell, Layouts, Slot, Table
+from retold.kinds.survey.exports import ByParticipant
+from retold.kinds.survey.layouts import ByAnswer, Cell, Slot, Table
 from retold.kinds.survey.sheets import name_key
 from retold.kinds.survey.tasks import task_for
 from retold.reading.numbers import (
@@ -51,7 +52,8 @@ def read_recorded(
     Without a column `repeat`, the askings of a version are numbered as they come.
     """
     headers = {str(name): own for name, own in declared.get("columns", {}).items()}
-    table = Layouts(path, design, headers).read(declared.get("blanks") != "not_shown")
+    layout, blanks_count = (path, design, headers), declared.get("blanks") != "not_shown"
+    table = ByAnswer(*layout).read() or ByParticipant(*layout).read(blanks_count)
     texts = _meanings(table, design, declared, prompts, path)
     answers, problems, lines = list[RecordedAnswer](), list[Problem](), dict[Hashable, int]()
     # A participant's second answer to one turn belongs with their second answer to another.
