@@ -150,7 +150,8 @@ def test_each_preset_starts_a_valid_study_and_overwrites_nothing(tmp_path, prese
     start_study(tmp_path, preset)
     copied = {path.parent.name for path in tmp_path.glob("stories/*/story.txt")}
     assert admit(tmp_path).study.stories.keys() == copied
-    assert len(copied) == {"survey": 0, "authorship": 0, "long": 6}.get(preset, 8)
+    without = dict.fromkeys(("survey", "authorship", "game", "population"), 0)
+    assert len(copied) == (without | {"long": 6}).get(preset, 8)
     with pytest.raises(RetoldError, match="overwrite"):
         start_study(tmp_path, preset)
 
