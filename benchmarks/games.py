@@ -1,6 +1,6 @@
 """How often the conclusion about a game or a population is wrong, and how often an effect is found.
 
-./run python benchmarks/games.py [--runs 1000] [--only WORDS]
+./run python benchmarks/games.py [--runs 500] [--only WORDS]
 
 Games are simulated move by move, and each one's value goes through the study's own test.
 """
@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import expit
 
 from retold.statistics.over_units import tested
-from retold.statistics.pooling import pooled_test
+from retold.statistics.pooling import UnitValues, pooled_test
 from retold.statistics.t_tests import Scale
 from retold.study.reach import Units
 
@@ -89,7 +89,7 @@ def wordings(rng, count):
     table = np.where(np.eye(5), [it.estimate for it in cells], np.nan)
     errors = np.array([(it.se, it.df) for it in cells])
     scale = Scale(-1, 1, 1 / ROUNDS / count / 10, reached=False)
-    return pooled_test(table, ALPHA, scale, [np.arange(5)], errors, "games")
+    return pooled_test(table, ALPHA, UnitValues([], table, scale), [np.arange(5)], errors, "games")
 
 
 def alone(rng, count, **how):
@@ -142,7 +142,7 @@ def rows():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--only", default="")
     given = parser.parse_args()
     print("| Study | True effect | Mean estimate | Significant | Found | Coverage |")

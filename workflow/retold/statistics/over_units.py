@@ -14,7 +14,7 @@ from retold.statistics.frames import Cell, flags, split, stacked
 from retold.statistics.missing import with_worst_case
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import UnitValues
-from retold.statistics.t_tests import Scale, groups_test
+from retold.statistics.t_tests import Scale, groups_test, on_scale
 from retold.statistics.unit_values import GROUP, sides_of, table_of, unit_values
 from retold.study.pools import pools_of
 from retold.study.reach import COPIES, Units, out_of_reach, units_of
@@ -148,12 +148,8 @@ def tested(sides: Sequence[Side], units: Units, alpha: float) -> Estimate:
         reason = f"Each of the {len(given)} groups in the test needs at least two {units.name}."
         result = not_estimable(reason, result.estimate).counting(result.n or 0, units.name)
     result = _described(result, sides, units)
-    if result.p <= alpha and _could_be_a_run(weighted, result, units, alpha):
-        cause = (
-            f"Most {units.name} went wholly one way or the other, and so few could have fallen "
-            "like this by chance."
-        )
-        result = result.doubting(cause, f"Run a new study with more {units.name}.")
+    if result.p <= alpha:
+        result = _allowing_for_a_run(result, weighted, units, alpha)
     every = pd.concat(group for _, group in weighted)
     if not (every["least"] < every["most"]).any():
         return result
@@ -177,10 +173,10 @@ def _described(result: Estimate, sides: Sequence[Side], units: Units) -> Estimat
     return replace(result, focal_mean=mean, focal_sd=sd, reference_mean=base, reference_sd=base_sd)
 
 
-def _could_be_a_run(
-    weighted: Sequence[tuple[float, pd.DataFrame]], result: Estimate, units: Units, alpha: float
-) -> bool:
-    """Whether the shares are mostly 0 or 1, and two more of each would undo the result.
+def _allowing_for_a_run(
+    result: Estimate, weighted: Sequence[tuple[float, pd.DataFrame]], units: Units, alpha: float
+) -> Estimate:
+    """Doubts a result whose shares are mostly 0 or 1, if two more of each would undo it.
 
     Four coins all fall alike one time in eight, which a t test would call significant. The added
     units are those of Agresti and Caffo (2000).
@@ -188,11 +184,17 @@ def _could_be_a_run(
     shares = [(weight, group["mean"].dropna().to_numpy()) for weight, group in weighted]
     every = np.concatenate([it for _, it in shares])
     if (units.low, units.high) != (0, 1) or np.mean(np.minimum(every, 1 - every) < 0.1) <= 0.5:
-        return False
+        return result
     added = [0, 1] * (1 if shares[1:] else 2)
     test = groups_test([(weight, np.append(it, added)) for weight, it in shares], alpha)
     null = 0 if units.factor else result.reference_mean
-    return test.ci_low <= null if result.estimate > 0 else test.ci_high >= null
+    low, high = min(result.ci_low, test.ci_low - null), max(result.ci_high, test.ci_high - null)
+    if not low <= 0 <= high:
+        return result
+    cause = f"Most {units.name} went wholly one way, and so few could have fallen so by chance."
+    result = replace(result, ci_low=low, ci_high=high)
+    ends = (-1, 1) if units.factor else (-null, 1 - null)
+    return on_scale(result, *ends).doubting(cause, f"Run a new study with more {units.name}.")
 
 
 def _for_pool(sides: Sequence[Side], units: Units, result: Estimate, cell: Cell) -> UnitValues:

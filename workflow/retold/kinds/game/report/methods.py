@@ -61,8 +61,13 @@ def analysis_text(run: KindReport) -> Iterator[str]:
             f"A population had a convention if one action made up at least {100 * share:g}% of its "
             "moves in every stretch of three moves an agent, from some round to the end."
         )
-    if any(it.contrasts and len(it.partners) > 1 for it in designs):
-        yield "Where a test combined partners, each had equal weight, and a variance of its own."
+    values = run.tables["game_values"]
+    sides = values.groupby(["experiment", "contrast", "model", "condition", "side"], observed=True)
+    if (sides["source"].nunique() > 1).any():
+        yield (
+            "Where one side of a test had several partners or conditions, each had equal weight, "
+            "and a variance of its own."
+        )
     if any(row["p"] is not None for row in run.own(run.rows("effects", method="glmm"))):
         yield "As a check, we fitted a logistic model with a random intercept for each game."
 
