@@ -43,9 +43,13 @@ def main() -> None:
     for name, latencies in (("constant", [LATENCY] * CHAINS * 3), ("heavy-tailed", tailed)):
         limit = sum(latencies) / 64
         print(f"{name} latency: limit {limit:.1f} s, slowest call {max(latencies):.1f} s")
-        for tool, python in tools.items():
-            seconds = timed(tool, python, latencies)
-            print(f"  {tool:8} {seconds:5.1f} s  {seconds / limit:.2f} times the limit")
+        taken = {tool: timed(tool, python, latencies) for tool, python in tools.items()}
+        for tool, seconds in taken.items():
+            print(
+                f"  {tool:8} {seconds:5.1f} s  {seconds / limit:.2f} times the limit, "
+                f"{seconds / taken['sdk']:.3f} times the SDK",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

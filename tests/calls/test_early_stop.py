@@ -186,6 +186,20 @@ def test_a_healthy_run_reaches_its_full_concurrency_after_one_round(provider, tm
     assert provider.most_active >= 120 - 8
 
 
+def test_a_usable_first_reply_lets_a_whole_trial_go_at_once(provider, tmp_path):
+    async def once_a_trial_is_sent(request):
+        for _ in range(300):
+            if len(provider.requests) < LONGEST_TRIAL:
+                await asyncio.sleep(0.01)
+        waited_for.append(len(provider.requests))
+        return web.json_response(completion("A"))
+
+    waited_for = []
+    provider.script, provider.answer = ["A"], lambda _: once_a_trial_is_sent
+    collected(survey(tmp_path, lab(provider), items(30), repeats=2))
+    assert waited_for[0] == LONGEST_TRIAL
+
+
 def stops(chances, one_prompt=False, fault="lost"):
     """The exact chance of a stop, if the trial's replies take these chances of loss in turn."""
     going, stopped = {0: 1.0}, 0.0

@@ -9,11 +9,13 @@ calls wait for them that a hopeless batch would be dear.
 """
 
 import asyncio
+import heapq
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import comb
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeVar
 from zlib import crc32
 
@@ -44,6 +46,8 @@ POOR_SHARE, SELDOM = 0.25, 0.02
 # So that one question which is always refused cannot fill a trial.
 CALLS_OF_ONE_UNIT = 2
 MOST_STORED_CANDIDATES = 5000
+# The calls that a trial will probably not need are chosen among this many.
+HASTY_CHOICE = 32
 # A batch with no more calls than this goes untried. A larger one is tried a few calls at a time.
 SMALL_BATCH, TRIED_AT_ONCE = 200, 3
 # Turns of the event loop that a unit may take from one call to its next.
@@ -125,7 +129,7 @@ class Trial:
                 if is_sound(outcomes):
                     self.end()
                     return []
-            in_hand = len(outcomes)
+            in_hand, hopeful = len(outcomes), set(outcomes) == {"usable"}
             # As many go as would be needed to stop, even if every one of them were unusable.
             while len(outcomes) < LONGEST_TRIAL and not is_hopeless(outcomes, one_prompt):
                 outcomes.append("cut")
@@ -136,6 +140,10 @@ class Trial:
                     self.end()
                     return []
             chosen = list(filter(None, (self._choose(idle) for _ in range(room))))
+            if hopeful and not self._batched:
+                # The rest of the longest trial goes too, so that a sound study loses no time.
+                more = range(LONGEST_TRIAL - len(sent) - len(chosen))
+                chosen += filter(None, (self._choose(idle, HASTY_CHOICE) for _ in more))
             if not any(it.stored or it.failed for it in chosen):
                 break
             idle = idle and all(it.stored or it.failed for it in chosen)
@@ -145,7 +153,7 @@ class Trial:
         """Whether no stored reply is left to read, and few calls wait."""
         return len(self.candidates) <= SMALL_BATCH and not any(it.stored for it in self.candidates)
 
-    def _choose(self, idle: bool) -> Candidate | None:
+    def _choose(self, idle: bool, among: int | None = None) -> Candidate | None:
         """The call whose story, version, persona and so on have been tried the least."""
         allowed = [it for it in self.candidates if idle or self._units[it.unit] < CALLS_OF_ONE_UNIT]
         if self._batched and (free := [it for it in self.candidates if it.stored]):
@@ -154,6 +162,8 @@ class Trial:
             return None
         if not allowed:
             return None
+        if among:
+            allowed = heapq.nsmallest(among, allowed, key=attrgetter("lot"))
         tried = self._levels.__getitem__
         chosen = min(allowed, key=lambda it: (sum(map(tried, it.levels)), it.lot))
         self.candidates.remove(chosen)

@@ -51,7 +51,8 @@ def snakemake_command(
     """
     _require_cache()
     snakefile = (own and own_snakefile(directory)) or SNAKEFILE
-    command = [sys.executable, "-P", "-m", "snakemake", *([target] if target else [])]
+    command = [sys.executable, "-P", "-m", "retold.workflow.quick_start"]
+    command += [target] if target else []
     command += ["--snakefile", str(snakefile), "--directory", str(directory)]
     # Later profiles override earlier ones, whereas a workflow's profile would override all.
     command += ["--workflow-profile", "none", "--profile", str(PROFILES / "default")]
