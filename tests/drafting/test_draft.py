@@ -180,6 +180,17 @@ def test_given_propositions_are_kept_and_give_the_example_contrast(story, tmp_pa
     assert not (tmp_path / "t").exists()
 
 
+def test_several_stories_make_one_experiment(tmp_path):
+    one, other = (
+        write(tmp_path / it, "It rained. [bad] / She sang. [good] /") for it in ("a.txt", "b.md")
+    )
+    say(starting.init, tmp_path / "s", "--story", one, other)
+    say(starting.init, tmp_path / "t", "--story", one, "--story", other)
+    for name in "st":
+        assert load_study(tmp_path / name).study.experiments["retelling"].stories == ("a", "b")
+    assert "Two stories" in str(refusal(say, starting.init, tmp_path / "u", "--story", one, one))
+
+
 def test_a_story_in_slash_notation_needs_no_draft(tmp_path):
     story = write(tmp_path / "a.txt", "It rained. [bad] / She sang. [good] /")
     say(starting.init, tmp_path / "s", "--story", story)

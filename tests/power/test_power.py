@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from retold.kinds.chain.power.calibration import Profile, calibrate, expected
 from retold.kinds.chain.power.retelling import Retelling, draw
 from retold.kinds.chain.selection.design import SelectionExperiment
 from retold.kinds.judge.design import AnswerSource, JudgeExperiment, Question
+from retold.registration.locking import lock_study
 from retold.statistics.power.advice import advise
 from retold.statistics.power.scenario import power_row
 from retold.statistics.power.simulate import scenarios_of, simulate_power
@@ -20,6 +23,7 @@ from retold.study.analysis import Analysis
 from retold.study.load import load_study
 from retold.study.records import Condition, Hypothesis, Proposition, Story, Study
 from retold.tables.writing import write_table
+from retold.workflow.admission import admit, with_engine
 from support.observed import CONTRAST, chain_tables, codes, one, retell, story, tags, verdicts
 
 
@@ -102,12 +106,22 @@ def power_as_designed(study, runs=150, **options):
     return power_row(scenario, np.arange(runs), study.analysis.alpha)
 
 
-def test_a_coder_costs_power():
-    exact, coded = (
-        power_as_designed(chain_study(tags(60), prompt=it), effect=0.2) for it in ("", "{story}")
+def test_a_coder_costs_power_unless_people_make_the_decisions_that_are_needed():
+    exact, few, needed = (
+        power_as_designed(chain_study(tags(60), prompt=prompt, decisions=count), effect=0.25)
+        for prompt, count in (("", None), ("{story}", 30), ("{story}", None))
     )
-    assert coded["power"] < exact["power"] - 0.1
-    assert "automatic coder finds 75%" in coded["assumptions"]
+    assert few["power"] < exact["power"] - 0.2 and needed["power"] > max(0.75, exact["power"] - 0.1)
+    assert few["decisions"] == 30 < few["decisions_needed"] == needed["decisions"]
+    assert "automatic coder finds 75%" in few["assumptions"] and "decisions" not in exact
+
+
+def test_cells_share_peoples_decisions():
+    study = chain_study(tags(8), prompt="{story}")
+    alone = power_as_designed(study, 1)["decisions"]
+    (cell,) = (experiment := study.experiments["bias"]).conditions
+    study.experiments["bias"] = replace(experiment, conditions=(cell, replace(cell, name="other")))
+    assert power_as_designed(study, 1)["decisions"] == pytest.approx(2 * alone, abs=10)
 
 
 def test_power_is_that_of_the_test_that_decides():
@@ -215,3 +229,10 @@ def test_the_command_reads_a_pilot_and_writes_a_table_a_plot_and_advice(tmp_path
     assert statement.startswith("valence: a true effect of") and "As in the pilot" in statement
     (tmp_path / "config/config.yaml").write_text(CONFIG + "    chains: 6\n")
     assert stated_power(tmp_path, load_study(tmp_path).study) == {}
+
+    (tmp_path / "config/config.yaml").write_text(CONFIG)
+    needed = int(re.search(r"needs (\d+) decisions .* about \d\.\d hours", result.output)[1])
+    lock_study(tmp_path, with_engine(load_study(tmp_path).study), adopt_existing=False)
+    assert f"People make {needed} decisions" in (tmp_path / "preregistration.md").read_text()
+    locked = admit(tmp_path).study
+    assert locked.analysis.decisions == needed and stated_power(tmp_path, locked)

@@ -49,6 +49,20 @@ def test_every_pair_weighs_one_on_average_through_top_ups_and_half_done_sheets()
     assert np.mean(weights) == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.parametrize("count", [20, 21, 60])
+def test_sorting_by_the_guess_keeps_every_chance_and_never_costs_precision(count):
+    """With 20, each group gets one decision, and a fixed start would take the same place in all."""
+    rng, groups = np.random.default_rng(1), np.arange(300) // 15
+    guesses, chances = rng.random(300), np.full(300, count / 300)
+    errors = ((guesses > 0.5) - guesses) * np.where(groups < 10, 1, -1) + guesses
+    shuffled, ordered = (
+        [draw_along(chances, groups, rng, by) for _ in range(1000)] for by in (None, guesses)
+    )
+    assert np.bincount(np.hstack(ordered)) / 1000 == pytest.approx(chances, abs=0.045)
+    before, after = (np.var([errors[it].sum() for it in draws]) for draws in (shuffled, ordered))
+    assert after < before * (0.7 if count == 60 else 1.2)
+
+
 def test_the_stated_variance_is_that_of_repeated_draws():
     rng = np.random.default_rng(1)
     errors, groups = rng.normal(size=400), np.arange(400) // 10

@@ -70,7 +70,7 @@ class PairCoding:
 
     def code(self, count: int, rng) -> CodeGrid:
         chances = chances_in_proportion(np.where(self.known, 0, self.sizes), count)
-        drawn = draw_along(chances, self.rows, rng)
+        drawn = draw_along(chances, self.rows, rng, self.probability.ravel())
         answered = np.full(len(chances), np.nan)
         answered[drawn] = self.design["inclusion_probability"][drawn] = chances[drawn]
         self.design["wave"][drawn] = len(self.samples)

@@ -101,8 +101,6 @@ def test_the_telephone_texts_keep_their_published_attractor(data):
     assert (round(intercept / (1 - slope), 2), round(1 - slope, 4)) == (343.53, 0.5625)
 
 
-def test_peoples_chains_keep_their_lengths_in_words(data):
-    """The reference counts what stands between spaces, so that "clue--a" is one word there."""
-    rows = pd.read_csv(data / "kreiss2019/chains.csv", sep=";")
-    means = pd.Series(measured("words", *rows["reproduction"])).groupby(rows["generation"]).mean()
-    assert means.tolist() == pytest.approx([146.17, 76.50, 56.23, 41.23, 33.63, 24.90], abs=0.21)
+def test_words_as_typed_are_whatever_stands_between_spaces():
+    texts = ("A clue--a shirt.", "Gone - all of it.")
+    assert (measured("words", *texts), measured("words_as_typed", *texts)) == ([4, 4], [3, 5])

@@ -27,7 +27,7 @@ def checked(kept: Floats, design: Design, rng: np.random.Generator) -> Floats:
     guessed = coder_probabilities(kept, design.members, rng).ravel()
     chances = chances_in_proportion(_sizes(design, guessed), design.decisions)
     member = np.arange(len(guessed)) // kept[0].size
-    drawn = draw_along(chances, member, rng)
+    drawn = draw_along(chances, member, rng, guessed)
     guessed[drawn] += (kept.ravel() - guessed)[drawn] / chances[drawn]
     return guessed.reshape(kept.shape)
 

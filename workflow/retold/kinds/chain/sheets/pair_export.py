@@ -52,8 +52,10 @@ def export_decisions(
         raise _nothing_to_draw(bool(used.any()))
     packed = pairs.pack(Frame(np.where(used, frame.probability, np.nan), frame.guess, frame.known))
     chances = share_out(contrasts, count, frame.known, earlier.covered)
-    order = digest([study.seed, count, packed, digest(chances.round(9).tobytes().hex())])
-    drawn = draw_along(chances, _groups(table, tags), np.random.default_rng(int(order, 16)))
+    # The draw's name says how it is made, so that it is never taken for an earlier release's.
+    order = digest([study.seed, count, packed, digest(chances.round(9).tobytes().hex()), "sorted"])
+    rng = np.random.default_rng(int(order, 16))
+    drawn = draw_along(chances, _groups(table, tags), rng, frame.probability)
     key = _key(study, directory, pairs, drawn, chances, {it.story for it in packed.values()})
     key = replace(key, order=order[:16], sampling={"frame": to_builtins(packed)})
     sheet_for = partial(lay_out, CONVEYS, stories_shown(study))

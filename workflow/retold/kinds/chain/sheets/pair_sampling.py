@@ -33,12 +33,20 @@ def chances_in_proportion(sizes: Floats, count: int) -> Floats:
     return capped
 
 
-def draw_along(chances: Floats, groups: Integers, rng: np.random.Generator) -> Integers:
-    """A systematic sample, in list order. The list is sorted by group and shuffled within it.
+def draw_along(
+    chances: Floats, groups: Integers, rng: np.random.Generator, guesses: Floats | None = None
+) -> Integers:
+    """A systematic sample, in list order. The list is sorted by group, and within it by `guesses`.
 
-    A fixed order within a group would be periodic, and the sample erratic.
+    So each proposition's few decisions are spread from its least likely output to its likeliest.
+    Each group starts at a random place and goes round, and ties are shuffled: a fixed order would
+    be periodic, and the sample erratic.
     """
-    listed = np.lexsort((rng.random(len(chances)), groups))
+    shuffled = rng.random(len(chances))
+    listed = np.lexsort((shuffled, np.zeros(len(chances)) if guesses is None else guesses, groups))
+    _, starts, sizes = np.unique(groups[listed], return_index=True, return_counts=True)
+    first, size, turn = (np.repeat(it, sizes) for it in (starts, sizes, rng.integers(sizes)))
+    listed = listed[first + (np.arange(len(listed)) - first + turn) % size]
     certain = chances[listed] >= 1
     reach = np.floor(np.cumsum(np.where(certain, 0, chances[listed])) + rng.random())
     drawn: Integers = listed[certain | (np.diff(reach, prepend=0) > 0)]
