@@ -5,9 +5,9 @@ Each simulated survey has 40 items in two versions, with ten replies to each.
 
 import numpy as np
 import pandas as pd
-from retold.statistics.units import Scale, mean_test
 
 from retold.checking.agreement import with_doubts
+from retold.statistics.t_tests import Scale, mean_test
 
 STUDIES, ITEMS, REPEATS = 400, 40, 10
 # The true effect; the share of all replies that is misread at random; the share of one side's that

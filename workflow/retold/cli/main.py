@@ -45,6 +45,7 @@ for command in (
     running.plan,
     running.run,
     running.status,
+    running.cancel,
     coding.code,
     coding.score_coder,
     sheets.sheets,

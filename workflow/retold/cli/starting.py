@@ -51,7 +51,7 @@ def init(
 
     `quick` (or `local`) runs a small local model, `paper` (or `hosted`) runs both studies at full
     size on hosted models, and `simulated` plants biases and needs no model. `survey`,
-    `authorship` and `long` (long chains) are small examples of those designs, on local models.
+    `authorship`, `long` (long chains) and the other presets are small examples of those designs.
 
     With --events or --story, the study is one experiment on your own material, and the preset
     picks only its model. `retold template` writes a sheet of events to fill in.

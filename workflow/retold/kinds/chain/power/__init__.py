@@ -18,6 +18,7 @@ from retold.kinds.chain.analysis.propositions import propositions_effect, score
 from retold.kinds.chain.analysis.sides import PRESENT, members_of
 from retold.kinds.chain.analysis.stories import stories_effect
 from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.network.power import measure_scenarios
 from retold.kinds.chain.power.calibration import Profile, calibrate, profile_of
 from retold.kinds.chain.power.enlargements import Enlargement, enlargements
 from retold.kinds.chain.power.people import FEWEST, checked, decisions_needed, rounded, sample_sizes
@@ -84,17 +85,21 @@ def scenarios(
     name: str,
     effect: float | None,
     tables: Mapping[str, pd.DataFrame] | None,
-    enlarged: bool = True,
+    only: str = "",
 ) -> Iterator[Scenario]:
+    """Of every contrast, or `only` of that one on tags."""
     experiment = study.experiments[name]
     plan = AnalysisPlan(study.seed, study.analysis, {name: experiment}, study.coder.kind)
     assert isinstance(experiment, ChainExperiment)
+    yield from measure_scenarios(study, name, effect, tables)
     if not experiment.contrasts:
         return
     coded = coded_experiments(tables, plan)[0] if tables is not None else None
     automatic = is_automatic(experiment)
     shares = sample_shares(study, name) if automatic else {}
     for key, design in designs_of(study, experiment).items():
+        if only not in ("", key):
+            continue
         if design.members.focal.all() or not design.members.focal.any():
             raise RetoldError(Problem(f"No proposition stands on one side of '{key}'."))
         contrast, pilot = experiment.contrasts[key], pilot_of(coded, key, plan) if coded else None
@@ -114,13 +119,12 @@ def scenarios(
         if automatic:
             level = analysis.alpha / family_size(study, name, key)
             planner = Planner(model, analysis, true, level, *shares[key])
-        larger = enlargements(design, contrast, experiment, study)
-        points = planned(larger if enlarged else larger[:1], planner)
-        said = assumptions(points[0][0].design, model, reached, pilot, study.analysis)
+        said = assumptions(design, model, reached, pilot, study.analysis)
         if experiment.population:
             said += " Each population is simulated as one chain, so its power is understated."
         shared = described(study, name, key, analysis.primary_method, true, said)
-        for (raised, times, own, remedy, how), people in points:
+        larger = enlargements(design, contrast, experiment, study)
+        for (raised, times, own, remedy, how), people in planned(larger, planner):
             change = {"raised": raised, "times": times, "remedy": remedy, "how": how, **people}
             yield Scenario(
                 {**shared, **change, "chains": own.chains, "propositions": own.propositions},
@@ -164,7 +168,10 @@ class Planner(NamedTuple):
     cells: int
 
     def needed(self, design: Design) -> int:
-        analysis = msgspec.structs.replace(self.analysis, primary_method="propositions")
+        # Only standard errors are read, which do not rest on the rearrangements.
+        analysis = msgspec.structs.replace(
+            self.analysis, primary_method="propositions", resamples=39
+        )
         own = decisions_needed(
             design,
             self.model,
@@ -174,36 +181,35 @@ class Planner(NamedTuple):
         )
         return rounded(max(own, FEWEST * self.cells) / self.share)
 
-    def checked(self, design: Design, decisions: int) -> Design:
-        return replace(design, decisions=max(1, round(decisions * self.share)))
-
 
 def planned(
     designs: Sequence[Enlargement], planner: Planner | None
-) -> list[tuple[Enlargement, TableRow]]:
+) -> Iterator[tuple[Enlargement, TableRow]]:
     """Each design with people's check of it, and the columns that say how large that is.
 
-    The check is of the size in the config, or else of the size that the design needs.
+    The check is of the size that the design needs. As designed, the config's size comes first.
     """
     if planner is None:
-        return [(it, {}) for it in designs]
+        yield from ((it, {}) for it in designs)
+        return
     given, needed = planner.analysis.decisions, planner.needed(designs[0].design)
-    found: list[tuple[Enlargement, TableRow]] = []
+
+    def with_check(it: Enlargement, decisions: int) -> tuple[Enlargement, TableRow]:
+        own = replace(it.design, decisions=max(1, round(decisions * planner.share)))
+        return it._replace(design=own), {"decisions": decisions, "decisions_needed": needed}
+
     for it in designs:
-        people: TableRow = {"decisions_needed": needed}
         # The other methods are simulated on the coder's own codes, which is what they are given.
-        if it.design.miscoded and planner.analysis.primary_method == "propositions":
-            own = needed if it.raised == AS_DESIGNED else planner.needed(it.design)
-            keeps_plan = isinstance(given, int) and it.raised == AS_DESIGNED
-            people["decisions"] = given if keeps_plan else own
-            it = it._replace(design=planner.checked(it.design, people["decisions"]))
-        found.append((it, people))
-    if (now := found[0][1].get("decisions", needed)) < needed:
-        design, remedy = planner.checked(designs[0].design, needed), "more decisions by people"
-        how = f"Set `analysis.decisions` to {needed}."
-        more = Enlargement("decisions", max(2, round(needed / now)), design, remedy, how)
-        found.insert(1, (more, {"decisions": needed, "decisions_needed": needed}))
-    return found
+        if not it.design.miscoded or planner.analysis.primary_method != "propositions":
+            yield it, {"decisions_needed": needed}
+        elif it.raised != AS_DESIGNED:
+            yield with_check(it, planner.needed(it.design))
+        else:
+            yield with_check(it, now := given if isinstance(given, int) else needed)
+            if now < needed:
+                how, times = f"Set `analysis.decisions` to {needed}.", max(2, round(needed / now))
+                more = Enlargement("decisions", times, it.design, "more decisions by people", how)
+                yield with_check(more, needed)
 
 
 def pilot_of(pilot: CodedExperiment, contrast: str, plan: AnalysisPlan) -> Pilot:
@@ -277,10 +283,8 @@ def assumptions(
     if design.miscoded:
         said.append(
             f"The automatic coder finds {SENSITIVITY:.0%} of what is there, and "
-            f"wrongly finds {1 - SPECIFICITY:.0%} of what is not."
+            f"wrongly finds {1 - SPECIFICITY:.0%} of what is not. People make no errors."
         )
-    if design.decisions:
-        said.append("The person who checks it makes no errors.")
     if model.story_spread:
         said.append("The stories' biases vary, with an SD of half their mean.")
     if analysis.primary_method in ("paper", "glmm"):

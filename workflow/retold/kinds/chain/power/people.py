@@ -19,7 +19,9 @@ AIM = 0.85
 TOLERATED = 0.15
 # For each test in each cell. A check takes 20, and a draw may give a few less than its share.
 FEWEST = 30
-DATA_SETS, ROUND_TO = 24, 10
+# The variances are read from as many data sets as hold this many propositions, within these limits.
+PROPOSITIONS, FEWEST_SETS, MOST_SETS = 6000, 4, 24
+ROUND_TO = 10
 
 
 def checked(kept: Floats, design: Design, rng: np.random.Generator) -> Floats:
@@ -44,18 +46,19 @@ def decisions_needed(
     A sample of n adds a / n − b to the variance that the effect has with full coding.
     """
     rng, exact = np.random.default_rng(0), replace(design, miscoded=False, decisions=0)
-    errors = np.array([trial(exact, rng).se for _ in range(DATA_SETS)])
+    sets = min(max(PROPOSITIONS // len(design.members), FEWEST_SETS), MOST_SETS)
+    errors = np.array([trial(exact, rng).se for _ in range(sets)])
     if not (errors > 0).any():
         return 0
     full = float(np.mean(errors[errors > 0] ** 2))
     room = max(TOLERATED * full, (effect / (ndtri(AIM) - ndtri(level / 2))) ** 2 - full)
     a = b = 0.0
-    for _ in range(DATA_SETS):
+    for _ in range(sets):
         kept = draw(design, model, rng)
         guessed = coder_probabilities(kept, design.members, rng).ravel()
         sizes, squares = _sizes(design, guessed), (_weights(design) * (kept.ravel() - guessed)) ** 2
-        a += sizes.sum() * (squares[sizes > 0] / sizes[sizes > 0]).sum() / DATA_SETS
-        b += squares.sum() / DATA_SETS
+        a += sizes.sum() * (squares[sizes > 0] / sizes[sizes > 0]).sum() / sets
+        b += squares.sum() / sets
     return a / (room + b)
 
 

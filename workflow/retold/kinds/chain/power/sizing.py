@@ -65,7 +65,8 @@ def _with_chains(study: Study, chains: int) -> Sizing:
     ((name, design),) = study.experiments.items()
     assert isinstance(design, ChainExperiment)
     study = replace(study, experiments={name: replace(design, chains=chains)})
-    planned = list(scenarios(study, name, None, None, enlarged=False))
+    # A contrast's first scenario is the design as it stands, and the rest are never made.
+    planned = [next(scenarios(study, name, None, None, key)) for key in design.contrasts]
     rows, shortfalls = [], []
     for it in planned:
         # The seeds of `retold power`, so that the two differ only by their numbers of runs.
