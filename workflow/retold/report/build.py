@@ -69,7 +69,9 @@ def manuscript(
     results = results_section(run, [tests, *beside], figures, numbering)
     used = {(type(it.item), it.item.name) for it in numbering.items}
     left = [it for it in (*others, *kinds_tables(run)) if (Table, it.name) not in used]
-    unused = [it for own in figures.values() for it in own if (Picture, it.name) not in used]
+    # The table of other tests has all that the forest adds to the results' own figure.
+    drawn = (it for part, own in figures.items() if part != "forest" for it in own)
+    unused = [it for it in drawn if (Picture, it.name) not in used]
     return {
         "methods": methods,
         "results": results,

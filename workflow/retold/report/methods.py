@@ -29,7 +29,11 @@ MOST_PROMPTS, SHORT_PROMPT = 4, 300
 MOST_ROWS = 25
 # A paragraph ends at the first sentence that takes it past so many characters.
 LONG_PARAGRAPH = 750
-PERCENTAGES = re.compile(r"\(95% interval (\d+%) to (\d+%)\)")
+# How `retold power` opens its statement on one test. A lock keeps only those words.
+POWER = re.compile(
+    r"a true effect of (?P<effect>\S+) is found (?P<power>\S+) of the time\. That is by the \S+ "
+    r"test(?P<holm>.*?), in (?P<runs>\S+) runs \(95% interval (?P<low>\S+) to (?P<high>\S+)\)\."
+)
 
 
 def methods_section(run: Run, numbering: Numbering) -> list[Block]:
@@ -121,14 +125,8 @@ def factors_of(run: RunTables, conditions: Sequence[Condition]) -> dict[str, str
     return {name: w.listed(levels) for name, levels in plurals.items() if levels}
 
 
-def conditions_of(run: RunTables, conditions: Sequence[Condition]) -> str:
-    """Such as " in each of 4 conditions (models a and b; prompts “short” and “long”)"."""
-    factors = factors_of(run, conditions)
-    if len(run.study.models) == 1:
-        factors.pop("model", None)
-    details = "; ".join(f"{name} {levels}" for name, levels in factors.items())
-    crossed = f" in each of {len(conditions)} conditions" if len(conditions) > 1 else ""
-    return f"{crossed} ({details})" if details else crossed
+def in_conditions(cells: Sequence[Condition]) -> str:
+    return f" in each of {len(cells)} conditions" if cells[1:] else ""
 
 
 def from_to(counts: pd.Series, noun: str) -> str:
@@ -147,7 +145,7 @@ def turns_taken(run: Run, name: str) -> Iterator[str]:
     sizes = replies.groupby(["model", "condition"])["unit"].nunique()
     count = " to ".join(f"{it:,}" for it in sorted({sizes.min(), sizes.max()}))
     units = run.units_of(tests[0]).name if tests else "independent units"
-    yield f"Experiment “{run.label(name)}” had {count} {units}{conditions_of(run, cells)}."
+    yield f"Experiment “{run.label(name)}” had {count} {units}{in_conditions(cells)}."
     turns = from_to(replies.groupby(["model", "condition", "unit"]).size(), "turn")
     parts = [f"“{it}”" for it in replies["speaker"].dropna().unique() if it not in run.study.models]
     yield f"Each had {turns}" + (f", taken by {w.listed(parts, 12)}." if parts else ".")
@@ -220,14 +218,26 @@ def power(run: Run) -> Iterator[str]:
     for name, design in run.study.experiments.items():
         if design.tests() and not stated.get(name):
             lacking.append(f"“{run.label(name)}”")
-        for statement in stated.get(name, ()):
-            contrast, _, said = statement.partition(": ")
-            row = {"experiment": name, "contrast": contrast}
-            title = run.title(row) if contrast in design.tests() else contrast
-            said = PERCENTAGES.sub(r"(95% CI [\1, \2])", w.for_readers(said))
-            yield f"For “{title}” in “{run.label(name)}”, {said}"
+        yield from (power_of_test(run, name, it) for it in stated.get(name, ()))
     if lacking:
         yield f"No power analysis was recorded for {w.listed(lacking)}."
+
+
+def power_of_test(run: Run, experiment: str, statement: str) -> str:
+    contrast, _, said = w.for_readers(statement).partition(": ")
+    rows = having(run.primary, experiment=experiment, contrast=contrast)
+
+    def in_apa_style(it: re.Match[str]) -> str:
+        effect = it["effect"]
+        if rows and rows[0]["scale"] == "proportion":
+            effect = f"{100 * float(effect):g} percentage points"
+        return (
+            f"power was {it['power']}, 95% CI [{it['low']}, {it['high']}], to detect a true effect "
+            f"of {effect}{it['holm']} ({it['runs']} simulated data sets)."
+        )
+
+    title = run.title(rows[0]) if rows else run.label(contrast)
+    return f"For “{title}” in “{run.label(experiment)}”, {POWER.sub(in_apa_style, said)}"
 
 
 def exclusions(run: Run) -> Iterator[str]:

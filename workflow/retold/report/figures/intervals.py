@@ -104,8 +104,11 @@ def draw(
                 Words(0.05, canvas.height + 0.75 * room, title, bold=True)
             )
         if narrow:
-            words = " · ".join(filter(None, (line.label, *line.figures.split("\n"))))
-            canvas.height += canvas.block(Words(0.05, canvas.height, fitted(words, width - 0.2, 4)))
+            parts = [*filter(None, (line.label, line.figures.replace("\n", " · ")))]
+            fits = LETTER * sum(map(len, parts)) < width - 0.4
+            for part in [" · ".join(parts)] if fits else parts:
+                words = Words(0.05, canvas.height, fitted(part, width - 0.2, 3))
+                canvas.height += canvas.block(words)
             line = line._replace(label="", figures="")
         top, canvas.height = canvas.height, canvas.height + pitch(line)
         for x, label in ticks:

@@ -12,7 +12,7 @@ from retold.report.wording import printable
 
 # APA style sets a statistic's Latin symbol in italics.
 IN_TEXT = re.compile(
-    r"(?<![^\s(])(M|SD|SE|N|n|p|t|z|F|d|h)(?= [=<>≤] |\(\d|-value| tests?\b| comes| is\b|, for)"
+    r"(?<![^\s(])(M|SD|SE|N|n|p|t|z|F|d|h)(?= [=<>≤] |\(\d|-value| tests?\b| comes| is\b| has\b)"
 )
 IN_HEADER = re.compile(r"(?<![^\s(])(M|SD|SE|N|n|p|t|z|F|d|h|df)(?![^\s)])")
 

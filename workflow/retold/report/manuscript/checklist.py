@@ -22,14 +22,12 @@ def named(model: UsedModel) -> str:
     return model.model if model.name == model.model else f"{model.model} (“{model.name}”)"
 
 
-def real_models(run: Run) -> list[UsedModel]:
-    return [it for it in used_models(run) if not it.source.simulated]
-
-
 def uses(run: Run) -> Answer:
+    by_use: dict[str, list[str]] = {}
     for name in run.study.experiments:
         kind = next(it for it in run.kinds if name in it.experiments)
-        yield f"In “{run.label(name)}”, the models under study {kind.model_use}."
+        by_use.setdefault(kind.model_use, []).append(f"“{run.label(name)}”")
+    yield from (f"In {w.listed(it)}, the models under study {use}." for use, it in by_use.items())
     if coders := [named(it) for it in used_models(run) if it.use != "studied"]:
         yield f"Texts were coded or rated by {w.listed(coders)}."
     yield Gap("Name any other use of a language model, such as drafting the stimuli or the text.")
@@ -50,8 +48,7 @@ def identity(run: Run) -> Answer:
         yield f"{named(it)}: {'; '.join(filter(None, (it.use, it.access, it.version)))}."
     if dates := dates_of_calls(run):
         yield f"The calls were made {dates}."
-    if real := real_models(run):
-        names = w.listed(it.model for it in real)
+    if names := w.listed(it.model for it in used_models(run) if not it.source.simulated):
         yield Gap(f"Give the maker, the size (or that it is undisclosed) and a link for {names}.")
 
 
@@ -71,7 +68,7 @@ def settings(run: Run) -> Answer:
     for it in used_models(run):
         if not it.source.recorded:
             rest = "any other was the provider's default" * it.source.hosted
-            given = "; ".join(filter(None, (it.settings, rest))) or "no decoding settings apply"
+            given = "; ".join(filter(None, (it.settings, rest))) or "none was set"
             yield f"{named(it)}: {given}."
     counts = run.responses["experiment"].value_counts()
     replies = (f"{counts.get(it, 0):,} in “{run.label(it)}”" for it in run.study.experiments)

@@ -5,11 +5,12 @@ from functools import partial
 from retold.report import wording as w
 from retold.report.findings import UNCHECKED, qualifiers, scoped_verdict, verdict
 from retold.report.lookups import FOUND, all_real, in_order
-from retold.report.manuscript.estimates import freedom, mean, remarks, symbol
+from retold.report.manuscript.estimates import freedom, is_permuted, mean, remarks, symbol
 from retold.report.run import Run
 from retold.report.tabular.table import Columns, Table, shown, units
 from retold.tables.columns import TableRow
 
+PERMUTED = "Where a permutation test gave the p-value, its t has no degrees of freedom."
 SIZES = {
     "d": "Cohen's d is the difference over the sides' average standard deviation.",
     "h": "Cohen's h is the difference between the arcsine transforms of two shares.",
@@ -37,7 +38,7 @@ def statistic(row: TableRow) -> str:
 
 
 def statistic_title(rows: list[TableRow]) -> str:
-    symbols = " or ".join(sorted({symbol(row) for row in rows}))
+    symbols = " or ".join(sorted({symbol(row) for row in rows if row["statistic"] is not None}))
     return symbols + " (df)" * any(row["df"] is not None for row in rows)
 
 
@@ -96,6 +97,7 @@ def hypothesis_table(run: Run) -> Table:
         "Unless a heading gives another unit, means are percentages and differences are in "
         "percentage points. The p-values are adjusted for multiple tests; confidence intervals "
         "(CIs) are not.",
+        *[PERMUTED] * any(map(is_permuted, rows)),
         *(SIZES[it] for it in sizes),
         *[f"No estimate was possible for {w.listed(untested, 12)}."] * bool(untested),
         *(f"N = the number of {unit}." for unit in counted if len(counted) == 1),

@@ -6,7 +6,8 @@ from retold.report import wording as w
 from retold.report.figures.gallery import Picture
 from retold.report.kind import Stimulus
 from retold.report.manuscript.blocks import Block, Heading, Quotation, opening, with_references
-from retold.report.manuscript.hypotheses import condition, statistic, statistic_title
+from retold.report.manuscript.estimates import is_permuted
+from retold.report.manuscript.hypotheses import PERMUTED, condition, statistic, statistic_title
 from retold.report.manuscript.numbering import Numbering
 from retold.report.manuscript.prompts import BRACES, quoted, sent_prompts
 from retold.report.run import Run
@@ -56,6 +57,7 @@ def other_tests(run: Run) -> Table:
         "None of these tests decides a hypothesis.",
         units_note(run, (it for it in rows if it["scale"] != "logit")),
         HOLM,
+        PERMUTED * any(map(is_permuted, rows)),
         *(f"The {it.name} {it.fault}." for it in methods if it and it.fault),
         headings=2,
     )
@@ -85,14 +87,17 @@ def supplement(run: Run, tables: Sequence[Table], pictures: Sequence[Picture]) -
 
 
 def stimuli(run: Run, numbering: Numbering) -> Iterator[Block]:
-    groups: dict[str, dict[Stimulus, None]] = {}
-    for item in (it for kind in run.kinds for it in kind.stimuli()):
-        if isinstance(item, Stimulus):
-            groups.setdefault(item.group, {})[item] = None
-        elif (table := for_paper(tidied(item))).rows:
-            yield numbering.add(table)
+    given = [it for kind in run.kinds for it in kind.stimuli()]
+    groups: dict[str, list[Stimulus]] = {}
+    for it in dict.fromkeys(it for it in given if isinstance(it, Stimulus)):
+        groups.setdefault(it.group, []).append(it)
     for group, own in groups.items():
         yield Heading(3, group)
-        yield from (Quotation(it.text, it.title) for it in [*own][:MOST_STIMULI])
+        yield from (Quotation(it.text, it.title) for it in own[:MOST_STIMULI])
         if len(own) > MOST_STIMULI:
             yield f"The other {len(own) - MOST_STIMULI:,} are in the study's archive."
+    for table in (for_paper(tidied(it)) for it in given if isinstance(it, Table)):
+        if len(table.rows) > MOST_ROWS:
+            yield f"Too long to print, and in the study's archive: {w.uncapital(table.title)}."
+        elif table.rows:
+            yield numbering.add(table)

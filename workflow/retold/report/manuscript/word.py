@@ -50,12 +50,14 @@ FIGURE_HEIGHT = 7
 PAGE_NUMBER = f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
 # A line does not break at the sign of "p = .03".
 SIGNS = re.compile(r" ([=<>]) ")
+# A cell of numbers may break only before its interval, its SD or its unit.
+NUMBER_PARTS = re.compile(r" (?=[\[(a-z])")
 RAISED = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ"
 # Text keeps its distance from a number on its left.
 ALIGNED = {True: '<w:jc w:val="right"/>', False: '<w:ind w:left="80"/>'}
 RULE = '<w:{} w:val="single" w:sz="6" w:color="000000"/>'
 # About a letter's width in a cell, and the cell's margins, in inches.
-LETTER, PADDING = 0.072, 0.16
+LETTER, PADDING = 0.07, 0.18
 
 
 def word(blocks: Sequence[Block], mark: str) -> bytes:
@@ -114,8 +116,10 @@ def blank(mark: str) -> Document:
         style.base_style, style.font.size = document.styles["Normal"], Pt(size)
         form = style.paragraph_format
         form.first_line_indent, form.left_indent, form.line_spacing = Pt(first), Pt(left), spacing
-        form.space_before = form.space_after = Pt({"Cell": 2, "Note": 6, "Prompt": 6}.get(name, 0))
+        form.space_before = form.space_after = Pt({"Cell": 2, "Note": 6}.get(name, 0))
         form.keep_with_next = name == "Label"
+        if name == "Prompt":
+            form.space_before, form.space_after = Pt(0), Pt(12)
     for level in (1, 2, 3):
         style = document.styles[f"Heading {level}"]
         # The theme's font would win over one that is named beside it.
@@ -176,7 +180,8 @@ def needed(table: Table) -> tuple[list[float], list[float]]:
     least, most = [], []
     columns = [*zip(table.numeric, table.header, *table.rows, strict=True)][table.headings :]
     for numeric, title, *cells in columns:
-        unbroken = [*title.split(), *(cells if numeric else " ".join(cells).split())]
+        parts = (NUMBER_PARTS.split(it) if numeric else it.split() for it in cells)
+        unbroken = [*title.split(), *(it for own in parts for it in own)]
         least.append(PADDING + LETTER * min(max(map(len, unbroken), default=1), 24))
         most.append(max(least[-1], PADDING + LETTER * min(max(map(len, cells), default=1), 45)))
     return least, most
@@ -222,10 +227,7 @@ def grid(table: Table, width: float) -> str:
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
         f"<w:tblGrid>{columns}</w:tblGrid>"
         + row((spans(title, IN_HEADER) for title in table.header[table.headings :]), header=True)
-        + "".join(
-            spanner(heading) + row([(printable(cell), False)] for cell in cells)
-            for heading, cells in spanned(table)
-        )
+        + "".join(spanner(heading) + row(map(spans, cells)) for heading, cells in spanned(table))
         + "</w:tbl>"
     )
 

@@ -20,7 +20,9 @@ for (const table of document.querySelectorAll("table[id^=table-]")) {
   const titles = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
   if (titles.length < 3) continue;
   table.classList.add("cards");
-  for (const cell of table.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex];
+  for (const cell of table.querySelectorAll("td")) {
+    if (cell.textContent !== "–") cell.dataset.title = titles[cell.cellIndex];
+  }
 }
 
 // A box that hides part of its table or figure says so. The readers add boxes later.

@@ -197,7 +197,7 @@ def levels(run: ChainRun) -> Iterator[IntervalPlot]:
         for row in rows
     ]
     caption = (
-        f"Each effect for each model, prompt or other factor, with its {run.level} confidence "
-        f"interval. The coder is in brackets.{explained(rows)}"
+        f"Each effect for each model, prompt or other factor. Lines are {run.level} confidence "
+        f"intervals. The coder is in brackets.{explained(rows)}"
     )
     yield IntervalPlot("levels", caption, lines, AXIS, real=all_real(rows))

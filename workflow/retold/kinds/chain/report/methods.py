@@ -10,6 +10,7 @@ from retold.kinds.chain.report.references import ACERBI, STUDENTISED
 from retold.report import wording as w
 from retold.report.kind import Stimulus
 from retold.report.lookups import grouped
+from retold.report.methods import in_conditions
 from retold.report.references import BOUNDS
 from retold.report.tabular.table import Table, shown, tabulate, text
 from retold.study.records import Story
@@ -58,11 +59,10 @@ def extent(run: ChainRun, name: str, experiment: ChainExperiment) -> str:
 def designs(run: ChainRun) -> Iterator[str]:
     yield f"We used transmission chains, after {ACERBI.named}."
     for name, experiment in run.chains.items():
-        cells = len(experiment.conditions)
         yield (
             f"Experiment “{run.label(name)}” had {extent(run, name, experiment)} for "
             f"{stories_of(experiment)}"
-            f"{f' in each of {cells} conditions' * (cells > 1)}; {experiment.each_step}."
+            f"{in_conditions(experiment.conditions)}; {experiment.each_step}."
         )
     cutting = {
         it.strip_wrappers: None
@@ -246,5 +246,8 @@ def permutations(run: ChainRun) -> Iterator[str]:
     else:
         yield f"Where a story had versions, {PAIRED}. For any other proposition, {SHUFFLED}."
     yield "The error included the variance between chains, and p comes from the rearrangements."
-    yield "The statistic t is the estimate over its standard error, and has no degrees of freedom."
+    yield (
+        "The statistic t is the estimate over its standard error. With few chains, their variance "
+        "is uncertain, so a large t can come with a p-value above that of a table of t."
+    )
     yield "The interval was widened to cover half a proposition more that is always or never kept."

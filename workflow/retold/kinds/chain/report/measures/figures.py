@@ -47,7 +47,7 @@ def trajectories(run: ChainRun) -> Iterator[StepPlot]:
             rows = [list(part) for part in chunks([it for row in rows for it in row], 2)]
         thin = "story's mean" if len(design.stories) > 1 else "chain"
         caption = (
-            f"Each measure along the chains of {run.label(name)}; step 0 is the source. The bold "
+            f"Each measure along the chains of {run.label(name)}. Step 0 is the source. The bold "
             f"line is the mean over chains, and each thin line is one {thin} (the first "
             f"{MOST_TRACES} at most; for length, from step 1). Where the chains show an "
             "attractor, the dashed line and its band give the position and its "
@@ -68,15 +68,16 @@ def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel
     design = run.chains[cell.experiment]
     by = "story" if len(design.stories) > 1 else "chain"
     # A first retelling changes length at a stroke, and one long source would flatten the rest.
-    is_length = measurer_of(design.measures[measure]).is_length
-    drawn = list(split(rows[rows["step"] >= int(is_length)], by))[:MOST_TRACES]
+    measurer = measurer_of(given := design.measures[measure])
+    drawn = list(split(rows[rows["step"] >= int(measurer.is_length)], by))[:MOST_TRACES]
     traces = [Series(f"{by} {key}", Pen(GREY), _means(own)) for (key,), own in drawn]
     fitted = run.rows("attractors", **cell._asdict(), measure=measure, method="instrument")
     fitted = [row for row in fitted if row["position"] is not None]
     level, subtitle = None, run.cell_label(cell._asdict())
     if fitted:
         level = Mark(Pen(INK), *(fitted[0][f"position{end}"] for end in ("", "_low", "_high")))
-    unit = measurer_of(design.measures[measure]).unit
+    # A rating is drawn on its whole scale.
+    unit, rated = measurer.unit, given.settings.keys() >= {"low", "high"}
     return Panel(
         w.capital(run.label(measure)),
         subtitle,
@@ -86,6 +87,7 @@ def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel
         proportion=False,
         traces=traces,
         level=level,
+        span=measurer.limits(given) if rated else (),
     )
 
 
