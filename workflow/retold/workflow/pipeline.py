@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from retold.calls.backend import backend_of
 from retold.checking.folder import sheet_files
@@ -22,6 +23,7 @@ from retold.paths import (
     DIRECTORY_VARIABLE,
     FAILURES,
     FIRST_RUN_EFFECTS,
+    OUTBOX,
     RECOMPUTED,
     RUN_STATE,
 )
@@ -33,6 +35,7 @@ from retold.tables.catalogue import own_tables
 from retold.tables.kind_jobs import Job, job_stages
 from retold.workflow import slicing
 from retold.workflow.admission import CheckedStudy
+from retold.workflow.batching import read_setbacks
 from retold.workflow.journaling import keep_journal
 from retold.workflow.paid_twice import Review
 
@@ -115,6 +118,8 @@ class Pipeline:
         """Called once Snakemake holds the study, so no other run is reading these files."""
         checked = self._checked
         settings = slicing.call_settings(checked.study, checked.run_settings)
+        settings = replace(settings, batches=True, given_up=read_setbacks(self._directory).given_up)
+        shutil.rmtree(self._directory / OUTBOX, ignore_errors=True)
         write_atomically(self._directory / CALL_SETTINGS, msgspec.json.encode(settings))
         shutil.rmtree(self._directory / FAILURES, ignore_errors=True)
         if self.review:
