@@ -37,7 +37,7 @@ def preregistration_text(lock: Lock) -> str:
         lock=lock,
         frozen=lock.frozen,
         study=lock.frozen.study,
-        coded=any(design.needs_coding() for design in designs),
+        coded=any(design.needs_coding() and design.story_names() for design in designs),
         mixed=any(kind_files(type(design), "refit.R") for design in designs),
         lock_file=LOCK.name,
         directions=DIRECTIONS,
