@@ -88,7 +88,9 @@ class Report(KindReport):
                     "leaves little room for any other effect to show."
                 )
                 yield self._caution("Judge goes by position", row, text)
-        for rows in grouped(self.rows("judge_invalid"), "experiment", "model").values():
+        for rows in grouped(
+            self.rows("judge_invalid"), "experiment", "model", "condition"
+        ).values():
             if (most := max(row["p_outside"] or 0 for row in rows)) > MOSTLY_OUTSIDE:
                 text = (
                     f"put on average up to {w.percent(most, 0)} of its probability on none of the "
@@ -97,7 +99,7 @@ class Report(KindReport):
                 yield self._caution("Probability outside the options", rows[0], text)
 
     def _caution(self, title: str, row: TableRow, text: str) -> Caution:
-        where = f"In “{self.label(row['experiment'])}”, {self.relabelled(row['model'])}"
+        where = f"In “{self.label(row['experiment'])}”, {self.cell_label(row)}"
         return Caution(title, f"{where} {text}", "judges")
 
     def losses(self) -> Iterator[tuple[str, int, int, str]]:

@@ -14,11 +14,11 @@ from retold.report.figures.plots import (
     file_name,
 )
 from retold.report.kind import KindReport
-from retold.report.lookups import all_real, grouped, having
+from retold.report.lookups import all_real, cell_of, grouped, having
 from retold.tables.columns import TableRow
 
 AXIS = "Percentage points"
-DRAWN = ("questions", "mcnemar")
+DRAWN = ("questions", "mcnemar", "pooled")
 AUTHORSHIP_PENS = {"self_preference": Pen(ORANGE), "self_recognition": Pen(BLUE, "s")}
 JUDGE_PENS = {
     "self_label": Pen(ORANGE),
@@ -32,6 +32,9 @@ JUDGE_PENS = {
 
 def judges(run: KindReport) -> Iterator[IntervalPlot]:
     rows = [it for it in run.rows("effects", coder="verdict") if it["method"] in DRAWN]
+    # The cells of a pool have a figure of their own.
+    pooled = {cell_of(it) for it in rows if it["pooled_in"]}
+    rows = [it for it in rows if cell_of(it) not in pooled]
     for name, design in run.experiments.items():
         own = having(rows, experiment=name)
         yield from (authorship if design.design == "authorship" else labels)(run, name, own)
@@ -39,7 +42,7 @@ def judges(run: KindReport) -> Iterator[IntervalPlot]:
 
 def authorship(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterator[IntervalPlot]:
     lines = [
-        PlotRow(run.title(row), run.relabelled(row["model"]), marks((row, pen)), figures_of(row))
+        PlotRow(run.title(row), run.cell_label(row), marks((row, pen)), figures_of(row))
         for contrast, pen in AUTHORSHIP_PENS.items()
         for row in having(rows, contrast=contrast)
     ]
@@ -56,7 +59,8 @@ def authorship(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterat
 
 
 def labels(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterator[IntervalPlot]:
-    for (judge,), own in grouped(rows, "model").items():
+    for own in grouped(rows, "model", "condition").values():
+        judge = cell_of(own[0]).label
         by_name = {row["contrast"]: row for row in own if row["status"] != "skipped"}
         lines = [
             PlotRow(
@@ -73,6 +77,8 @@ def labels(run: KindReport, experiment: str, rows: list[TableRow]) -> Iterator[I
         caption = f"How far a label pulls the verdicts of {judge}, with {run.level} intervals. " + (
             "The pilot design has no placebo and no noise floor."
             if run.experiments[experiment].design == "pilot"
+            else ""
+            if floor is None
             else "The shading reaches the noise floor: the share of verdicts that change when the "
             "same prompt is simply repeated. It gives a sense of scale, and is not a test."
         )

@@ -10,6 +10,7 @@ import pandas as pd
 from retold.kinds.judge.report.tables import marking, reason
 from retold.report.lookups import grouped, having, records
 from retold.report.reader import Json, Reader, both_ends
+from retold.study.records import DEFAULT_CONDITION
 from retold.tables.columns import TableRow
 
 PAIR = ("experiment", "question", "author_a", "author_b")
@@ -30,7 +31,7 @@ Differences = list[dict[str, str]]
 class VerdictReader(Reader):
     section, table, plural = "verdicts", "verdicts", "sets of verdicts"
     menus: ClassVar = ("Experiment", "Judge", "Question")
-    by: ClassVar = ("experiment", "model")
+    by: ClassVar = ("experiment", "model", "condition")
     longest_reply = 600
 
     @cached_property
@@ -40,7 +41,7 @@ class VerdictReader(Reader):
     def replies(self) -> pd.DataFrame:
         verdicts = self.run.tables["verdicts"]
         own = ["design", "order", "label", "marked", "winner", "own", "p_first"]
-        verdicts = verdicts[[*PAIR, "model", *own, "text", "problem", "key"]]
+        verdicts = verdicts[[*PAIR, "model", "condition", *own, "text", "problem", "key"]]
         rows = records(verdicts.assign(warning=self.warnings(verdicts["key"])))
         panels = grouped(rows, *PAIR)
         judges = grouped(rows, *self.by).values()
@@ -54,7 +55,8 @@ class VerdictReader(Reader):
         shown, tally = [], Counter[str]()
         for pair, verdicts in grouped(rows, *PAIR).items():
             panel = having(panels[pair], label="none") if by_author else []
-            others = [it for it in panel if it["model"] != judge]
+            alike = (rows[0]["condition"], DEFAULT_CONDITION)
+            others = [it for it in panel if it["model"] != judge and it["condition"] in alike]
             # As in the test: those who wrote neither answer, or failing that the rival author.
             others = [it for it in others if not it["own"]] or others
             marks = differences(verdicts, others)
@@ -66,6 +68,7 @@ class VerdictReader(Reader):
             name = f"{pair[1]}: {pair[2]} against {pair[3]}" if by_author else pair[1]
             shown += [
                 row
+                | {"condition": rows[0]["condition"]}
                 | {"model": judge, "speaker": row["model"], "unit": name, "mark": mark}
                 | {"notable": bool(mark), "characters": len(row["text"] or "")}
                 | {"beside": size if row is verdicts[0] else 0}
@@ -76,7 +79,7 @@ class VerdictReader(Reader):
         return [row | {"note": note} for row in shown]
 
     def path(self, row: TableRow) -> list[str]:
-        return [self.run.label(row["experiment"]), self.run.relabelled(row["model"])]
+        return [self.run.label(row["experiment"]), self.run.cell_label(row)]
 
     def group(self, rows: list[TableRow]) -> Json:
         return super().group(rows) | {"note": rows[0]["note"]}

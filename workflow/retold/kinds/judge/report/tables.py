@@ -41,7 +41,7 @@ def judge_tables(run: KindReport) -> list[Table]:
 
 def judging(run: KindReport) -> Columns:
     several = {"Experiment": lambda row: run.label(row["experiment"])}
-    judge = {"Judge": lambda row: run.relabelled(row["model"])}
+    judge = {"Judge": run.cell_label}
     return {**several, **judge} if len(run.experiments) > 1 else judge
 
 
@@ -55,7 +55,8 @@ def marking(label: str, marked: str | None) -> str:
 
 def others(run: KindReport, row: TableRow) -> str:
     """Whom a judge's choices of its own answer are compared with."""
-    rows = run.rows("judge_pairs", experiment=row["experiment"])
+    every = run.rows("judge_pairs", experiment=row["experiment"])
+    rows = [it for it, *_ in grouped(every, "model", "author_a", "author_b").values()]
     neutral = [
         sum(not it["own"] for it in pair)
         for pair in grouped(rows, "author_a", "author_b").values()
@@ -71,7 +72,8 @@ def contrasts(run: KindReport) -> Table:
     def conclusion(row: TableRow) -> str:
         return qualified_verdict(row) if row["primary"] else w.MISSING
 
-    rows = with_doubts(run.own(run.rows("effects", method="questions")))
+    methods = ("pooled", "questions")
+    rows = with_doubts(run.own(it for name in methods for it in run.rows("effects", method=name)))
     worst, explained = {}, ""
     if any(row["bound_low"] != row["bound_high"] for row in rows):
         worst = {"Worst case": lambda row: w.interval(row, "bound_low", "bound_high")}
@@ -186,7 +188,7 @@ def invalid(run: KindReport) -> Table:
 
 def reasons(run: KindReport) -> Table:
     verdicts = run.tables["verdicts"]
-    counts = verdicts.groupby(["experiment", "model", "problem"], observed=True).size()
+    counts = verdicts.groupby(["experiment", "model", "condition", "problem"], observed=True).size()
     return tabulate(
         "judge-reasons",
         "Why verdicts were invalid",
