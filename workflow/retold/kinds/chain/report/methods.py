@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.network.design import NO_STORY
 from retold.kinds.chain.report.coding_text import coder_name
 from retold.kinds.chain.report.lookups import ChainRun
 from retold.kinds.chain.report.references import ACERBI, STUDENTISED
+from retold.kinds.chain.stories import MISSING_TEXT
 from retold.report import wording as w
 from retold.report.kind import Stimulus
 from retold.report.lookups import grouped
@@ -83,7 +85,7 @@ def designs(run: ChainRun) -> Iterator[str]:
 def families(run: ChainRun) -> list[list[Story]]:
     """Each story's versions. They count as one story, as they do in the results."""
     names = dict.fromkeys(it for design in run.chains.values() for it in versions_of(design))
-    return [[run.study.stories[name] for name in own] for own in names]
+    return [[run.study.stories[name] for name in own] for own in names if own != (NO_STORY,)]
 
 
 def counterbalancing(run: ChainRun) -> Iterator[str]:
@@ -127,7 +129,7 @@ def story_table(run: ChainRun) -> Iterator[Table]:
             "tags": ", ".join(
                 f"{own[it]:,} {run.label(it) or 'untagged'}" for it in tags if own[it]
             ),
-            "words": len(story.text.split()),
+            "words": None if story.text == MISSING_TEXT else len(story.text.split()),
             "propositions": len(story.propositions) or None,
             "episodes": len({it.episode for it in story.propositions} - {""}) or None,
             "simulated": False,
@@ -176,6 +178,8 @@ def versions_of(experiment: ChainExperiment) -> list[tuple[str, ...]]:
 
 def stories_of(experiment: ChainExperiment) -> str:
     """Such as "each of the 2 versions of 4 stories"."""
+    if experiment.stories == (NO_STORY,):
+        return "a start from a prompt alone"
     sizes = [len(versions) for versions in versions_of(experiment)]
     stories = f"{len(sizes):,} stories" if sizes[1:] else "one story"
     if max(sizes) == 1:
