@@ -22,7 +22,8 @@ CORRECTED = "corrected"
 FROM_COUNTS = ("paper", "chains")
 # A person who coded less than this share, and no random sample, may have picked the easy ones.
 NEARLY_ALL = 0.9
-HOW_TO_CHECK = "To check it, have a person code a sample: `retold sheets export --decisions 150`."
+HOW_TO_CHECK = "To check it, have a person code a sample: `retold sheets export --decisions {}`."
+UNPLANNED_DECISIONS = 150
 
 
 @dataclass(frozen=True)
@@ -152,5 +153,7 @@ class Evidence:
                 for name, share in self.coverage.items()
             ]
             thin = self.correction and (self.correction.obstacle or self.correction.doubt)
-            notes.append(thin or HOW_TO_CHECK)
+            planned = self.plan.analysis.decisions
+            count = planned if isinstance(planned, int) else UNPLANNED_DECISIONS
+            notes.append(thin or HOW_TO_CHECK.format(count))
         return notes
