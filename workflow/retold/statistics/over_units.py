@@ -193,7 +193,7 @@ def _allowing_for_a_run(
         return result
     cause = f"Most {units.name} went wholly one way, and so few could have fallen so by chance."
     result = replace(result, ci_low=low, ci_high=high)
-    ends = (-1, 1) if units.factor else (-null, 1 - null)
+    ends = (-1, 1) if units.factor or units.baseline else (-null, 1 - null)
     return on_scale(result, *ends).doubting(cause, f"Run a new study with more {units.name}.")
 
 

@@ -36,7 +36,7 @@ def units(design: Game, contrast: str) -> Units:
     moves = "player's moves"
     if population:
         moves = "agents' moves" if it.rounds else "agents' last moves"
-    meaning = f"the share of {' or '.join(it.outcome)} among the {moves}"
+    meaning = f"the share of “{'” or “'.join(it.outcome)}” among the {moves}"
     if it.outcome == (PAYOFF,):
         meaning = f"the mean payoff of the {moves}"
     elif it.outcome == (MATCH,):
