@@ -42,9 +42,9 @@ def used_models(run: RunTables) -> list[UsedModel]:
                 for it in (version_of(run, name, sent), settings_of(model, sent))
             )
             label = run.relabelled(name)
-            found.append(
-                UsedModel(label, model.model, use, access(model), version, settings, model)
-            )
+            # A table of recorded replies need not name a model.
+            known_as = label if model.model == model.backend else model.model
+            found.append(UsedModel(label, known_as, use, access(model), version, settings, model))
     return found
 
 
