@@ -18,6 +18,7 @@ from retold.study.templates import fill
 REMINDER = "\n\nAn earlier reply could not be used. Reply with the label alone."
 # What the coder says of a reply to a closed question that gives no answer.
 UNANSWERED = "unanswered"
+IN_JSON = re.compile(r'"(?:code|label)"\s*:\s*"([^"]+)"')
 OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:reply|question)\b)", re.IGNORECASE)
 
 
@@ -68,12 +69,21 @@ async def code_of(coder: Coder, asked: Asked, replies: ReplySource) -> str | Non
             said = stored.reply.text if stored.reply.status == "ok" else ""
             if not asked.is_open and UNANSWERED in said.lower():
                 return NO_ANSWER
-            if (value := read_answer(said, form).value) is not None:
-                return value if isinstance(value, str) else f"{value:.15g}"
+            if label := label_in(said, form):
+                return label
         return None
 
     label, votes = Counter(await together(map(ballot, coder.models))).most_common(1)[0]
     return label if votes * 2 > len(coder.models) else None
+
+
+def label_in(said: str, form: Form) -> str | None:
+    """The label or number in a coder's reply, which may be bare, in a sentence, or in JSON."""
+    said = found[1] if (found := IN_JSON.search(said)) else said.strip()
+    if isinstance(form, Choice) and said in form.labels:
+        return said
+    value = read_answer(said, form).value
+    return value if value is None or isinstance(value, str) else f"{value:.15g}"
 
 
 def _offered(asked: Asked) -> tuple[Form, str]:

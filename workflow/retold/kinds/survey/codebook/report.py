@@ -76,7 +76,7 @@ class CodingReport(KindReport):
                 f"{self.cell_label(first)}{turn}, the coder classed {counts}."
             )
             if first["corrected"] is not None:
-                codes = (f"{it['corrected']:,.0f} “{self.label(it['code'])}”" for it in own)
+                codes = (f"{it['corrected']:,.1f} “{self.label(it['code'])}”" for it in own)
                 said += (
                     f" Corrected by people's codes of {first['checked']:,} of them, the estimated "
                     f"counts were {w.listed(codes)}."
