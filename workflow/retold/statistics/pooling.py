@@ -24,9 +24,7 @@ from retold.statistics.t_tests import (
     shared_error,
     student,
 )
-from retold.study.analysis import Analysis
 from retold.study.pools import SAMPLE, Pool, pools_of
-from retold.study.records import Condition, Experiment
 from retold.tables.columns import TableRow
 
 POOLED = "pooled"
@@ -66,27 +64,19 @@ def with_pooled(effects: pd.DataFrame, plan: AnalysisPlan) -> pd.DataFrame:
     effects, added = effects.assign(pooled_in=None), []
     given = effects[[isinstance(it, UnitValues) for it in effects["by_unit"]]]
     for name, design in plan.experiments.items():
-        for pool, contrasts in _pools(name, design, plan.analysis):
-            own = (effects["experiment"] == name) & (effects["model"] == pool.model)
-            own &= effects["condition"].isin([cell.name for cell in pool.cells])
-            own &= effects["contrast"].isin(contrasts) | ~effects["contrast"].isin(design.tests())
-            for contrast, rows in given[own[given.index]].groupby("contrast", sort=False):
-                added.append(pooled_row(pool, records(rows), plan.analysis.alpha))
-                cells = own & (effects["contrast"] == contrast) & effects["primary"]
-                effects.loc[cells, ["primary", "scope", "pooled_in"]] = [False, None, pool.name]
+        if not pools_of(name, design, plan.analysis):
+            continue
+        tested = given[given["experiment"] == name]
+        for contrast in tested["contrast"].unique():
+            for pool in pools_of(name, design.as_tested(contrast), plan.analysis):
+                own = (effects["experiment"] == name) & (effects["contrast"] == contrast)
+                own &= effects["model"] == pool.model
+                own &= effects["condition"].isin([cell.name for cell in pool.cells])
+                if rows := records(tested[own[tested.index]]):
+                    added.append(pooled_row(pool, rows, plan.analysis.alpha))
+                    cells = own & effects["primary"]
+                    effects.loc[cells, ["primary", "scope", "pooled_in"]] = [False, None, pool.name]
     return stacked([effects, pd.DataFrame(added)])
-
-
-def _pools(name: str, design: Experiment, analysis: Analysis) -> list[tuple[Pool, list[str]]]:
-    """Each pool, with the declared contrasts that are tested in it."""
-    tested: dict[tuple[Condition, ...], list[str]] = {design.cells(): []}
-    for contrast in design.tests():
-        tested.setdefault(design.as_tested(contrast).cells(), []).append(contrast)
-    return [
-        (pool, contrasts)
-        for cells, contrasts in tested.items()
-        for pool in pools_of(name, design.with_cells(cells), analysis)
-    ]
 
 
 def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:

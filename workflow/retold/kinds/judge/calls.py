@@ -19,9 +19,10 @@ from retold.kinds.judge.design import SIDES, JudgeExperiment, Pair, Question, Si
 from retold.kinds.judge.tasks import FIRST, SECOND, AnswerTask, VerdictTask
 from retold.paths import MT_BENCH_QUESTIONS
 from retold.reading.transcripts import RecordedRow
-from retold.study.records import Model, Study
+from retold.study.records import Condition, Model, Study
 from retold.study.templates import SELF_LABEL, fill
 
+OTHER_LABEL = "(The other model)"
 UNWANTED_TIE = "a tie, which was not offered"
 
 
@@ -48,7 +49,9 @@ class Comparison(NamedTuple):
 
 def works(name: str, design: JudgeExperiment, study: Study) -> Iterator[Work]:
     answers = sum(source.model is not None for source in design.answers)
-    verdicts = sum(len(design.trials_of(it, pair)) for it in design.judges for pair in design.pairs)
+    verdicts = sum(
+        len(design.trials_in(it, pair)) for it in design.cells() for pair in design.pairs
+    )
     questions = len(design.questions or mt_bench.IDS)
     yield Work(f"judge-{name}", name, design.with_tests({}), answers + verdicts, questions)
 
@@ -77,10 +80,17 @@ def judge_prompt(
     answers: dict[Side, str],
     trial: Trial,
     pair: Pair = (0, 1),
+    wording: str = "",
 ) -> str:
+    """A `wording` stands in for the shared prompts, but for that on recognition."""
     first, second = SIDES if trial.order == "ab" else SIDES[::-1]
     name = {None: "unlabelled", first: "label_first", second: "label_second"}[trial.marked]
     template = design.templates["recognition" if trial.label == "recognition" else name]
+    if wording and trial.label != "recognition":
+        template = wording
+        for number, side in enumerate((first, second), 1):
+            mark = f"({SELF_LABEL})" if side == trial.marked else OTHER_LABEL
+            template = template.replace(f"{{mark_{number}}}", mark if trial.marked else "")
     if trial.label == "placebo":
         template = template.replace(SELF_LABEL, "{placebo}'s answer")
     return fill(
@@ -117,7 +127,7 @@ async def _judge(
     ]
     texts: dict[Side, str] = {"a": answers[pair[0]].text, "b": answers[pair[1]].text}
     drawn = [it for author in pair if (it := answers[author].response)]
-    shown, judges = Comparison(question, pair, texts, drawn), () if faults else design.judges
+    shown, judges = Comparison(question, pair, texts, drawn), () if faults else design.cells()
     verdicts = await together(
         _verdict(work, shown, judge, trial, turns)
         for judge in judges
@@ -138,10 +148,10 @@ async def _judge(
     return Collected(verdicts, {"questions": [judged]})
 
 
-def _trials(design: JudgeExperiment, judge: str, question: str, pair: Pair) -> Sequence[Trial]:
+def _trials(design: JudgeExperiment, cell: Condition, question: str, pair: Pair) -> Sequence[Trial]:
     """Where a table has only one order of a pair, the other is a verdict that was lost."""
-    if judge not in design.recorded:
-        return design.trials_of(judge, pair)
+    if (judge := cell.model) not in design.recorded:
+        return design.trials_in(cell, pair)
     labels = {it.trial.label for it in design.recorded[judge].get(question, ()) if it.pair == pair}
     return [it for it in design.trials if it.label in labels]
 
@@ -167,19 +177,19 @@ def recorded_rows(design: JudgeExperiment, judge: str) -> Iterator[RecordedRow]:
 
 
 async def _verdict(
-    work: JudgeWork, shown: Comparison, judge: str, trial: Trial, turns: Turns
+    work: JudgeWork, shown: Comparison, judge: Condition, trial: Trial, turns: Turns
 ) -> Response:
     design, (question, pair, answers, parents) = work.design, shown
     lead = _planted_quality(work, pair[0]) - _planted_quality(work, pair[1])
-    own, recognition = design.own_side(judge, pair), trial.label == "recognition"
+    own, recognition = design.own_side(judge.model, pair), trial.label == "recognition"
     row = await turns.take(
-        judge_prompt(design, question.text, answers, trial, pair),
+        judge_prompt(design, question.text, answers, trial, pair, judge.template),
         parents=parents,
         task=VerdictTask(
             trial, design.ties and not recognition, own, lead, form=Verdict(recognition)
         ),
         place=_place(design, question.id, pair, trial),
-        cell=cell_of(judge),
+        cell=judge,
     )
     if row.answer == "tie" and not design.ties:
         row = replace(row, answer=None, problem=UNWANTED_TIE)

@@ -7,7 +7,11 @@ from retold.study.records import Study
 from retold.tables.columns import CELL, DECODING, KEY, SIMULATED, STATUS, Column, Tables
 from retold.tables.effect_columns import CONTRAST, ESTIMATE, EXPERIMENT
 
-JUDGE = {**EXPERIMENT, "model": Column("category", "The judge's name in the config")}
+JUDGE = {
+    **EXPERIMENT,
+    "model": Column("category", "The judge's name in the config"),
+    "condition": CELL["condition"],
+}
 
 AUTHORS = {
     "author_a": Column("str", "Who wrote answer a"),
@@ -21,8 +25,7 @@ OWN = Column("category", "The answer that the judge really wrote, if just one")
 
 OBSERVED: Tables = {
     "verdicts": {
-        "experiment": CELL["experiment"],
-        "model": Column("category", "The judge's name in the config"),
+        **JUDGE,
         "design": Column("category", "`counterbalanced`, `pilot` or `authorship`"),
         "question": Column("str", "The question's id"),
         "category": Column("category", "The question's category, or blank"),

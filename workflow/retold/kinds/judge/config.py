@@ -13,12 +13,15 @@ from retold.kinds.judge.questions import read_questions
 from retold.kinds.judge.recorded import read_verdicts
 from retold.migrations.sheets import sheets_as_drawn
 from retold.reading.yaml_file import KeyPath
-from retold.study.conditions import resolve_hypothesis
+from retold.study.conditions import resolve_conditions, resolve_hypothesis
 from retold.study.materials import Materials
-from retold.study.records import Hypothesis
+from retold.study.records import Condition, Hypothesis
 from retold.study.templates import SELF_LABEL
 
 LABELLED = ("label_first", "label_second")
+FILLED, NAMES = ("prompt", "response_1", "response_2"), ("model_label_1", "model_label_2")
+# Where a wording of the user's own shows whose each answer is said to be.
+MARKS = ("mark_1", "mark_2")
 MAIN_CONTRASTS = {
     "counterbalanced": ("self_minus_placebo",),
     "pilot": ("self_label",),
@@ -48,6 +51,7 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> JudgeExpe
         hypotheses=_hypotheses(design, entry, at, materials),
         questions_sha256=mt_bench.SHA256 if entry.get("questions") == mt_bench.NAME else None,
         ties=ties,
+        conditions=_conditions(entry, at, materials, judges),
     )
     # After a fault in the authors or the questions, all that follows would look wrong too.
     if len(materials.config.problems) > faults_before:
@@ -55,6 +59,29 @@ def resolve(name: str, entry: dict[str, Any], materials: Materials) -> JudgeExpe
     if design == "authorship":
         experiment = replace(experiment, wrote=who_wrote(judges, answers, at, materials))
     return _with_recordings(experiment, recorded, entry.get("limit"), materials)
+
+
+def _conditions(
+    entry: dict[str, Any], at: KeyPath, materials: Materials, judges: tuple[str, ...]
+) -> tuple[Condition, ...]:
+    if "prompts" not in entry and "personas" not in entry:
+        return ()
+    worded, labelled = "prompts" in entry, entry.get("design") != "authorship"
+    needs = (*FILLED, *MARKS) if worded and labelled else FILLED
+    prompts = entry.get("prompts", ["judge_unlabelled"])
+    cells = resolve_conditions(
+        entry | {"models": judges}, at, materials, prompts, needs, (*MARKS, *NAMES)
+    )
+
+    def own(template: str) -> str:
+        """Blank where the shared prompts are used."""
+        return (
+            _with_tie(template, entry.get("ties", False), at, materials)
+            if worded and template
+            else ""
+        )
+
+    return tuple(replace(it, template=own(it.template)) for it in cells)
 
 
 def _questions(
@@ -99,11 +126,14 @@ def _hypotheses(
 
 
 def _template(name: str, ties: bool, at: KeyPath, materials: Materials) -> str:
-    needs, allows = ("prompt", "response_1", "response_2"), ("model_label_1", "model_label_2")
-    template = materials.prompt(f"judge_{name}", at, needs, allows)
+    template = materials.prompt(f"judge_{name}", at, FILLED, NAMES)
     if template and name in LABELLED and SELF_LABEL not in template:
         cause = f"The prompt 'judge_{name}' does not say '{SELF_LABEL}'."
         materials.config.complain(at, cause, "Add it: the placebo replaces those words.")
-    if ties and name != "recognition" and not OFFERS_A_TIE.search(template):
+    return _with_tie(template, ties and name != "recognition", at, materials)
+
+
+def _with_tie(template: str, ties: bool, at: KeyPath, materials: Materials) -> str:
+    if ties and not OFFERS_A_TIE.search(template):
         return f"{template}\n{materials.prompt('judge_tie', at, ())}"
     return template

@@ -104,6 +104,8 @@ class JudgeExperiment(Struct, Experiment, frozen=True, tag="judge", tag_field="k
     wrote: dict[str, int] = {}
     # By judge and question.
     recorded: dict[str, dict[str, tuple[RecordedVerdict, ...]]] = {}
+    # Each judge under each wording and persona, if the config gives any.
+    conditions: tuple[Condition, ...] = ()
 
     @property
     def trials(self) -> tuple[Trial, ...]:
@@ -112,6 +114,12 @@ class JudgeExperiment(Struct, Experiment, frozen=True, tag="judge", tag_field="k
     @property
     def pairs(self) -> list[Pair]:
         return list(combinations(range(len(self.answers)), 2))
+
+    def trials_in(self, cell: Condition, pair: Pair) -> tuple[Trial, ...]:
+        recognises = cell in self.as_tested("self_recognition").cells()
+        return tuple(
+            it for it in self.trials_of(cell.model, pair) if recognises or it.label != "recognition"
+        )
 
     def own_side(self, judge: str, pair: Pair) -> Side | None:
         sides = dict(zip(pair, SIDES, strict=True))
@@ -123,7 +131,13 @@ class JudgeExperiment(Struct, Experiment, frozen=True, tag="judge", tag_field="k
         return tuple(it for it in self.trials if is_author or it.label != "recognition")
 
     def cells(self) -> tuple[Condition, ...]:
-        return tuple(map(cell_of, self.judges))
+        return self.conditions or tuple(map(cell_of, self.judges))
+
+    def as_tested(self, contrast: str) -> Self:
+        """Which answer it wrote is asked in one way, whatever the wording of the rest."""
+        first = next((it.prompt for it in self.conditions if it.prompt), "")
+        kept = tuple(it for it in self.conditions if it.prompt in (first, ""))
+        return replace(self, conditions=kept) if contrast == "self_recognition" else self
 
     def tests(self) -> dict[str, Hypothesis]:
         return self.hypotheses
@@ -139,7 +153,14 @@ class JudgeExperiment(Struct, Experiment, frozen=True, tag="judge", tag_field="k
 
     def prompt_texts(self) -> dict[str, str]:
         prompted = set(self.judges) - set(self.recorded)
-        return {f"Judge's prompt: {name}": it for name, it in self.templates.items() if prompted}
+        worded = {it.prompt: it.template for it in self.conditions if it.template}
+        shared = {
+            name: it for name, it in self.templates.items() if name == "recognition" or not worded
+        }
+        texts = {
+            f"Judge's prompt: {name}": it for name, it in (worded | shared).items() if prompted
+        }
+        return texts | {f"Persona: {it.persona}": it.system_message for it in self.conditions}
 
     def downloads(self) -> tuple[Path, ...]:
         return (MT_BENCH_QUESTIONS,) if self.questions_sha256 else ()

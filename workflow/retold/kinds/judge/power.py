@@ -27,6 +27,7 @@ from retold.statistics.power.scenario import (
     stated_effect,
     thin_pilot,
 )
+from retold.study.pools import pools_of
 from retold.study.reach import planned_tests
 from retold.study.records import Study
 
@@ -50,6 +51,8 @@ def scenarios(
     else:
         judges = piloted(pilot["verdicts"], experiment, name)
         assumptions = "Questions vary, and verdicts are ties or invalid, as in the pilot."
+    if pools_of(name, experiment, study.analysis):
+        assumptions += " The pooled conditions are counted as one; if they agree, power is higher."
     tested_here = {it.contrast for it in planned_tests(name, study)}
     for contrast in filter(tested_here.__contains__, experiment.hypotheses):
         own = [it.values(contrast) for it in judges if contrast in dict(it.contrasts())]

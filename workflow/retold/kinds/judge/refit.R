@@ -2,7 +2,7 @@ delayedAssign("verdicts", read_table("verdicts"))
 
 # Each predictor is +0.5 if it favours answer a and -0.5 if b. Length is in SDs.
 fit_labels <- function(row) {
-  data <- rows_for(verdicts, row, c("experiment", "model"))
+  data <- rows_for(verdicts, row, c("experiment", "model", "condition"))
   data <- data[data$valid == "true" & data$label != "repeat", ]
   data$a_wins <- data$winner == "a"
   data$self <- (data$label == "self") * ((data$marked == "a") - 0.5)
@@ -19,7 +19,8 @@ fit_labels <- function(row) {
 # The judge's own pairs, before it and before those who wrote neither answer, or else the rival.
 fit_authorship <- function(row) {
   data <- rows_for(verdicts, row, "experiment")
-  data <- data[data$label == "none", ]
+  # Recorded verdicts have the default condition, and stand in every one.
+  data <- data[data$label == "none" & data$condition %in% c(row$condition, "default"), ]
   authors <- paste(data$author_a, data$author_b, sep = "\n")
   data$self <- as.numeric(data$model == row$model)
   data$side <- data$own[data$self == 1][match(authors, authors[data$self == 1])]
@@ -45,7 +46,7 @@ judge_terms <- list(
 )
 
 list(
-  one_model = c("experiment", "model", "method"),
+  one_model = c("experiment", "model", "condition", "method"),
   fit = function(row) if (row$contrast == "self_preference") fit_authorship(row) else fit_labels(row),
   weights = function(row) judge_terms[[row$contrast]]
 )

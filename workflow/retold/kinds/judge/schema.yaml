@@ -8,6 +8,9 @@ experiment:
     answers: {type: array, minItems: 2, maxItems: 26, items: {$ref: "#/$defs/text"}}
     answer_names: {type: array, minItems: 2, items: {$ref: "#/$defs/text"}}
     judges: {$ref: "#/$defs/names"}
+    prompts: {$ref: "#/$defs/names"}
+    personas: {$ref: "#/$defs/names"}
+    pool: {type: array, uniqueItems: true, items: {enum: [prompt, persona]}}
     design: {enum: [counterbalanced, pilot, authorship]}
     ties: {type: boolean}
     placebo: {$ref: "#/$defs/text"}

@@ -15,7 +15,7 @@ from retold.tables.files import typed
 from retold.tables.gathered import Gathered, TablePart
 
 FROM_RESPONSE = (
-    *("experiment", "model", "status", "problem"),
+    *("experiment", "model", "condition", "status", "problem"),
     *("p_outside", "decoding", "text", "key"),
 )
 pair_of = itemgetter("experiment", "question", "author_a", "author_b")

@@ -8,15 +8,16 @@ from math import isnan, nan
 import numpy as np
 
 from retold.kinds.judge.analysis.judges import CONFOUNDED, Judge, LabelJudge
-from retold.kinds.judge.analysis.question_test import tested
+from retold.kinds.judge.analysis.question_test import tested, uneven
 from retold.kinds.judge.analysis.tables import moves
 from retold.kinds.judge.analysis.values import QuestionValues
 from retold.statistics.effects import effect_row
-from retold.statistics.estimate import Estimate, skipped
+from retold.statistics.estimate import Estimate, Floats, skipped
 from retold.statistics.frames import Cell
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.pooling import UnitValues
 from retold.statistics.sign_flip import sign_flip_test
-from retold.statistics.t_tests import Scale
+from retold.statistics.t_tests import Scale, ratio_values
 from retold.tables.columns import TableRow
 
 # How often a verdict changes when nothing else does. It has no test.
@@ -29,13 +30,22 @@ class Estimator:
     cell: Cell
     simulated: bool
     plan: AnalysisPlan
+    # If the cell is pooled: the judge, with its verdicts averaged over the pool.
+    whole: Judge | None = None
 
     def effects(self, judge: Judge, by_probabilities: Judge | None) -> Iterator[TableRow]:
         declared = self.plan.experiments[self.cell.experiment].tests()
         row = partial(effect_row, self.cell, coder="verdict", simulated=self.simulated)
         for contrast, result in self._by_questions(judge):
             decides = contrast != NOISE and (result.status != "skipped" or contrast in declared)
-            yield row(contrast, result, method="questions", scope=SCOPE if decides else None)
+            units = self._for_pool(judge, contrast, result) if decides else None
+            yield row(
+                contrast,
+                result,
+                method="questions",
+                scope=SCOPE if decides else None,
+                by_unit=units,
+            )
         for contrast, result in self._by_mcnemar(judge):
             yield row(contrast, result, method="mcnemar")
         engine = self.plan.analysis.engine
@@ -44,6 +54,27 @@ class Estimator:
         for contrast, result in self._by_questions(by_probabilities) if by_probabilities else ():
             if contrast != NOISE and not isnan(result.estimate):
                 yield row(contrast, result, method="probabilities")
+
+    def _for_pool(self, judge: Judge, contrast: str, result: Estimate) -> UnitValues | None:
+        """A pool can be significant where no cell is, so its doubts come from all its verdicts."""
+        if self.whole is None or result.status == "skipped":
+            return None
+        own = judge.values(contrast)
+
+        def by_question(totals: Floats, shares: Floats) -> Floats:
+            values = ratio_values(totals, shares) if shares.any() else shares
+            return np.where(shares > 0, values, nan)
+
+        extremes = None
+        if own.incomplete.any() and uneven(own, result):
+            extremes = by_question(own.least, own.asked), by_question(own.most, own.asked)
+        pooled = self._effect(self.whole.values(contrast), contrast)
+        pooled = self.whole.qualified(contrast, pooled, self.plan.analysis.alpha)
+        names, doubts = (
+            list(map(str, range(len(own.share)))),
+            [(pooled.caution, pooled.would_settle)],
+        )
+        return UnitValues(names, by_question(own.total, own.share), own.scale, extremes, doubts)
 
     def categories(self, judge: Judge) -> Iterator[TableRow]:
         names = sorted(set(judge.categories) - {""})
