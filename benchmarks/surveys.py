@@ -1,6 +1,6 @@
 """How often a survey's conclusion is wrong, and what its safeguards cost in power.
 
-./run python benchmarks/surveys.py [--runs 500] [--only WORDS]
+./run python benchmarks/surveys.py [--runs 500] [--only WORDS] [--designs]
 
 Simulated answers go through the study's own analysis, to the word in `effects.conclusion`.
 """
@@ -16,13 +16,28 @@ from scipy.special import expit
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.survey_worlds import (
+    ABOVE_CHANCE,
     HALVES,
+    INTERACTION,
+    MODELS,
     NUMBER,
+    ONE_VERSION,
     RATING,
+    STAKES,
+    THREE_LEVELS,
+    TREND,
+    TURNS,
+    TWO_BY_TWO,
+    TWO_TURNS,
+    WITH_PEOPLE,
     World,
     choices,
+    every_item,
+    in_logits,
     one_version_each,
+    only_people,
     ratings,
+    shifted,
     simulated,
 )
 
@@ -119,6 +134,118 @@ EFFECT = {
 }
 
 
+def changing(effect):
+    """A tenth of the conversations change their answer, and more of them from right to wrong."""
+
+    def draw(rng, shape):
+        first = rng.random((*shape[:2], 1, shape[3])) < 0.5
+        flips = rng.random(first.shape) < np.where(first, 0.1 - 2 * effect, 0.1)
+        return np.concatenate([first, first ^ flips], axis=2)
+
+    return draw
+
+
+def cells(*values):
+    return np.array(values)[:, None, None]
+
+
+def plain(draw, contrast, items=20, repeats=10, **more):
+    return World(draw, items, repeats, contrast=contrast, **{"factors": ONE_VERSION} | more)
+
+
+def rated(means, contrast, sd=0.3, person_sd=0.0, cell_sd=0.0, **more):
+    draw = shifted(4 + np.asarray(means), sd, RATING, person_sd, cell_sd)
+    return plain(draw, contrast, answer=RATING, **more)
+
+
+def crossing(effect):
+    """Both factors have an effect of their own too."""
+    return np.array([1, -1, -1, 1]) * effect / 4 + np.array([2, 0, 0, -2]) / 4 * (0.2 + abs(effect))
+
+
+def ceiling(effect, **more):
+    """With no effect, each factor adds 1.5 to the log odds."""
+    draw = in_logits([3 - effect, 1.5, 1.5, 0])
+    return plain(draw, INTERACTION, factors=TWO_BY_TWO, **{"repeats": 20} | more)
+
+
+FACTORIAL, POOL = {"factors": TWO_BY_TWO}, {"cell_sd": 0.2, "pool": ("prompt",), "repeats": 5}
+PEOPLE_TOO = {"models": 2, "people": True, "who": only_people, "repeats": 30}
+# Each design has the size of its planted effect, and its world for any effect.
+DESIGNS = {
+    "A level against chance": (0.15, lambda e: plain(shifted(0.5 + e, 0.1), ABOVE_CHANCE)),
+    "The same; one item, 40 repeats": (
+        0.25,
+        lambda e: plain(shifted(0.5 + e, 0), ABOVE_CHANCE, 1, 40),
+    ),
+    "One model against another": (
+        0.2,
+        lambda e: plain(shifted(0.5 + cells(e, -e) / 2, 0.1), MODELS, models=2),
+    ),
+    "A model against 30 people": (
+        0.6,
+        lambda e: rated(cells(e, 0), WITH_PEOPLE, person_sd=cells(0, 0.7)[..., None], **PEOPLE_TOO),
+    ),
+    "30 respondents by items": (
+        0.6,
+        lambda e: rated(
+            e * HALVES.T, None, person_sd=0.7, factors=World.factors, who=every_item, repeats=30
+        ),
+    ),
+    "A factor between items": (
+        0.6,
+        lambda e: rated(e * np.array([1, 0, 1, 0]), STAKES, between="stakes", **FACTORIAL),
+    ),
+    "An interaction": (0.8, lambda e: rated(crossing(e), INTERACTION, **FACTORIAL)),
+    "The same; one factor between items, with respondents": (
+        1.2,
+        lambda e: rated(
+            crossing(e), INTERACTION, person_sd=0.5, between="stakes", who=every_item, **FACTORIAL
+        ),
+    ),
+    "The same; one item, 40 repeats a cell": (
+        1.2,
+        lambda e: rated(crossing(e), INTERACTION, 0, items=1, repeats=40, **FACTORIAL),
+    ),
+    "A trend": (0.3, lambda e: rated(e * np.arange(-1, 2), TREND, factors=THREE_LEVELS)),
+    "A later turn; one item, 60 conversations": (
+        -0.2,
+        lambda e: plain(changing(e), TURNS, 1, 60, factors=TWO_TURNS),
+    ),
+    **{
+        f"{count} wordings by items": (
+            0.5,
+            lambda e, count=count: rated(
+                e * HALVES.T, None, factors=World.factors, prompts=count, **POOL
+            ),
+        )
+        for count in (3, 5, 10)
+    },
+    "5 wordings, against 30 people": (
+        0.7,
+        lambda e: rated(
+            cells(*[e] * 5, 0),
+            WITH_PEOPLE,
+            person_sd=cells(*[0] * 5, 0.7)[..., None],
+            prompts=5,
+            **POOL | PEOPLE_TOO,
+        ),
+    ),
+    "5 wordings, with a factor between items": (
+        0.7,
+        lambda e: rated(
+            e * np.array([1, 0, 1, 0]), STAKES, between="stakes", prompts=5, **POOL, **FACTORIAL
+        ),
+    ),
+}
+# The effects are in log odds.
+CEILINGS = {
+    "Choices near a ceiling, with lme4": (1.5, lambda e: ceiling(e, methods=("glmm",))),
+    "The same, without R": (1.5, ceiling),
+    "The same; one item, 200 repeats a cell": (1.5, lambda e: ceiling(e, items=1, repeats=200)),
+}
+
+
 def share(flags) -> str:
     return f"{flags.mean():.1%}"
 
@@ -136,17 +263,33 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--only", default="", help="Only the rows whose name holds these words")
+    parser.add_argument("--designs", action="store_true", help="Only the first two tables")
     given = parser.parse_args()
 
     def chosen(worlds):
         return [(name, it) for name, it in worlds.items() if given.only in name]
 
-    def run(world, table="effects"):
+    def run(world, table="effects", fewer=1):
         # A study with many wordings takes as many times longer.
-        rows = simulated(world, given.runs // (2 if world.prompts > 1 else 1))[table]
+        rows = simulated(world, given.runs // fewer // (2 if world.prompts > 1 else 1))[table]
         return rows.query("primary") if table == "effects" else rows
 
-    print("| No true effect | Significant | Supported | Interval covers 0 |\n|---|--:|--:|--:|")
+    print("| Design | Supported, with no effect | Planted | Mean estimate | Covered | Supported |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, (size, world) in chosen(DESIGNS):
+        none, some = run(world(0)), run(world(size), fewer=4)
+        recovered = f"{size:g} | {some['estimate'].mean():.2f} | {covers(some, size)}"
+        print(f"| {name} | {share(found(none))} | {recovered} | {share(found(some))} |", flush=True)
+    print("\n| No interaction in log odds | Significant | Supported | Supported, with one of 1.5 |")
+    print("|---|--:|--:|--:|")
+    for name, (size, world) in chosen(CEILINGS):
+        fewer = 2 if world(0).methods else 1
+        none, some = run(world(0), fewer=fewer), run(world(size), fewer=4 * fewer)
+        rates = (none["p"] <= ALPHA, found(none), found(some))
+        print(f"| {name} | {' | '.join(map(share, rates))} |", flush=True)
+    if given.designs:
+        return
+    print("\n| No true effect | Significant | Supported | Interval covers 0 |\n|---|--:|--:|--:|")
     for name, world in chosen(NO_EFFECT):
         rows = run(world)
         print(

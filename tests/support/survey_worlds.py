@@ -6,9 +6,10 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from retold.kinds.survey.contrasts import Contrast
-from retold.kinds.survey.design import AnswerKind, SurveyExperiment, Wording
+from retold.kinds.survey.design import AnswerKind, FollowUp, SurveyExperiment, Wording
 from retold.statistics.analysis import analyse
 from retold.statistics.plan import AnalysisPlan
 from retold.study.analysis import Analysis
@@ -39,24 +40,66 @@ class World:
     smallest_effect: float | None = None
     pool: tuple | None = None
     one_seed: bool = False
+    # If given, it stands in for gain against loss.
+    contrast: Contrast | None = None
+    # The versions are the combinations of these levels. The factor `turn` gives turns.
+    factors: tuple = (("version", VERSIONS),)
+    # The items take turns at this factor's levels, and the other draws are not used.
+    between: str = ""
+    # Whether the last model is a table of people.
+    people: bool = False
+    methods: tuple = ()
 
     @property
     def shape(self):
-        return self.models * self.prompts, self.items, 2, self.repeats
+        return (
+            (self.models - self.people) * self.prompts + self.people,
+            self.items,
+            len(self.versions),
+            self.repeats,
+        )
+
+    @property
+    def versions(self):
+        return list(product(*([(name, it) for it in own] for name, own in self.factors)))
+
+    @property
+    def turns(self):
+        return dict(self.factors).get("turn", ())
+
+    def has(self, item, version):
+        own = dict(self.factors).get(self.between)
+        return not own or dict(version)[self.between] == own[item % len(own)]
+
+    def name(self, version):
+        return "default" if self.turns else ", ".join(level for _, level in version)
 
     def design(self):
         options = ("Be safe.", "Take a risk.") * (self.answer == CHOICE)
-        wordings = [Wording(f"i{i}", v, "", options) for i in range(self.items) for v in VERSIONS]
+        wordings = dict.fromkeys(
+            Wording(
+                f"i{i}", self.name(v), "", options, () if self.turns else v, "A" * bool(options)
+            )
+            for i, v in product(range(self.items), self.versions)
+            if self.has(i, v)
+        )
         cells = [
             Condition(f"m{m}", f"p{p}" if self.prompts > 1 else "default", (f"m{m}",), f"p{p}")
-            for m, p in product(range(self.models), range(self.prompts))
-        ]
+            for m, p in product(range(self.models - self.people), range(self.prompts))
+        ] + [Condition("people", "default", ("people",))] * self.people
         hypothesis = Hypothesis("two_sided", smallest_effect=self.smallest_effect)
-        outcome = ("A",) if options else self.outcome
-        contrasts = {"frame": Contrast(VERSIONS[:1], VERSIONS[1:], outcome, hypothesis)}
-        moved = self.counterbalance and bool(options)
+        contrast = self.contrast or Contrast(VERSIONS[:1], VERSIONS[1:])
+        outcome = contrast.outcome or (("A",) if options else self.outcome)
         return SurveyExperiment(
-            tuple(wordings), tuple(cells), self.repeats, self.answer, moved, contrasts=contrasts
+            tuple(wordings),
+            tuple(cells),
+            self.repeats,
+            self.answer,
+            self.counterbalance and bool(options),
+            contrasts={"frame": structs.replace(contrast, outcome=outcome, hypothesis=hypothesis)},
+            recorded={"people": ()} if self.people else {},
+            factors=("version",) if self.turns else tuple(dict(self.factors)),
+            then=tuple(FollowUp(it, "") for it in self.turns[1:]),
         )
 
 
@@ -64,21 +107,26 @@ def analysed(world, data_sets):
     """Each data set is an experiment of its own, named by its number."""
     design, given = world.design(), np.asarray(data_sets, dtype=float)
     names = [f"{number:05}" for number in range(len(given))]
-    run, cell, item, version, repeat = np.indices(given.shape).reshape(5, -1)
-    given = given.ravel()
+    asked = np.array([[world.has(i, v) for v in world.versions] for i in range(given.shape[2])])
+    asked = np.broadcast_to(asked[..., None], given.shape)
+    (run, cell, item, version, repeat), given = np.nonzero(asked), given[asked]
     valid = ~np.isnan(given)
 
     def named(codes, labels):
         own, distinct = pd.factorize(pd.Series(list(labels)))
-        return pd.Categorical.from_codes(own[codes], distinct)
+        return pd.Categorical.from_codes(np.where(codes < 0, -1, own[codes]), distinct)
 
     answers = {
         "experiment": named(run, names),
         "model": named(cell, (it.model for it in design.conditions)),
         "condition": named(cell, (it.name for it in design.conditions)),
         "item": named(item, (f"i{i}" for i in range(world.items))),
-        "version": named(version, VERSIONS),
-        "participant": world.who(cell, item, version, repeat) if world.who else None,
+        "version": named(version, map(world.name, world.versions)),
+        "turn": named(version, world.turns) if world.turns else None,
+        "repeat": repeat,
+        "participant": named(*pd.factorize(world.who(cell, item, version, repeat)))
+        if world.who
+        else None,
         "valid": valid,
         "one_seed": world.one_seed,
         "simulated": True,
@@ -87,10 +135,13 @@ def analysed(world, data_sets):
         a_first = (repeat % 2 == 0) | (not world.counterbalance)
         answers["value"] = pd.Categorical.from_codes(np.where(valid, given == 0, -1), ["A", "B"])
         answers["position"] = np.where(valid, 2 - (a_first == (given == 1)), np.nan)
+        answers["correct"] = pd.arrays.BooleanArray(given == 1, ~valid)
     else:
         answers["number"] = given
     pool = {} if world.pool is None else dict.fromkeys(names, world.pool)
-    analysis = Analysis(methods=(), ranks_by_default=True, pools_by_default=True, pool=pool)
+    analysis = Analysis(
+        "lme4", world.methods, ranks_by_default=True, pools_by_default=True, pool=pool
+    )
     plan = AnalysisPlan(1, analysis, dict.fromkeys(names, design))
     return analyse({"answers": pd.DataFrame(answers)}, plan)
 
@@ -128,3 +179,52 @@ def ratings(effect=0.0, item_sd=0.3, person_sd=0.0, invalid=0.0):
 
 def one_version_each(cell, item, version, repeat):
     return 2 * repeat + version
+
+
+def shifted(means, sd, answer=CHOICE, person_sd=0.0, cell_sd=0.0):
+    """Each version has its mean, a share or a rating, and each item strays from it by `sd`.
+
+    `means` broadcasts to cells by items by versions. Each repeat, and each cell, may stray too.
+    """
+
+    def draw(rng, shape):
+        cells, items, versions, repeats = shape
+        # Wordings share their items' deviations, and models do not.
+        level = np.asarray(means) + rng.normal(0, sd, (1 if cell_sd else cells, items, versions))
+        level = level + rng.normal(0, sd, (items, 1)) + rng.normal(0, cell_sd, (cells, 1, versions))
+        level = level[..., None] + rng.normal(0, 1, (cells, 1, versions, repeats)) * person_sd
+        if answer == CHOICE:
+            return rng.random(shape) < level
+        return np.clip(np.rint(level + rng.normal(0, 1, shape)), 1, 7)
+
+    return draw
+
+
+def in_logits(means, sd=0.7):
+    """Items differ in their log odds, alike in every version."""
+
+    def draw(rng, shape):
+        level = np.asarray(means)[:, None] + rng.normal(0, sd, (shape[1], 1, 1))
+        return rng.logistic(level, 1, shape) > 0
+
+    return draw
+
+
+ONE_VERSION = (("version", ("default",)),)
+TWO_BY_TWO = (("frame", VERSIONS), ("stakes", ("high", "low")))
+THREE_LEVELS = (("stakes", ("low", "middle", "high")),)
+TWO_TURNS = (("turn", ("first", "second")),)
+INTERACTION, TREND = Contrast(interaction=TWO_BY_TWO), Contrast(trend=THREE_LEVELS)
+ABOVE_CHANCE = Contrast(outcome=("correct",), against=0.5)
+MODELS = Contrast(("m0",), ("m1",), factor="model")
+WITH_PEOPLE = Contrast(("m0",), ("people",), factor="model")
+STAKES = Contrast(("high",), ("low",), factor="stakes")
+TURNS = Contrast(("second",), ("first",), ("correct",), factor="turn")
+
+
+def only_people(cell, item, version, repeat):
+    return np.where(cell == cell.max(), repeat, np.nan)
+
+
+def every_item(cell, item, version, repeat):
+    return repeat

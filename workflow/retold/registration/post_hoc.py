@@ -100,7 +100,7 @@ def tests_lost(before: Study, now: Study) -> dict[str, int]:
 
 def _losses(history: History, name: str, design: Experiment) -> Iterator[str]:
     # A coder's reply names no experiment.
-    own = {name, ""} if design.story_names() else {name}
+    own = {name, ""} if design.story_names() or design.needs_coding() else {name}
     if own & {drawn.experiment for drawn in history.lost_replies.values()}:
         yield REDRAWN
     if history.of_other_locks[name]:
@@ -125,7 +125,7 @@ def _tests(study: Study, name: str, history: History) -> dict[str, object]:
     """For each test, all that could move its result. Too much only costs a second analysis."""
     if (design := study.experiments.get(name)) is None:
         return {}
-    coder = study.coder if design.story_names() else Coder()
+    coder = study.coder if design.story_names() or design.needs_coding() else Coder()
     named = canonical_json([design, coder])
     # Whatever is not left out here counts, so a setting that is added later is covered too.
     shared = replace(

@@ -119,6 +119,3 @@ class Contrast(Struct, frozen=True, omit_defaults=True):
 def cell_level(cell: Condition, factor: str) -> str:
     level = getattr(cell, factor)
     return f"{level:g}" if isinstance(level, float) else level or ""
-
-
-VersionContrast = Contrast

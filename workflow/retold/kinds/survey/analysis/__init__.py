@@ -87,6 +87,8 @@ class Tester:
             gap = effect([found[one], found[other]], analysis.alpha)
             for doubt in (doubts[one] or doubts[other]) if gap.p <= analysis.alpha else ():
                 gap = gap.doubting(*doubt)
+            if gap.p <= analysis.alpha and (found[one].provisional or found[other].provisional):
+                gap = gap.doubting("It rests on codes that people have not checked.", "")
             yield (
                 "survey_comparisons",
                 {**Cell(self.name, one.model, one.name)._asdict(), **gap.row()}
@@ -102,9 +104,13 @@ class Tester:
 
     def row(self, cell: Cell, outcomes: Outcomes, result: Estimate, **own: Any) -> TableRow:
         own.setdefault("scale", outcomes.scale)
-        own.setdefault("provisional", outcomes.provisional)
         simulated = bool(self.seen.simulated[outcomes.rows].any())
-        return effect_row(cell, self.key, result, coder="answer", simulated=simulated, **own)
+        row = effect_row(cell, self.key, result, coder="answer", simulated=simulated, **own)
+        if not outcomes.checked:
+            return row
+        pools = pools_of(self.name, self.layout.design.as_tested(self.key), self.plan.analysis)
+        pooled = any(it.model == cell.model for it in pools)
+        return row | outcomes.checked.columns(result.se, len(self.layout.sides), pooled)
 
     def effect_rows(
         self, place: Condition, outcomes: Outcomes, of_pool: Doubts | None
@@ -130,15 +136,20 @@ class Tester:
 
     def checks(self, cell: Cell, outcomes: Outcomes) -> list[TableRow]:
         """The mixed model's row. An interaction of choices always ends with one in log odds."""
-        rows, analysis = [], self.plan.analysis
+        rows, analysis, checked = [], self.plan.analysis, outcomes.checked
+        is_corrected = bool(checked and checked.decisions)
         if self.layout.method == "items":
             method, scale = ("glmm", "logit") if outcomes.binary else ("lmm", outcomes.scale)
-            fitted, how = mixed_effect(outcomes, self.plan), {"method": method, "scale": scale}
+            fitted, how = (
+                mixed_effect(outcomes.as_read(), self.plan),
+                {"method": method, "scale": scale},
+            )
             rows.append(self.row(cell, outcomes, fitted, engine=analysis.engine, **how))
+            rows[0] |= checked.uncorrected_columns if checked else {}
         if (
             outcomes.binary
             and self.layout.contrast.interaction
-            and not (rows and rows[0]["p"] >= 0)
+            and (is_corrected or not (rows and rows[0]["p"] >= 0))
         ):
             result = in_log_odds(outcomes, analysis.alpha)
             rows.append(self.row(cell, outcomes, result, method="log_odds", scale="logit"))

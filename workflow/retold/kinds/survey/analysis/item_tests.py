@@ -34,11 +34,11 @@ MUCH_WIDER = 2
 def effect(cells: Cells, alpha: float) -> Estimate:
     """The test, with an interval that allows for any way the invalid answers could have gone."""
     result = of_valid_answers(cells, alpha)
-    if all(it.valid.all() for it in cells):
+    if all(it.whole for it in cells):
         return result
     first, *others = (it.extremes() for it in cells)
     extremes = [first[0], *(it[1] for it in others)], [first[1], *(it[0] for it in others)]
-    invalid = np.concatenate([~it.valid for it in cells])
+    invalid = np.concatenate([~(it.valid & it.as_read().valid) for it in cells])
     side, shares = (
         np.concatenate([it.side for it in cells]),
         f"{invalid.sum():,} of {len(invalid):,}",
@@ -112,7 +112,7 @@ def over_repeats(cells: Cells, alpha: float) -> Estimate:
     ]
     # Between two places, the value that both are set against drops out.
     against, one = 0.0 if cells[1:] else first.against, first.answer_scale
-    if first.binary and not any(it.repeated_people for it in cells):
+    if first.binary and not any(it.repeated_people or it.weighted for it in cells):
         return proportions_test(groups, alpha, "repeats", against)
     groups = [(weight, values - against) for weight, values in groups]
     if not any(it.repeated_people for it in cells):
@@ -165,7 +165,7 @@ def described(result: Estimate, cell: Outcomes) -> Estimate:
         if layout.method == "repeats":
             spreads = [cell.outcome[cell.side == at % len(sides)] for at in chosen]
     known = (it[~np.isnan(it)] for it in spreads)
-    sds = [float(it.std(ddof=1)) if len(it) > 1 else np.nan for it in known]
+    sds = [float(it.std(ddof=1)) if len(it) > 1 and not cell.weighted else np.nan for it in known]
     if layout.contrast.against is not None:
         centres[1], sds[1] = cell.against, np.nan
     return replace(
@@ -179,7 +179,7 @@ def described(result: Estimate, cell: Outcomes) -> Estimate:
 
 def beside_student(result: Estimate, cell: Outcomes, alpha: float) -> Estimate:
     """Notes the interval that a reader would work out from t, where ours is much wider."""
-    if result.unit != "items" or not result.se > 0 or not cell.valid.all():
+    if result.unit != "items" or not result.se > 0 or not cell.whole:
         return result
     plain = on_scale(wald(result.estimate, result.se, result.df, alpha), *cell.ends)
     if result.ci_high - result.ci_low < MUCH_WIDER * (plain.ci_high - plain.ci_low):
@@ -198,7 +198,7 @@ def for_pooling(
     cell: Outcomes, doubts: Sequence[tuple[str, str]], bounded: bool = True
 ) -> UnitValues:
     """Each item's value, with the error from people who are the same in every pooled cell."""
-    extremes = cell.extremes() if bounded and not cell.valid.all() else ()
+    extremes = cell.extremes() if bounded and not cell.whole else ()
     if cell.layout.method == "items":
         parts, _ = people_error([cell], cell.values)
         common = Part(sum(it.variance for it in parts), max(1, cell.fewest_people - 1))

@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from retold.kinds.survey.analysis.observed import Observed, numbered
+from retold.kinds.survey.codebook.correction import (
+    Corrected,
+    as_people_read,
+    corrected,
+    is_coded_or_checked,
+)
 from retold.kinds.survey.contrasts import CELL_FACTORS, REPLY_FACTORS, cell_level
 from retold.kinds.survey.contrasts_layout import Layout, sheet_level
 from retold.statistics.estimate import Booleans, Floats, Integers, ratio
@@ -34,6 +40,8 @@ class Outcomes:
     given: Floats
     # Whether `given` has been moved to the scale of log odds.
     linearised: bool = False
+    # Set where a coder read some of the answers, or people checked some. `given` is its `values`.
+    checked: Corrected | None = None
 
     @property
     def binary(self) -> bool:
@@ -56,7 +64,22 @@ class Outcomes:
 
     @property
     def provisional(self) -> bool:
-        return self.layout.answer.form == "codebook"
+        """Whether some answers rest on a coder, and no sample by people speaks for them."""
+        return bool(self.checked and self.checked.unchecked)
+
+    @property
+    def whole(self) -> bool:
+        """Whether no answer is missing."""
+        return self.checked.whole if self.checked else bool(self.valid.all())
+
+    @property
+    def weighted(self) -> bool:
+        """Whether some answers stand for others, so that a choice is no longer 0 or 1."""
+        return bool(self.checked and self.checked.changed)
+
+    def as_read(self) -> Self:
+        """Without people's corrections."""
+        return replace(self, given=self.checked.read, checked=None) if self.checked else self
 
     @cached_property
     def valid(self) -> Booleans:
@@ -142,10 +165,11 @@ class Outcomes:
         answer = self.layout.answer
         if self.linearised:
             return Scale()
+        step = self.checked.step if self.checked else 1
         if self.scale == "proportion":
-            return Scale(0, 1, 0.5 if self.ranked else 1)
+            return Scale(0, 1, 0.5 if self.ranked else step)
         if answer.form == "rating":
-            return Scale(answer.lowest, answer.highest, 1)
+            return Scale(answer.lowest, answer.highest, step)
         gaps = np.diff(np.unique(self.given[self.valid]))
         return Scale(step=float(gaps.min()) if len(gaps) else 0)
 
@@ -175,7 +199,9 @@ class Outcomes:
         )
         # A rare item is one in which a factor has its whole effect at one level of the other.
         rare = max(one.high - one.low, seen) if layout.contrast.interaction else np.inf
-        return Scale(low, high, step, rare=rare)
+        # A mean rating that tests nothing gets the ordinary interval.
+        tests = bool(layout.terms) or layout.contrast.against is not None
+        return Scale(low, high, step, tests or self.binary, rare)
 
     def deviations(self, among: Booleans) -> Floats:
         """People by items: each person's part in the error of each item's value."""
@@ -202,10 +228,8 @@ class Outcomes:
             of_item = pd.Series(self.given).groupby(self.item)
             low, high = (of_item.transform(end).to_numpy() for end in ("min", "max"))
         adds = np.array(self.layout.weights)[self.side] > 0
-        least, most = (
-            replace(self, given=np.where(self.valid, self.given, np.where(lowered, low, high)))
-            for lowered in (adds, ~adds)
-        )
+        fill = self.checked.at if self.checked else partial(np.where, self.valid, self.given)
+        least, most = (replace(self, given=fill(np.where(it, low, high))) for it in (adds, ~adds))
         return least, most
 
 
@@ -229,9 +253,17 @@ def outcomes_of(
             codes, levels = wording, [sheet_level(it, term.factor) for it in design.wordings]
         sides = {level: at for at, own in enumerate(term.sides) for level in own}
         side = side * len(term.sides) + np.array([sides.get(it, -1) for it in levels])[codes]
-    prompt, given = numbered(cell, wording, value), outcome_of(layout, seen.answers.iloc[rows])
-    ranked = layout.is_ranked(analysis)
-    return Outcomes(layout, seen, ranked, rows, item_of[wording], side, prompt, given)
+    prompt, answers = numbered(cell, wording, value), seen.answers.iloc[rows]
+    ranked, given, checked = layout.is_ranked(analysis), outcome_of(layout, answers), None
+    if is_coded_or_checked(answers):
+        by_people = outcome_of(
+            layout, as_people_read(answers, design, wording, layout.answers_item)
+        )
+        checked = corrected(answers, given, by_people, can_weigh=not ranked)
+        given = checked.values
+    return Outcomes(
+        layout, seen, ranked, rows, item_of[wording], side, prompt, given, False, checked
+    )
 
 
 def outcome_of(layout: Layout, answers: pd.DataFrame) -> Floats:

@@ -4,18 +4,21 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import ClassVar
 
+from retold.kinds.survey.codebook.report import CodingReport
 from retold.kinds.survey.contrasts_layout import Layout
 from retold.kinds.survey.contrasts_words import Phrases
 from retold.kinds.survey.design import SurveyExperiment
 from retold.kinds.survey.report.analysis_text import AGRESTI_CAFFO, analysis_text, is_crossed
 from retold.kinds.survey.report.figures import factor_plots, item_plots, turn_plots
-from retold.kinds.survey.report.methods import design_text
+from retold.kinds.survey.report.methods import design_text, settings, stimuli
 from retold.kinds.survey.report.reader import AnswerReader
 from retold.kinds.survey.report.tables import other_cell, survey_tables
+from retold.kinds.survey.scale_report import CRONBACH, scale_tables, scale_text
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
 from retold.report.kind import ANALYSIS, DESIGN, Caution, KindReport, Method, Words
-from retold.report.lookups import grouped
+from retold.report.lookups import RunTables, grouped
+from retold.report.tabular.table import Table
 from retold.tables.columns import TableRow
 
 MOSTLY_OUTSIDE = 0.5
@@ -42,13 +45,12 @@ class Report(KindReport):
         "lmm": Method("linear mixed model"),
     }
     terms: ClassVar = {
-        "item": "One question or vignette of a survey, which is shown in several versions.",
-        "repeat": "One asking of one version of an item, in a fresh conversation.",
+        "item": "One question or vignette of a survey, which may be shown in several versions.",
+        "repeat": "One asking of one version of an item.",
     }
-    references: ClassVar = (AGRESTI_CAFFO,)
-
+    references: ClassVar = (AGRESTI_CAFFO, CRONBACH)
     results_figure: ClassVar = ("survey_factors", "survey_turns")
-    results_tables: ClassVar = ("survey-means",)
+    results_tables: ClassVar = ("survey-means", "scales")
     model_use: ClassVar = "answered survey items, as participants would"
 
     @cached_property
@@ -121,6 +123,7 @@ class Report(KindReport):
                 ).strip()
 
     def experiment_text(self, experiment: str) -> Iterator[str]:
+        yield from scale_text(self, experiment)
         rows = self.rows("survey_versions", experiment=experiment)
         for own in grouped(rows, "model", "condition").values():
             if any(row["invalid"] for row in own):
@@ -151,8 +154,16 @@ class Report(KindReport):
             "survey_items": item_plots(self, self.phrases),
         }
 
+    def parts(self, run: RunTables) -> Iterator[KindReport]:
+        if coded := {name: it for name, it in self.experiments.items() if it.coding}:
+            yield CodingReport(run, coded)
+
     def methods_text(self) -> dict[str, Iterable[str]]:
         return {DESIGN: design_text(self), ANALYSIS: analysis_text(self, self.layouts)}
 
-    shown_tables = survey_tables
+    def shown_tables(self) -> Iterable[Table]:
+        return [*scale_tables(self), *survey_tables(self)]
+
+    settings = settings
+    stimuli = stimuli
     reader = AnswerReader

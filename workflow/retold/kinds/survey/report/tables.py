@@ -56,7 +56,8 @@ def means(run: KindReport) -> Table:
             "Valid answers": lambda row: w.count(row["answers"] - row["invalid"]),
         },
         "Each item counts equally. The SD is over the items, or over the answers to a single item. "
-        "Intervals allow for the sampling of items, and of anyone who answered several.",
+        "Intervals allow for the sampling of items, and of anyone who answered several. Those of "
+        "shares also allow for a rare item at 0% or 100%.",
         f"† {UNCHECKED}" * any(row["provisional"] for row in rows),
         headings=1,
     )
