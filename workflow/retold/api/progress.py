@@ -72,7 +72,7 @@ def status(directory: str | Path = ".") -> Status:
         due = local_time(max(it.due for it in sent))
         step = f"Fetch the pending replies, which are due by {due}, and go on.", "retold run"
     elif is_current:
-        step = _after_results(folder)
+        step = _after_results(folder, checked.study.analysis.decisions)
     elif failure:
         step = (
             "Mend what stopped the last run, and run again.",
@@ -98,10 +98,11 @@ def status(directory: str | Path = ".") -> Status:
     )
 
 
-def _after_results(folder: Path) -> tuple[str, str]:
+def _after_results(folder: Path, planned: int | str | None) -> tuple[str, str]:
     if any(it.conclusion == "unchecked" for it in deciding_results(folder / EFFECTS)):
         said = f"Read {folder / REPORT}. A result is `unchecked` until a person checks the coder."
-        return said, "retold sheets export --decisions 150 --format html"
+        decisions = planned if isinstance(planned, int) else 150
+        return said, f"retold sheets export --decisions {decisions} --format html"
     return f"Read {folder / REPORT}. To share the study, pack it.", "retold archive study.zip"
 
 
