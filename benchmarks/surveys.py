@@ -15,6 +15,7 @@ from scipy.special import expit
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from retold.kinds.survey import analysis
 from support.survey_worlds import (
     ABOVE_CHANCE,
     HALVES,
@@ -266,6 +267,9 @@ def main() -> None:
     parser.add_argument("--designs", action="store_true", help="Only the first two tables")
     given = parser.parse_args()
 
+    # The tables of means decide nothing, and would take most of the time.
+    analysis.cell_means = analysis.side_means = lambda *given: ()
+
     def chosen(worlds):
         return [(name, it) for name, it in worlds.items() if given.only in name]
 
@@ -283,7 +287,7 @@ def main() -> None:
     print("\n| No interaction in log odds | Significant | Supported | Supported, with one of 1.5 |")
     print("|---|--:|--:|--:|")
     for name, (size, world) in chosen(CEILINGS):
-        fewer = 2 if world(0).methods else 1
+        fewer = 3 if world(0).methods else 1
         none, some = run(world(0), fewer=fewer), run(world(size), fewer=4 * fewer)
         rates = (none["p"] <= ALPHA, found(none), found(some))
         print(f"| {name} | {' | '.join(map(share, rates))} |", flush=True)

@@ -178,6 +178,8 @@ def test_where_gives_a_simple_effect_even_if_version_is_one_of_the_factors(tmp_p
 def test_check_warns_that_different_items_are_compared(tmp_path):
     rows = [SHEET[0], *((f"{it[0]}{it[2]}", *it[1:]) for it in SHEET[1:])]
     factorial(tmp_path, {"outcome": "A", "trend": {"stakes": ["low", "middle", "high"]}}, rows)
+    means = tables_of(tmp_path)["survey_means"].query("outcome == 'A'")
+    assert len(set(means["version"])) == 6 and means["answers"].sum() == 4 * len(rows[1:])
     assert any("compares different items" in it.cause for it in weaknesses(load_study(tmp_path)))
 
 

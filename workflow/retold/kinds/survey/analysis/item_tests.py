@@ -98,9 +98,9 @@ def people_error(cells: Cells, values: Floats) -> tuple[list[Part], int]:
 def persons(cells: Cells) -> str:
     """What to call those who each gave several of the answers."""
     seen, rows = cells[0].observed, np.concatenate([it.rows[it.crossed] for it in cells])
-    if (seen.recorded[rows] & (seen.person[rows] >= 0)).any():
-        return "people"
-    return "respondents" if seen.design.respondents else "conversations"
+    real = seen.recorded[rows] & (seen.person[rows] >= 0)
+    others = "respondents" if seen.design.respondents else "conversations"
+    return " and ".join(["people"] * bool(real.any()) + [others] * (not real.all()))
 
 
 def over_repeats(cells: Cells, alpha: float) -> Estimate:
@@ -160,6 +160,8 @@ def described(result: Estimate, cell: Outcomes) -> Estimate:
         weights = np.array(layout.weights[::2])
         centres = [float(weights @ means[at::2]) for at in (0, 1)]
         spreads = [weights @ sides[at::2] for at in (0, 1)]
+        if layout.method == "repeats":
+            spreads = [(cell.outcome - means[cell.side])[cell.side % 2 == at] for at in (0, 1)]
     else:
         centres, spreads = [float(means[at]) for at in chosen], [sides[at] for at in chosen]
         if layout.method == "repeats":

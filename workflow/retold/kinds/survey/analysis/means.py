@@ -48,12 +48,12 @@ def outcomes_for(design: SurveyExperiment, turn: str, measure: str) -> list[tupl
 
 def combinations_in(design: SurveyExperiment) -> list[tuple[TableRow, Levels]]:
     """Each scale and combination of the sheet's levels: its columns, and how to select it."""
-    examples = {(it.scale, it.version): it for it in design.wordings}
+    examples = {(it.scale, *map(it.level, design.factors)): it for it in design.wordings}
     factors = design.factors if len(examples) <= MOST_CELLS else ()
     found = {
         ((SCALE, (it.scale,)), *((factor, (it.level(factor),)) for factor in factors)): {
             "subscale": it.scale or None,
-            "version": it.version if factors else None,
+            "version": ", ".join(map(it.level, factors)) or None,
         }
         for it in examples.values()
     }

@@ -17,7 +17,7 @@ from retold.kinds.survey.scale_report import CRONBACH, scale_tables, scale_text
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
 from retold.report.kind import ANALYSIS, DESIGN, Caution, KindReport, Method, Words
-from retold.report.lookups import RunTables, grouped
+from retold.report.lookups import RunTables, cell_of, grouped
 from retold.report.tabular.table import Table
 from retold.tables.columns import TableRow
 
@@ -114,7 +114,8 @@ class Report(KindReport):
         wanted = {name: rows[0][name] for name in ("experiment", "contrast")}
         what = "effect" if self.phrases(rows[0]).layout.contrast.against is None else "level"
         for row in self.rows("survey_comparisons", **wanted):
-            if row["p"] is not None:
+            # Single wordings get no sentence of their own. The table has them.
+            if row["p"] is not None and cell_of(row) in set(map(cell_of, rows)):
                 unit = self.unit(row) if row["scale"] == "raw" else "percentage points"
                 yield (
                     f"The {what} for {self.cell_label(row)} minus that for {other_cell(self, row)} "

@@ -57,7 +57,7 @@ def analysis_text(run: KindReport, layouts: dict[tuple[str, str], Layout]) -> It
             "Where participants, respondents or conversations each gave several answers, they "
             f"were a second random factor, by the quasi-F test of {QUASI_F.named}."
         )
-    for unit in (it for it in PERSONS if any(row["unit"] == it for row in rows)):
+    for unit in (it for it in PERSONS if any(it in (row["unit"] or "") for row in rows)):
         yield f"Where {unit} each gave several answers to a single item, they were the units."
     if any(row["bound_low"] is not None for row in rows):
         yield (

@@ -50,7 +50,7 @@ def item_plots(run: KindReport, phrases_of: PhrasesOf) -> Iterator[IntervalPlot]
         place, phrases = tuple(effect[name] for name in PLACE), phrases_of(effect)
         cells = [tuple(it[name] for name in PLACE) for it in run.pooled_cells(effect)] or [place]
         by_item = grouped((row for cell in cells for row in items.get(cell, [])), "item")
-        rows = sorted(map(averaged, by_item.values()), key=lambda row: -(row["difference"] or 0))
+        rows = sorted(map(averaged, by_item.values()), key=greatest_first)
         kept, times = evenly_spaced(rows, MOST_ITEMS), 1 if effect["scale"] == "raw" else 100
         heading, against = (
             f"{run.title(effect)} ({run.cell_label(effect)})",
@@ -90,6 +90,12 @@ def item_plots(run: KindReport, phrases_of: PhrasesOf) -> Iterator[IntervalPlot]
             )
 
 
+def greatest_first(row: TableRow) -> tuple[bool, float]:
+    """Items that lie on one side only stand with their side."""
+    known = next(row[it] for it in ("difference", *PENS) if row[it] is not None)
+    return row["focal"] is None, -known
+
+
 def averaged(rows: list[TableRow]) -> TableRow:
     """One item's row, from its rows in the cells that were pooled."""
     if not rows[1:]:
@@ -114,14 +120,14 @@ def panel(
 ) -> Panel:
     """`series` has each line's rows of means, with their places among `names`."""
     lines = [
-        Series(w.capital(label), pen(at), [point(*it) for it in own])
+        Series(label, pen(at), [point(*it) for it in own])
         for at, (label, own) in enumerate(series.items())
     ]
     axis, span = axis_of(phrases, "proportion" if phrases.layout.binary else "raw")
-    axis = "Answers (%)" if phrases.layout.binary and not phrases.layout.by_key else axis
-    axis = "Correct (%)" if phrases.layout.by_key else axis
+    if phrases.layout.binary:
+        axis = f"{'Correct' if phrases.layout.by_key else w.capital(phrases.counted)} (%)"
     plain = Panel(*titles, lines, axis, keyed=len(lines) > 1, proportion=False, span=span or ())
-    return plain._replace(across=w.capital(across), names=[w.capital(it) for it in names])
+    return plain._replace(across=w.capital(across), names=names)
 
 
 def bars(run: KindReport, rows: Sequence[TableRow]) -> str:
