@@ -40,7 +40,9 @@ def networks(rng, effect=0.0, lost=0.0):
 
 def agents_counted(rng):
     ends = (populations.drifting(rng, it)[:, -1].ravel() for it in (COMPLETE, RING))
-    return {"p": stats.ttest_ind(*ends, equal_var=False).pvalue}
+    test = stats.ttest_ind(*ends, equal_var=False)
+    low, high = test.confidence_interval()
+    return {"p": test.pvalue, "estimate": (low + high) / 2, "ci_low": low, "ci_high": high}
 
 
 def changes(rng, effect=0.0):
@@ -87,7 +89,7 @@ def main(runs):
         rng = generator(1, title)
         rows = [trial(rng) for _ in range(runs)]
         p, estimate, low, high = (
-            np.array([row.get(it, np.nan) for row in rows], dtype=float)
+            np.array([row[it] for row in rows], dtype=float)
             for it in ("p", "estimate", "ci_low", "ci_high")
         )
         covered = np.mean((low <= truth) & (truth <= high))
