@@ -58,14 +58,10 @@ def inputs_of(plan: AnalysisPlan) -> set[str]:
 def observed_tables(
     tables: Mapping[str, pd.DataFrame], names: Iterable[str]
 ) -> Mapping[str, pd.DataFrame]:
-    """In their declared types, with any columns that the user named. An absent one is empty."""
+    """In their declared types. An absent one is empty."""
     if isinstance(tables, StoredTables):
         return tables
-    given = {name: tables.get(name, pd.DataFrame()).reset_index(drop=True) for name in names}
-    return {
-        name: typed(it, OBSERVED[name]).join(it[it.columns.difference(list(OBSERVED[name]))])
-        for name, it in given.items()
-    }
+    return {name: typed(tables.get(name, pd.DataFrame()), OBSERVED[name]) for name in names}
 
 
 def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str, pd.DataFrame]:
