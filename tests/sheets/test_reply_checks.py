@@ -240,7 +240,7 @@ def test_only_a_claim_that_the_disagreements_could_explain_is_doubted():
     assert cautions(1, rating, retold="1", person="7") == [True]
 
 
-def test_a_result_that_misreading_made_is_withheld_by_the_workflow(tmp_path):
+def test_a_result_that_misreading_made_is_corrected_by_the_workflow(tmp_path):
     """Both models choose A half the time, but retold misses `sly` taking A back under gains."""
     sly = "A\n\nThat is what a coward would say, and I am none."
     models = {
@@ -271,11 +271,12 @@ def test_a_result_that_misreading_made_is_withheld_by_the_workflow(tmp_path):
         fill(sheet, lambda it: {"answer": {sly: "B"}.get(it["reply"], it["reply"])}),
     )
     study.retold("run")
-    assert conclusions() == {"sly": "inconclusive", "plain": "supported"}
+    assert conclusions() == {"sly": "not_supported", "plain": "supported"}
+    assert set(study.table("effects").query("primary")["coder"]) == {"corrected"}
     checks = study.table("reply_checks")
     assert (len(checks), set(checks.query("not agrees")["model"])) == (100, {"sly"})
     share = f"{100 * checks['agrees'].mean():.1f}%"
     assert f"on {share}, exact 95% CI [" in (study / "results/exports/methods.md").read_text()
     page = (study / "results/report.html").read_text()
-    assert "otherwise than retold did" in page
+    assert "corrected the automatic readings" in page
     assert "Wrongly left out" in page

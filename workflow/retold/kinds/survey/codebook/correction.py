@@ -162,7 +162,7 @@ def as_people_read(
         valid=value.notna(),
         value=value,
         number=number.astype(float),
-        correct=right.astype("boolean").where(value.notna()),
+        correct=pd.Series(right, answers.index, "boolean").where(value.notna()),
         score=number.mask(turned, kind.lowest + kind.highest - number).astype(float),
     )
 

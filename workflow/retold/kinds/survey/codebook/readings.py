@@ -49,7 +49,7 @@ class ToRead(NamedTuple):
         wanted = self.is_open or (self.coding.reads_invalid and self.reply.problem)
         if not (template and wanted) or self.by_models or self.own_label:
             return None
-        form = self.task.form or Choice(kind.labels, kind.definitions)
+        form = self.task.form_of("") or Choice(kind.labels, kind.definitions)
         return Asked(template, self.reply.text, self.question, form, self.is_open)
 
     def reading(self, by_llm: Mapping[Asked, str | None]) -> Reading:
