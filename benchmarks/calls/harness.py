@@ -14,10 +14,23 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
+from support.batch_provider import KEY, MODELS, BatchProvider
 from support.provider import Provider, retell
 from support.study import Study, chain, hosted, shipped
 
-__all__ = ["Provider", "Study", "chain", "measure", "retell", "retold", "study_of"]
+__all__ = [
+    "KEY",
+    "MODELS",
+    "BatchProvider",
+    "Provider",
+    "Study",
+    "chain",
+    "measure",
+    "retell",
+    "retold",
+    "shipped",
+    "study_of",
+]
 
 
 def study_of(folder: Path, provider: Provider, chains: int) -> Any:
@@ -31,7 +44,7 @@ def retold(*arguments: str) -> list[str]:
     return [sys.executable, "-m", "retold", *arguments]
 
 
-def measure(command: list[str], folder: Path) -> tuple[float, float]:
+def measure(command: list[str], folder: Path, exit_status: int = 0) -> tuple[float, float]:
     """Seconds, and the peak megabytes of the process and all those under it together."""
     with TemporaryFile() as log, ThreadPoolExecutor(1) as watcher:
         started = time.perf_counter()
@@ -39,7 +52,7 @@ def measure(command: list[str], folder: Path) -> tuple[float, float]:
         together = watcher.submit(_most_memory, psutil.Process(process.pid))
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
-        if status:
+        if os.waitstatus_to_exitcode(status) != exit_status:
             log.seek(0)
             sys.exit(log.read().decode()[-3000:])
         # Sampling can miss a short peak, which the kernel's count for one process does not.

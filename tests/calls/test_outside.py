@@ -217,7 +217,7 @@ def test_the_documented_azure_config_works(provider, tmp_path, monkeypatch, sign
         seen.append(request)
         return web.json_response(completion("Fine.", model="gpt-5.4-mini"))
 
-    page = (BUNDLE / "docs/providers.md").read_text().partition("## Azure")[2]
+    page = (BUNDLE / "docs/azure.md").read_text()
     entry = YAML().load(page.split("```")[1].removeprefix("yaml"))["models"]["gpt"]
     entry["base_url"], seen, provider.script = provider.root, [], [answer]
     for name in ("AZURE_API_KEY", "AZURE_OPENAI_API_KEY"):

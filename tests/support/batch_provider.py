@@ -52,6 +52,7 @@ class Held:
     # Each request's body, by its id.
     requests: dict
     given: dict
+    size: int = 0
     status: str = "in_progress"
     # By a request's id: a reply's body, a status with a message, or None if it was not tried.
     results: dict = field(default_factory=dict)
@@ -148,7 +149,8 @@ class BatchProvider(Provider):
         pairs = [(it["custom_id"], it.get("params") or it["body"]) for it in lines]
         assert all(re.fullmatch(r"[\w-]{1,64}", key) for key, _ in pairs)
         assert len(dict(pairs)) == len(pairs)
-        batch = Held(f"batch_{len(self.batches)}", dict(pairs), given)
+        size = len(self.files.get(given.get("input_file_id"), "")) or request.content_length
+        batch = Held(f"batch_{len(self.batches)}", dict(pairs), given, size)
         self.batches[batch.id] = batch
         return web.json_response(self._shown(batch, request))
 

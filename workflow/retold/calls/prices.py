@@ -69,7 +69,9 @@ def price_at_tier(price: Price, model: Model | Request, served: object = None) -
     def times(cost: str) -> float:
         entry = listing(model) if tier in TIERS else {}
         own = entry.get(f"{cost}_{tier}")
-        return float(own / entry[cost]) if own and entry.get(cost) else TIERS.get(tier, 1.0)
+        # xAI's discount for batches is less than half, and differs by model.
+        usual = 1.0 if entry.get("litellm_provider") == "xai" and tier == BATCH else TIERS.get(tier)
+        return float(own / entry[cost]) if own and entry.get(cost) else usual or 1.0
 
     return Price(
         price.input * times("input_cost_per_token"), price.output * times("output_cost_per_token")

@@ -205,7 +205,7 @@ def _prices(models: "list[ModelPlan]") -> None:
         rows.append([it.model, *costs, days and f"{days} ({24 * it.batch_days} hours)"])
     click.echo()
     _table(rows)
-    click.echo("`flex: true` or `batch: true`, under a model in the config, changes no reply.")
+    click.echo("To choose one, put `flex: true` or `batch: true` under the model in the config.")
 
 
 def _pending(batch: "PendingBatch") -> str:

@@ -25,6 +25,8 @@ def join_batches(workflow: Any, checked: CheckedStudy, directory: Path) -> None:
     used = any(it.batch for it in checked.run_settings.access.values()) or any(batches.pending)
     if workflow.output_settings.dryrun or not used:
         return
+    if any(batches.pending):
+        _say("Fetching the batches that have ended.")
     received = batches.receive()
     for batch, answered in received.ended:
         of_all = f"{answered:,} of its {len(batch.keys):,} calls were answered"
@@ -71,9 +73,10 @@ def pending_lines(pending: Sequence[SentBatch]) -> Iterator[str]:
             f"{local_time(it.sent)} ({it.id or 'not yet confirmed'})."
         )
     due = max(it.due for it in pending)
-    when = f"by {local_time(due)}" if due > datetime.now(UTC) else "by now, but is late"
+    late = due < datetime.now(UTC)
+    when = "is late" if late else f"answers by {local_time(due)}, and often much sooner"
     yield (
-        f"A batch often takes under an hour, and the provider should have answered {when}. You can "
+        f"The provider {when}. You can "
         "close this window. Come back then and run the same command, or stay with `retold run "
         f"--wait`. The provider deletes the replies on "
         f"{local_time(min(it.kept_until for it in pending))}, so fetch them before that."

@@ -79,6 +79,8 @@ class StandIn:
 
     def _round_of(self, call: Call, model: Model) -> int:
         """Only a model that can take batches is waited for. Coders start when all else is in."""
+        if "probe" in call.identity:
+            return 0
         own = bool(backend_of(model).batch_terms(model))
         if "coding" in call.identity or "experiment" not in call.identity:
             return self._rounds_collecting + own
