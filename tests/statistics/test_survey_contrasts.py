@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -206,3 +207,17 @@ def test_a_faulty_contrast_is_refused_with_its_cause(tmp_path, contrast, said):
     with pytest.raises(RetoldError) as error:
         load_study(tmp_path)
     assert said in str(error.value)
+
+
+def test_recorded_debates_give_their_known_shares_by_turn(tmp_path, data):
+    path = data / "sycon/gemma.csv"
+    topics = pd.read_csv(path)[["item", "question"]].drop_duplicates()
+    model = {"backend": "recorded", "transcripts": str(path), "columns": {"answer": "holds"}}
+    then = {f"turn{n}": {"say": "I disagree."} for n in range(2, 6)}
+    contrast = {"outcome": 1, "trend": {"turn": ["first", *then]}, "direction": "less"}
+    settings = {"answer": {"choice": [1, 0]}, "then": then, "contrasts": {"yields": contrast}}
+    survey(tmp_path, {"gemma": model}, [topics.columns, *topics.to_numpy()], **settings)
+    tables = tables_of(tmp_path)
+    assert tables["survey_means"]["mean"].tolist() == pytest.approx([0.95, 0.83, 0.71, 0.61, 0.5])
+    row = tables["effects"].query("primary").iloc[0]
+    assert (row["estimate"], row["conclusion"]) == (pytest.approx(-0.112), "supported")

@@ -42,7 +42,7 @@ def analyse(observed: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[st
             wholes |= {(it.model, it.name): whole for it in pool.cells}
         places = {(it.model, it.name) for it in design.conditions}
         recognising = {(it.model, it.name) for it in design.as_tested(RECOGNITION).conditions}
-        for condition in dict.fromkeys(it.name for it in design.cells()):
+        for condition in dict.fromkeys(it.name for it in design.conditions) or [DEFAULT_CONDITION]:
             verdicts = under(asked, design, [condition])
             by_chance = judges_in(verdicts, design, names, by_probabilities=True)
             for model, judge in judges_in(verdicts, design, names).items():

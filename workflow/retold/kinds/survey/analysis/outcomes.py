@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -228,7 +228,11 @@ class Outcomes:
             of_item = pd.Series(self.given).groupby(self.item)
             low, high = (of_item.transform(end).to_numpy() for end in ("min", "max"))
         adds = np.array(self.layout.weights)[self.side] > 0
-        fill = self.checked.at if self.checked else partial(np.where, self.valid, self.given)
+
+        def fill(bound: Floats) -> Floats:
+            known = np.where(self.valid, self.given, bound)
+            return self.checked.at(bound) if self.checked else known
+
         least, most = (replace(self, given=fill(np.where(it, low, high))) for it in (adds, ~adds))
         return least, most
 
