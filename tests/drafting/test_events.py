@@ -90,6 +90,7 @@ def test_a_sheet_as_people_keep_it_reads_like_a_clean_one(tmp_path):
         ("mill,2,", "mill,,", "e.csv:6: The 'event' cell is blank"),
         ("mill,2,", ",2,", "e.csv:6: The 'story' cell is blank"),
         ("mill,2,", "mil,2,", "e.csv:6: The story 'mil' needs at least 2 events"),
+        ("mill,2,", "mill+,2,", "e.csv:6: The stories 'mill' and 'mill+' would share one name"),
         ("The wheel held.", "#REF!", "e.csv:5: The 'positive' cell holds #REF!"),
         ("The wheel held.", "7", "e.csv:5: The 'positive' cell holds '7'"),
         ("The wheel broke.,The wheel held.", ",", "e.csv:5: The 'negative' cell is blank"),
@@ -119,7 +120,7 @@ def test_an_edit_to_the_sheet_redraws_only_the_version_that_tells_it(tmp_path):
 def test_a_small_sheet_is_told_what_it_lacks(tmp_path):
     write_template(tmp_path / "e.xlsx")
     started = start_from_events(tmp_path / "s", tmp_path / "e.xlsx", "simulated")
-    assert started.sizing.power < 0.2 and started.sizing.events_lacking >= 80
+    assert started.sizing.power < 0.2 and started.sizing.events_lacking >= 40
     assert "more events" in str(started) and "retold lock" not in str(started)
     study = load_study(tmp_path / "s").study
     assert study.experiments["retelling"].families == {"ferry-a": "ferry-a", "ferry-b": "ferry-a"}

@@ -1,6 +1,8 @@
 """retold as a user gets it: installed outside the checkout, without R."""
 
+import csv
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -9,14 +11,13 @@ import sysconfig
 from pathlib import Path
 
 import docx
-import openpyxl
 import pytest
 
+from retold.checking.folder import open_folder
 from retold.paths import BUNDLE
 from support.manual import blocks
-from support.office import write_document
 from support.provider import Provider
-from support.study import EVENTS, Study, hosted
+from support.study import Study, hosted
 
 pytestmark = pytest.mark.xdist_group("installed")
 TUTORIAL = "docs/tutorial.md"
@@ -86,44 +87,72 @@ def from_wheel(source, tmp_path_factory):
     return folder, install(folder / "env", next(folder.glob("*.whl")))
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_tutorial_leads_from_word_to_word(origin, source, from_wheel, tmp_path, provider):
-    folder, retold = (
-        from_wheel
-        if origin == "wheel"
-        else (tmp_path, install(tmp_path / "env", f"git+file://{source}"))
-    )
-    tags = {texts[at]: tag for at in range(6) for tag, texts in EVENTS.items()}
-    write_document(folder / "office.docx", [" ".join(tags)])
-    (start, _), *later = [block.splitlines() for block in blocks(TUTORIAL, "sh")]
-    retold(*start.split()[1:])
+def test_an_install_from_git_has_the_example_sheet(source, tmp_path):
+    retold = install(tmp_path / "env", f"git+file://{source}")
+    assert "168 rows" in retold("template", "events.xlsx", "--example")
 
-    study = Study(folder / "my-study")
-    workbook = openpyxl.load_workbook(sheet := study / "stories/office/propositions.xlsx")
-    header, *rows = workbook.active.rows
-    text, tag, episode = map([cell.value for cell in header].index, ("text", "tags", "episode"))
-    for number, row in enumerate(rows, 1):
-        row[tag].value, row[episode].value = tags[row[text].value], number
-    workbook.save(sheet)
-    hypothesis, model = blocks(TUTORIAL, "yaml")
-    config = (study / "config/config.yaml").read_text()
-    assert hypothesis in re.sub(r"^ *#.*\n| +#.*", "", config, flags=re.MULTILINE)
-    config = re.sub(r"  small:\n(    .*\n)+", f"{model}    base_url: {provider.url}\n", config)
-    # This environment has no torch.
-    (study / "config/config.yaml").write_text(config.replace("kind: offline", "kind: lexical"))
 
-    commands = [line.replace("power", "power --runs 20") for block in later for line in block]
-    said = "".join(retold(*line.split()[1:], within="my-study") for line in commands)
-    assert len(provider.requests) == 15
+def keeping_bad_news():
+    """A model that keeps 90% of bad news and 70% of the rest at each step."""
+    with (BUNDLE / "stories/events.csv").open(encoding="utf-8") as stream:
+        bad = {it["negative"] for it in csv.DictReader(stream) if it["negative"] != it["positive"]}
+    rng = random.Random(1)
+
+    def answer(prompt):
+        told = re.split(r"(?<=\.)\s+", prompt.partition("information: ")[2] or prompt)
+        return " ".join([it for it in told if rng.random() < (0.9 if it in bad else 0.7)] or told)
+
+    return answer
+
+
+def code_as_ann(folder):
+    (key,) = open_folder(folder).keys.values()
+    rows = [
+        (name, int(it.statement.text in key.outputs[it.output].text), "ann")
+        for name, it in key.items.items()
+    ]
+    with (folder / "sheet-1-ann-coded.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows([("id", "present", "coder"), *rows])
+
+
+def test_ten_steps_lead_from_a_sheet_of_events_to_a_manuscript_with_80_percent_power(from_wheel):
+    folder, retold = from_wheel
+    template, start, *later = [line for it in blocks(TUTORIAL, "sh") for line in it.splitlines()]
+    # Ann's coding is a step too.
+    assert len([start, *later]) + 1 <= 10
+    retold(*template.split()[1:])
+    said, study = retold(*start.split()[1:]), Study(folder / "my-study")
+    planned, power = re.search(r"and (\d+) decisions .* 15 points is (\d+)%", said).groups()
+    assert int(power) >= 80
+
+    with Provider(keeping_bad_news()) as provider:
+        # This environment has no torch, and reaches no provider.
+        study.edit("config/config.yaml", "kind: offline", "kind: lexical")
+        at_home = f"base_url: {provider.url}\n    price: {{input: 0.1, output: 0.1}}"
+        study.edit("config/config.yaml", "backend: openai", f"backend: openai\n    {at_home}")
+        for line in (it for it in later if it.startswith("retold")):
+            if "import" in line:
+                assert study.table("effects").query("primary")["conclusion"].item() == "unchecked"
+                code_as_ann(study.folder)
+            line = re.sub(r"\d+(?= --format)", planned, line.replace("power", "power --runs 10"))
+            said += retold(*line.replace("*", "").split()[1:], within="my-study")
+    (folder / "said.txt").write_text(said)
+    assert len(provider.requests) == 12 * 2 * 5 * 3
     assert "statsmodels, since R" in said
-    assert set(study.table("effects").query("method == 'paper'")["engine"]) == {"statsmodels"}
+    effects = study.table("effects")
+    assert set(effects.query("method == 'paper'")["engine"]) == {"statsmodels"}
+    (row,) = effects.query("primary").to_dict("records")
+    assert (row["method"], row["conclusion"], row["exploratory"]) == (
+        "corrected",
+        "supported",
+        False,
+    )
+    assert row["decisions"] == int(planned)
+    assert f"People make {planned} decisions" in (study / "preregistration.md").read_text()
     promised = re.findall(r"^\| `(.*?)` \|", (BUNDLE / TUTORIAL).read_text(), re.MULTILINE)
     assert [name for name in promised if not (study / "results" / name).exists()] == []
     results = docx.Document(study / "results/exports/results.docx").paragraphs
-    conclusion = study.table("effects").query("primary")["conclusion"].item()
-    word = {"unchecked": "unchecked", "not_supported": "provisional"}[conclusion]
-    assert word in " ".join(paragraph.text for paragraph in results)
-    assert docx.Document(study / "results/exports/tables.docx").tables
+    assert "was supported" in " ".join(paragraph.text for paragraph in results)
 
 
 def test_a_missing_extra_is_named(from_wheel):

@@ -17,7 +17,15 @@ from retold.errors import Problem, RetoldError
 from retold.reading.limits import MAX_STORY_CHARACTERS
 from retold.reading.problems import check_new, noting, raise_any, refuse
 from retold.reading.tables import TABLE_SUFFIXES, InputRow, read_table
-from retold.reading.values import as_episode, as_id, as_name, is_lost, is_placeholder
+from retold.reading.values import (
+    AS_TYPED,
+    as_episode,
+    as_id,
+    as_name,
+    as_signed_name,
+    is_lost,
+    is_placeholder,
+)
 from retold.study.records import RESOLUTION_TAGS, Proposition, Story
 
 ALIASES = dict.fromkeys(("story_id", "story_name", "story_title", "story_no"), "story")
@@ -100,10 +108,15 @@ def read_events(path: Path) -> EventSheet:
     # As in merged cells, a story may be named only where it starts.
     named_once = len(set(named)) == len(named)
     events, problems, lines, story = [], list[Problem](), dict[Hashable, int](), ""
+    spellings: dict[str, str] = {}
     for row in rows:
         story = row["story"] or (story if named_once else "")
         with noting(problems, path, row.line):
             event = _event(row, story, headers)
+            first = spellings.setdefault(event.story, story)
+            if as_signed_name(as_id(first)) != as_signed_name(as_id(story)):
+                cause = f"The stories {first[:70]!r} and {story[:70]!r} would share one name."
+                raise refuse(cause, "Spell them alike if they are one, or give them short names.")
             place = f"The event '{event.id}' of '{event.story}'"
             check_new((event.story, event.id.casefold()), lines, row.line, place)
             events.append(event)
@@ -133,7 +146,7 @@ def tag_headers(rows: Sequence[InputRow], path: Path) -> dict[str, str]:
 
 
 def _event(row: InputRow, story: str, headers: dict[str, str]) -> Event:
-    name = "-".join(re.findall(r"\w+", as_id(story).lower()))[:60]
+    name = "-".join(re.findall(r"\w+", as_id(story).translate(AS_TYPED).lower()))[:60]
     if blank := [column for column, it in (("story", name), ("event", row["event"])) if not it]:
         fix = "Fill it in, with a short name or a number."
         raise refuse(f"The '{blank[0]}' cell is blank.", fix)

@@ -27,8 +27,8 @@ GUIDE = (
     "compared.",
     "Events that depend on each other can share a name in a column 'episode'. They then change "
     "sides together, and count as one piece of evidence. A column headed 'notes' is ignored.",
-    "About 140 events, in stories of a dozen or so, give 80% power for an effect of 15 points. "
-    "`retold init DIR --events FILE` says what your own sheet gives.",
+    "Write 60 events or more, in stories of a dozen or so, to find an effect of 15 points. "
+    "`retold init DIR --events FILE` says what power your own sheet gives.",
 )
 PROMPT = (
     "An experiment tells each event of a story in several ways: {tags}.\n\n"

@@ -20,7 +20,7 @@ from retold.study.records import Study
 CHAINS = (5, 10)
 RUNS = 400
 # About how many events are enough.
-USUAL_EVENTS = 140
+USUAL_EVENTS = 60
 # The standard errors that an effect must span to be found, less those for the p-value.
 SPAN = float(ndtri(AIM))
 
