@@ -44,6 +44,8 @@ class Overlap(NamedTuple):
     keeps_much: bool
 
 
+# A reply is assessed as it is stored, and again for its row.
+@lru_cache(maxsize=TEXTS_REMEMBERED)
 def assess_retelling(reply: str, source: str) -> Assessment:
     """`source` is the text that the model was given to retell."""
     (reply, own), (source, of_source) = _content(reply), _content(source)
