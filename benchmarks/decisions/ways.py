@@ -1,6 +1,6 @@
 """How many of people's decisions each way of sampling and correcting takes, on real codes.
 
-./run python benchmarks/decisions/ways.py [--decisions 150] [--draws 600]
+./run python benchmarks/decisions/ways.py [--decisions 150] [--draws 400]
 
 Each source is coded by the offline coder with weights that were fitted on the other source alone.
 Cutler's propositions have no tags, so they are dealt to two sides at random. The target is the
@@ -141,7 +141,7 @@ def summary(pairs: pd.DataFrame, count: int, draws: int) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--decisions", type=int, default=150)
-    parser.add_argument("--draws", type=int, default=600)
+    parser.add_argument("--draws", type=int, default=400)
     given, coded = parser.parse_args(), coded_pairs()
     for name, (stories, focal, reference) in CONTRASTS.items():
         pairs = contrasted(pd.concat([coded[it] for it in stories]), focal, reference)
