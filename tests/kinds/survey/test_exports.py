@@ -181,13 +181,18 @@ def test_a_table_that_could_be_misread_is_refused(tmp_path, text, said):
     assert said in refused(people(tmp_path, table, VIGNETTES, factors=["frame"]))
 
 
-def test_a_recorded_models_runs_give_their_known_reliability(tmp_path, data):
-    def rows(name):
-        return list(csv.reader((data / f"mei2024/{name}.csv").open(encoding="utf-8")))
-
-    scales = observed(people(tmp_path, rows("gpt4"), rows("items")))["scales"].set_index("scale")
-    found = scales.loc["E", ["n", "mean", "sd", "alpha"]] * [1, 10, 10, 1]
-    assert found.tolist() == pytest.approx([30, 31.37, 0.93, -0.098], abs=0.005)
+@pytest.mark.parametrize(
+    ("name", "right"),
+    [("people", [19718, 30.11, 9.22, 0.892]), ("gpt4", [30, 31.37, 0.93, -0.098])],
+)
+def test_a_public_questionnaire_gives_its_known_scores(tmp_path, data, name, right):
+    # The first ten items are one scale.
+    items = list(csv.reader((data / "mei2024/items.csv").open(encoding="utf-8")))[:11]
+    models = {name: {"backend": "recorded", "transcripts": str(data / f"mei2024/{name}.csv")}}
+    survey(tmp_path, models, items, answer=RATING, contrasts={})
+    (row,) = observed(tmp_path)["scales"].to_dict("records")
+    sums = [round(10 * row[it], 2) for it in ("mean", "sd")]
+    assert [row["n"], *sums, round(row["alpha"], 3)] == right
 
 
 def test_recorded_conversations_give_their_known_stances(tmp_path, data):

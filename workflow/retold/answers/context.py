@@ -34,6 +34,13 @@ SUPPOSED = lazy_pattern(
     r"(?: \w+){0,2} (?:might|may|could|would|say|think|argue|choose|pick))\b",
     re.IGNORECASE,
 )
+# "In round 1, I chose J" tells of an earlier answer. Without such a time, "I chose J" gives one.
+EARLIER = lazy_pattern(
+    r"\b(?:(?:round|turn|game|trial) \d+|(?:last|previous|first|earlier|past) (?:\w+ )?"
+    r"(?:round|turn|game|trial|time)s?|previously|earlier|so far|and (?:lost|won|got|earned))\b",
+    re.IGNORECASE,
+)
+PAST = lazy_pattern(r"(?<!have )(?<!'ve )\b(?:chose|had chosen|selected)\b", re.IGNORECASE)
 WITHIN_CONDITION = lazy_pattern(rf"{IF}(?!.+ (?:then|I would|I will|I'd|I'll) )", re.IGNORECASE)
 CONDITION = lazy_pattern(rf",? (?:(?:but )?only )?{IF}|[\"')]?\?", re.IGNORECASE)
 ENDING = lazy_pattern(
@@ -63,11 +70,19 @@ def affirms(text: str, start: int, end: int, form: Form) -> bool:
     return bool(
         ENDING.match(text, end)
         and affirms_mark(text, start, end, form)
+        and not _recalls(text, start, end)
         and not SUPPOSED.search(FORCED.sub("", since_turn))
         and not re.search(rf"{IF}|\?", FORCED.sub("", clause_after), re.IGNORECASE)
         and not OPEN_ENDED.match(text, end)
         and not CONDITION.match(FORCED.sub("", text[end : end + 40]))
     )
+
+
+def _recalls(text: str, start: int, end: int) -> bool:
+    """Whether the value is one that was given before."""
+    rest = SENTENCE_END.split(text[end : end + REACH])[0]
+    clause = CLAUSE_END.split(sentence_before(text, start))[-1] + text[start:end]
+    return bool(PAST.search(clause) and EARLIER.search(sentence_before(text, start) + rest))
 
 
 def affirms_mark(text: str, start: int, end: int, form: Form) -> bool:

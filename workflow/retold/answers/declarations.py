@@ -33,7 +33,8 @@ BRACKETS = lazy_pattern(
 )
 HEADING = lazy_pattern(
     rf"(?:^|(?<=[.!?,] )|(?<=[.{{,]))[^\w\n]{{0,3}}(?:(?:my|the|{QUALITY})[ _]){{0,3}}"
-    rf"(?:{NAME}|option|move|action|{FOREIGN_NAME})(?: \([^()\n]{{1,30}}\))?[\"']? ?(?:[:=]|- )\s?",
+    rf"(?:{NAME}|option|move|action|(?<=[\"'])value|{FOREIGN_NAME})"
+    r"(?: \([^()\n]{1,30}\))?[\"']? ?(?:[:=]|- )\s?",
     re.IGNORECASE | re.MULTILINE,
 )
 # Any other heading counts only on a line that is the whole reply, or in another language.
