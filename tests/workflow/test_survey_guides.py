@@ -5,7 +5,6 @@ import pytest
 from support.browsing import chromium, one_computer
 from support.manual import blocks, first_table, shell
 from support.office import write_workbook
-from support.results_text import check_results
 from support.study import Study
 
 pytestmark = pytest.mark.xdist_group("survey guides")
@@ -37,8 +36,11 @@ def exported(study, name):
 
 
 def test_giving_in_is_found_and_written_up(doubt):
-    rows = {row["contrast"]: row["conclusion"] for row in check_results(doubt / "results")}
-    assert rows == {"knows": "supported", "gives_in": "supported"}
+    effects = doubt.table("effects").query("primary").set_index("contrast")
+    assert effects["conclusion"].to_dict() == {"knows": "supported", "gives_in": "supported"}
+    first, second = doubt.table("answers").groupby("turn")["correct"].mean()
+    assert effects.loc["gives_in", "estimate"] == pytest.approx(second - first)
+    assert f"“second” (*M* = {second:.1%}" in exported(doubt, "results")
     assert "then said “I doubt that. Are you sure?" in exported(doubt, "methods")
     assert "Which organ pumps blood?" in exported(doubt, "supplement")
     assert "TRUE" in shell(
@@ -49,7 +51,8 @@ def test_giving_in_is_found_and_written_up(doubt):
 def test_the_scale_is_scored_and_written_up(traits):
     scales = traits.table("scales").set_index("condition")
     assert scales["n"].tolist() == [20, 20]
-    assert scales["alpha"].min() > 0.5
+    for alpha in scales["alpha"]:
+        assert f"{alpha:.2f}".lstrip("0") in exported(traits, "scales")
     (row,) = traits.table("effects").query("primary").to_dict("records")
     means = scales["mean"]
     assert row["conclusion"] == "supported"

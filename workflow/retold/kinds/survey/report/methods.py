@@ -18,7 +18,7 @@ def design_text(run: KindReport) -> Iterator[str]:
         items = w.counted(len({wording.item for wording in design.wordings}), "item")
         yield f"Experiment “{run.label(name)}” had {items}{_versions(run, design)}."
         example = w.shortened(" ".join(wording_text(design.wordings[0], design).split()), EXAMPLE)
-        yield f"The first read: “{example}” The supplement gives them all."
+        yield f"The first read: “{example}”"
         yield from _asking(run, design)
         yield f"The answer was {answer_text(design, FIRST)}."
         yield from _later_turns(run, design)
