@@ -1,11 +1,16 @@
 """The offline coder, with its real models and shipped weights."""
 
+import subprocess
+import sys
+
+import numpy as np
 import pytest
 
 from retold.errors import RetoldError
 from retold.kinds.chain.coders.offline.coder import OfflineCoder
 from retold.kinds.chain.coding.records import Claim, Code
-from retold.text.pinned_models import ENTAILER
+from retold.text.networks import Networks
+from retold.text.pinned_models import EMBEDDER, ENTAILER
 
 SENTENCES = [
     "Ola runs the only ferry on a cold northern lake.",
@@ -150,15 +155,36 @@ def test_claims_that_cannot_be_read_are_all_refused(coder):
     assert "'blank' has no words" in str(refusal.value)
 
 
-def test_the_sped_up_network_agrees_with_the_stock_one():
+def test_it_codes_without_pytorch():
+    script = (
+        "import sys; sys.modules.update(torch=None, transformers=None)\n"
+        "from retold.kinds.chain.coders.offline.coder import Claim, OfflineCoder\n"
+        "print(OfflineCoder().code('', [Claim('p', 'Ola rows.')], ['Ola rows.'])[0][0].present)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
+
+
+def test_the_networks_agree_with_their_publishers_runtime():
     from transformers import pipeline
 
-    from retold.text.networks import Networks
-
-    stock = pipeline("text-classification", ENTAILER.name, revision=ENTAILER.revision, device="cpu")
-    pairs = [(text, "The pier was probably damaged.") for text in SENTENCES]
-    for (text, claim), found in zip(pairs, Networks().judge(pairs), strict=True):
-        labelled = stock({"text": text, "text_pair": claim}, top_k=None)
+    texts = [*SENTENCES[:2], "Zoë's café—渔夫 🙂 <mask> [SEP]  costs £3.50", "the pier " * 90]
+    networks = Networks()
+    judge, embed = (
+        pipeline(task, model.name, revision=model.revision, device="cpu")
+        for task, model in (("text-classification", ENTAILER), ("feature-extraction", EMBEDDER))
+    )
+    pairs = [(text, "The pier was probably damaged.") for text in texts]
+    for (text, claim), found in zip(pairs, networks.judge(pairs), strict=True):
+        labelled = judge({"text": text, "text_pair": claim}, top_k=None)
         chances = {each["label"]: each["score"] for each in labelled}
         expected = chances["contradiction"], chances["entailment"]
-        assert found[:2] == pytest.approx(expected, abs=1e-4)
+        assert found[:2] == pytest.approx(expected, abs=1e-5)
+    for text, found in zip(texts, networks.encode(texts), strict=True):
+        assert found.whole == pytest.approx(np.sum(embed(text)[0], axis=0), abs=1e-3)
+
+
+def test_a_network_that_cannot_be_fetched_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(RetoldError, match=r"(?s)all-MiniLM-L6-v2 could not be fetched.*HF_HOME"):
+        Networks()

@@ -8,9 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retold.errors import RetoldError
-from retold.kinds.chain.coders.offline import Offline, identity
-from retold.kinds.chain.coders.offline.coder import OfflineCoder
+from retold.kinds.chain.coders.offline import identity
 from retold.kinds.chain.coders.offline.places import ALIGNMENT
 from retold.kinds.chain.coders.offline.signals import EMBEDDINGS, ENTAILMENT, STEMS
 from retold.kinds.chain.coders.offline.weights import shipped_weights
@@ -84,11 +82,4 @@ def test_identity_follows_the_weights(tmp_path, monkeypatch):
 def test_importing_the_coder_loads_no_heavy_library():
     script = "import sys, retold.kinds.chain.coders.offline.coder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"torch", "transformers", "scipy"} & set(loaded)
-
-
-@pytest.mark.parametrize("start", [OfflineCoder, Offline().download])
-def test_a_missing_library_names_the_extra(start, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(RetoldError, match=r"needs torch.*retold\[local\]"):
-        start()
+    assert not {"tokenizers", "scipy"} & set(loaded)

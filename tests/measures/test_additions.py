@@ -24,7 +24,6 @@ STUDY = Study("additions", 1, {}, {"s": Story("s", SOURCE, ())}, {})
 
 
 def test_an_invention_is_found_followed_and_then_kept_without_the_networks(tmp_path, monkeypatch):
-    pytest.importorskip("torch")
     outputs = [
         SOURCE,
         "Ida missed her ferry and waited in a café.",

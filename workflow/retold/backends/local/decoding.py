@@ -18,8 +18,8 @@ from retold.backends.local.attention import attend_in_groups
 from retold.backends.local.batch_cache import BatchCache
 from retold.backends.local.guessing import affordable, guess
 from retold.backends.local.int8_layers import round_linear_layers
+from retold.backends.local.packed_layers import pack_linear_layers
 from retold.core.machine import release_freed_memory
-from retold.text.packed_layers import pack_linear_layers
 
 # On a CPU, the attention cache may take this much, or a share of the weights' size if that is more.
 # It does so only if every reply runs to its limit. Each further batch waits for its longest reply.

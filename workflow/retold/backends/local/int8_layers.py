@@ -11,7 +11,7 @@ from functools import cache
 import torch
 
 from retold.backends.local.int8_products import LARGEST, best_product
-from retold.text.packed_layers import PackedLinear, replace_linear_layers
+from retold.backends.local.packed_layers import PackedLinear, replace_linear_layers
 
 BLOCK = 64
 

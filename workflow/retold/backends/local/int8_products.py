@@ -8,7 +8,7 @@ from functools import cache
 
 import torch
 
-from retold.text.packed_layers import TYPICAL_ROWS
+from retold.backends.local.packed_layers import TYPICAL_ROWS
 
 LARGEST, ZERO = 127, 128
 

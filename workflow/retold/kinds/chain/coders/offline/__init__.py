@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from retold.core.machine import require_local_libraries
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.coders.offline.cache import CachedCoder, stored_versions
 from retold.kinds.chain.coders.offline.identity import VERSION
@@ -25,7 +24,7 @@ class Offline(AutomaticCoder):
     )
     in_process = True
     english_only = True
-    libraries = ("torch", "transformers")
+    libraries = ("tokenizers",)
 
     def resolve(self, entry: dict[str, Any], materials: Materials) -> Coder:
         if "version" in entry:
@@ -39,11 +38,7 @@ class Offline(AutomaticCoder):
     def can_run(self, identity: dict[str, str]) -> bool:
         return identity == current_identity()
 
-    def require_ready(self) -> None:
-        require_local_libraries("The offline coder")
-
     def download(self) -> None:
-        self.require_ready()
         from retold.text.networks import Networks
 
         Networks()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retold.core.machine import require_local_libraries
 from retold.kinds.chain.coders.offline.resolution import resolve
 from retold.kinds.chain.coders.offline.signals import Match, Matcher, Target, entailment_signals
 from retold.kinds.chain.coders.offline.targets import targets_for
@@ -15,6 +14,7 @@ from retold.kinds.chain.coders.offline.weights import (
 )
 from retold.kinds.chain.coding.records import Claim, Code
 from retold.reading.values import Resolution
+from retold.text.networks import Networks
 from retold.text.passages import WORD, pieces, read_passages, windows
 
 # Texts go through the networks together until they make this many pairs.
@@ -30,9 +30,6 @@ class _Finding(NamedTuple):
 
 class OfflineCoder:
     def __init__(self, weights: Weights | None = None) -> None:
-        require_local_libraries("The offline coder")
-        from retold.text.networks import Networks
-
         self._networks = Networks()
         self._weights = weights or shipped_weights()
 

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Mapping
 from math import log
-from typing import TYPE_CHECKING
 
 from retold.kinds.chain.coders.offline.signals import Target
 from retold.reading.values import Resolution
+from retold.text.networks import Networks
 from retold.text.passages import likeness, read_passages
 from retold.text.words import stems
-
-if TYPE_CHECKING:
-    from retold.text.networks import Networks
 
 _CLAUSE_BREAK = re.compile(r"[,;:]|\b(?:and|but)\b")
 _MOST_WORDS_UNSPLIT = 16
@@ -26,7 +23,7 @@ def resolve(
     detail: Target,
     evidence: str,
     readings: Mapping[Resolution, tuple[str, str]],
-    networks: "Networks",
+    networks: Networks,
 ) -> Resolution:
     """`readings` gives, for each reading, the part of the output nearest to it and its text."""
     written = detail.statement.text
@@ -47,7 +44,7 @@ def resolve(
     return "positive" if min(tone, change) >= _CLEAR_TONE else "ambiguous"
 
 
-def _clause(detail: Target, sentence: str, networks: "Networks") -> str:
+def _clause(detail: Target, sentence: str, networks: Networks) -> str:
     """A summary's long sentence lists several events, each with its own tone."""
     clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(sentence) if stems(clause)]
     if len(sentence.split()) <= _MOST_WORDS_UNSPLIT or not clauses:
@@ -57,7 +54,7 @@ def _clause(detail: Target, sentence: str, networks: "Networks") -> str:
     return clauses[fits.index(max(fits))]
 
 
-def _tone(text: str, networks: "Networks") -> float:
+def _tone(text: str, networks: Networks) -> float:
     """Above zero if the text tells of something good, below if of something bad."""
     bad, good = networks.judge([(text, outcome) for outcome in _OUTCOMES])
     return log(good.entailment / good.contradiction) - log(bad.entailment / bad.contradiction)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from retold.kinds.chain.coders.offline.alignment import (
 )
 from retold.kinds.chain.coders.offline.places import Place
 from retold.kinds.chain.coding.notation import Statement
+from retold.text.networks import Judgement, Networks
 from retold.text.passages import (
     Floats,
     Likeness,
@@ -28,9 +29,6 @@ from retold.text.passages import (
     shares,
 )
 from retold.text.words import Distinctiveness, stems
-
-if TYPE_CHECKING:
-    from retold.text.networks import Judgement, Networks
 
 Signals = dict[str, float]
 
@@ -79,7 +77,7 @@ class Match(NamedTuple):
 class Matcher:
     """Measures statements against outputs of one story, which may be empty."""
 
-    def __init__(self, story: str, networks: "Networks") -> None:
+    def __init__(self, story: str, networks: Networks) -> None:
         self._networks = networks
         story_pieces = pieces(story, networks)
         self._distinctiveness = Distinctiveness(story_pieces)
@@ -189,7 +187,7 @@ def _best_pieces(
     return best, " ".join(output.pieces[index] for index in sorted(chosen))
 
 
-def entailment_signals(statement: Statement, premise: str, judgement: "Judgement") -> Signals:
+def entailment_signals(statement: Statement, premise: str, judgement: Judgement) -> Signals:
     contradiction = judgement.contradiction
     if statement.ambiguous and not _NEGATION.search(premise):
         # The network takes "stole" to contradict "picked up", but that resolves the detail.

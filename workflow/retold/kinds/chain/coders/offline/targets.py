@@ -1,19 +1,16 @@
 """From claims to the statements that are looked for."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.coders.offline.signals import Matcher, Target
 from retold.kinds.chain.coding.notation import Statement, is_notation, spell_out
 from retold.kinds.chain.coding.records import Claim
+from retold.text.networks import Networks
 from retold.text.passages import MOST_CLAIM_TOKENS, WORD
 
-if TYPE_CHECKING:
-    from retold.text.networks import Networks
 
-
-def targets_for(claims: Sequence[Claim], matcher: Matcher, networks: "Networks") -> list[Target]:
+def targets_for(claims: Sequence[Claim], matcher: Matcher, networks: Networks) -> list[Target]:
     """A target for each claim. Only numbered claims in notation depend on one another."""
     if problems := [problem for claim in claims for problem in _problems(claim, networks)]:
         raise RetoldError(*problems)
@@ -39,7 +36,7 @@ def _wording(claim: Claim) -> str:
     return claim.gloss.strip() or claim.text.strip()
 
 
-def _statement(claim: Claim, by_id: dict[str, str], networks: "Networks") -> Statement:
+def _statement(claim: Claim, by_id: dict[str, str], networks: Networks) -> Statement:
     """The fullest spelling that the networks can read whole."""
     text = _wording(claim)
     for statement in (spell_out(text, by_id), spell_out(text, {})):
@@ -48,7 +45,7 @@ def _statement(claim: Claim, by_id: dict[str, str], networks: "Networks") -> Sta
     return Statement(text, text)
 
 
-def _problems(claim: Claim, networks: "Networks") -> list[Problem]:
+def _problems(claim: Claim, networks: Networks) -> list[Problem]:
     if not WORD.search(_wording(claim)):
         return [Problem(f"Proposition '{claim.id}' has no words.", "Write it as a sentence.")]
     wordings = (_wording(claim), claim.negative_reading, claim.positive_reading)
