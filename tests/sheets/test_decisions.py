@@ -169,7 +169,7 @@ def test_the_advised_top_up_brings_the_coders_share_down(desk):
         result = effect_of(desk.members("mood"), corrected, Analysis(resamples=199), rng)
         return result.row()
 
-    desk.hand_in(*desk.export(50))
+    desk.hand_in(*desk.export(44))
     before = columns()
     desk.hand_in(*desk.export(before["more_decisions"]))
     assert before["coder_share"] > 0.3

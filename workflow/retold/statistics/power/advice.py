@@ -51,7 +51,7 @@ def statements(power: pd.DataFrame) -> dict[str, list[str]]:
 
 def as_designed(now: pd.Series) -> list[str]:
     holm = f", after Holm's adjustment for {now['tests']} tests" * int(now["tests"] > 1)
-    decisions, checked = now.get("decisions"), []
+    decisions, checked = now.get("decisions", pd.NA), []
     if pd.notna(decisions):
         checked = [f"People check the coder with {decisions:,} decisions ({time_for(decisions)})."]
     return [
