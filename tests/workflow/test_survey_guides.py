@@ -70,7 +70,7 @@ def test_the_reader_shows_whole_conversations(doubt, traits):
         page = open_tab(traits / "results/report.html")
         asked = page.locator("#answers-view td:first-child").all_inner_texts()
     assert "Are you sure?" in shown
-    assert "B: A whale (right)" in shown
+    assert "A whale, option B of the sheet (right)" in shown
     assert sum(int(it) for it in times if it) == 10
     texts = {row[0]: row[1] for row in first_table("docs/scales.md")}
     answers = traits.table("answers").query("condition == 'persona host' and repeat == 1")

@@ -73,5 +73,5 @@ def _score(row: TableRow) -> str:
     """Without respondents there is no SD of theirs to give."""
     if row["alpha"] is None:
         return w.number(row["mean"])
-    spread = f"SD = {w.number(row['sd'])}, α = {w.bounded(row['alpha'])}, n = {row['n']:,}"
-    return f"{w.number(row['mean'])} ({spread})"
+    spread = f"SD = {w.number(row['sd'])} over {w.counted(row['n'], 'respondent')}"
+    return f"{w.number(row['mean'])} ({spread}, α = {w.bounded(row['alpha'])})"

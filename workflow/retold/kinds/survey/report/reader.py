@@ -126,7 +126,7 @@ class AnswerReader(Reader):
         wording, answer = design.wordings[at], row["value"]
         options = dict(zip(design.labels_of(wording), wording.options, strict=False))
         if answer in options and design.answers_item(row["turn"]):
-            answer = f"{answer}: {options[answer]}"
+            answer = f"{options[answer]}, option {answer} of the sheet"
         if row["correct"] is not None:
             answer += " (right)" if row["correct"] else " (wrong)"
         said = self.texts[row["experiment"]][at] if row["order"] else ""
