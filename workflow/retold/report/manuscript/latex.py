@@ -26,7 +26,7 @@ from retold.report.wording import printable
 
 NEEDS = r"% Needs \usepackage{booktabs,graphicx}."
 SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-CALLOUT = re.compile(r"(Table|Figure)(s?) (\d+)(?: to (\d+))?")
+CALLOUT = re.compile(r"(Table|Figure)(s?) (\d+)(?:( to | and )(\d+))?")
 SUPPLEMENTARY = "\n".join(
     rf"\setcounter{{{it}}}{{0}}\renewcommand{{\the{it}}}{{S\arabic{{{it}}}}}"
     for it in ("table", "figure")
@@ -52,8 +52,8 @@ def latex(blocks: Sequence[Block], mark: str) -> str:
     labels = {it.label: label_of(it.item) for it in numbered}
 
     def linked(found: re.Match[str]) -> str:
-        numbers = [labels.get(f"{found[1]} {number}") for number in found.groups()[2:] if number]
-        links = " to ".join(rf"\ref{{{label}}}" for label in numbers)
+        numbers = [labels.get(f"{found[1]} {number}") for number in found.group(3, 5) if number]
+        links = (found[4] or "").join(rf"\ref{{{label}}}" for label in numbers)
         return f"{found[1]}{found[2]}~{links}" if all(numbers) else found[0]
 
     texts = (block_text(block, mark) + page_end(block) for block in blocks)

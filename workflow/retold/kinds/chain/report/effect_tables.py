@@ -154,6 +154,6 @@ def moderation(run: ChainRun) -> Table:
             "Adjusted p": shown("p_holm", w.p_value),
         },
         "The gap is the highest effect minus the lowest, in percentage points. With more than "
-        "two levels, its interval allows for all their pairs. “No clear "
+        "two to compare, its interval allows for all their pairs. “No clear "
         "difference” does not show that the effects are alike.",
     )

@@ -82,7 +82,7 @@ def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel
         w.capital(run.label(measure)),
         subtitle,
         [Series("mean", Pen(ORANGE), _means(rows))],
-        w.capital(run.label(measure) if unit in ("points", measure) else f"{measure} ({unit})"),
+        w.capital(run.label(measure) + ("" if unit in ("points", measure) else f" ({unit})")),
         keyed=False,
         proportion=False,
         traces=traces,
@@ -94,7 +94,9 @@ def _panel(run: ChainRun, cell: Cell, measure: str, rows: pd.DataFrame) -> Panel
 def _overlaid(panels: Sequence[Panel]) -> list[Panel]:
     """One panel, with the mean of each of these as a line of its own."""
     lines = [Series(it.subtitle, pen(n), it.series[0].points) for n, it in enumerate(panels)]
-    return [Panel(it.title, "", lines, it.axis, proportion=False) for it in panels[:1]]
+    return [
+        Panel(it.title, "", lines, it.axis, proportion=False, span=it.span) for it in panels[:1]
+    ]
 
 
 def _means(rows: pd.DataFrame) -> list[TableRow]:
