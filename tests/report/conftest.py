@@ -1,6 +1,8 @@
 import json
 from dataclasses import dataclass, replace
+from html import escape
 from pathlib import Path
+from unittest.mock import patch
 
 import msgspec
 import pandas as pd
@@ -21,6 +23,14 @@ COLUMNS = OBSERVED | ESTIMATED
 MARKUP = "</script><script>window.ran = true</script> <!-- <img src=x> {{ 7 * 7 }} $x^$"
 
 
+class Sketcher:
+    def files(self, canvas, suffixes):
+        size = f'width="{canvas.width}in" height="{canvas.height}in"'
+        words = "".join(f"<text>{escape(it.text)}</text> " for it in canvas.words)
+        svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{words}</svg>'
+        return dict.fromkeys(suffixes, svg.encode())
+
+
 @dataclass(frozen=True)
 class Finished:
     """A run's tables and context, which tests vary before they report on them."""
@@ -38,6 +48,12 @@ class Finished:
 
     def build(self, folder, first_run=None):
         build_report(self.tables, self.context, folder, first_run)
+        return folder
+
+    def sketch(self, folder, first_run=None):
+        """Far quicker: each figure is an SVG of its words alone, and Word files are empty."""
+        with patch("retold.report.exports.word", return_value=b""):
+            build_report(self.tables, self.context, folder, first_run, Sketcher())
         return folder
 
     def with_tables(self, **tables):

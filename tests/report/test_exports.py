@@ -22,7 +22,7 @@ from retold.report.tabular import quality
 from retold.report.tabular.table import Table
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
-OF_REAL_DATA = "Agreement between coders|The automatic coder against people|Does the coder err"
+OF_REAL_DATA = "Agreement between coders|The automatic coder against people|The coder's errors"
 AWKWARD = "50% & a_b | \\input{x} $y$ <b>\n#1"
 TABLE = Table("t", "Title", ["Name", "κ"], [False, True], [[AWKWARD, "−0.5"]], ["A note."])
 
@@ -69,7 +69,7 @@ def test_every_export_of_simulated_data_is_marked(finished):
     document = docx.Document(folder / "tables.docx")
     captions = [it.text for it in document.paragraphs if it.style.name == "Label"][1::2]
     assert len(captions) == len(document.tables)
-    assert all(("SIMULATED" in it) != bool(re.search(OF_REAL_DATA, it)) for it in captions)
+    assert all(("SIMULATED" in it) != bool(re.search(OF_REAL_DATA, it, re.I)) for it in captions)
 
 
 def test_a_table_for_a_paper_says_provisional_and_names_no_command(finished):

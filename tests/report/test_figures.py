@@ -40,7 +40,7 @@ def test_another_process_writes_the_same_bytes(finished, tmp_path):
 def test_every_figure_is_in_every_format_and_marked_if_it_is_simulated(finished):
     files = contents(finished.results / "figures")
     names = {name.rpartition(".")[0] for name in files}
-    assert names >= {"forest", "panels", "levels", "categories-people"}
+    assert names >= {"findings", "forest", "panels", "levels", "categories-people"}
     assert names >= {"stories-threat-threat_vs_neutral", "judge-judging-planted"}
     for name in names:
         marked = name != "categories-people"
@@ -138,15 +138,15 @@ def test_only_a_figure_that_changed_is_painted_again(tmp_path, monkeypatch):
     painted, paint = [], gallery.painted
     monkeypatch.setattr(gallery, "painted", lambda *it: painted.append(it) or paint(*it))
     first, again, changed = drawn(1), drawn(1), drawn(1.01)
-    assert first == again != changed and len(painted) == 2
-    (stored,) = tmp_path.iterdir()
-    stored.write_bytes(b"damaged")
+    assert first == again != changed and len(painted) == 4
+    # One drawing is for print, and one for phones.
+    assert [it.write_bytes(b"damaged") for it in tmp_path.iterdir()] == [7, 7]
     assert drawn(1.01) == changed
 
 
 def test_the_users_labels_replace_the_configs_names(finished, tmp_path):
     labels = yaml.safe_load(blocks("docs/manuscript.md", "yaml")[0])["labels"]
-    finished.only("mood").with_context(labels=labels).build(tmp_path)
+    finished.only("mood").with_context(labels=labels).sketch(tmp_path)
     shown = [" ".join(words_in(path.read_bytes())) for path in tmp_path.glob("figures/*.svg")]
     names = ("results", "captions", "hypotheses", "levels")
     shown += [(tmp_path / f"exports/{name}.md").read_text() for name in names]

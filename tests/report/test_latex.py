@@ -34,7 +34,7 @@ def compiled(folder):
 def printed(folder, *parts):
     exports = folder / "results/exports"
     exports.mkdir(parents=True)
-    for name, own in {"methods": parts, "results": [], "reliability": []}.items():
+    for name, own in {"methods": parts, "results": [], "supplement": []}.items():
         (exports / f"{name}.tex").write_text(latex(own, ""))
     return compiled(folder)
 
@@ -43,6 +43,7 @@ def test_a_whole_manuscript_compiles_with_names_in_any_script(finished, tmp_path
     (tmp_path / "results").symlink_to(finished.results)
     text = compiled(tmp_path)
     assert "[U+4EBA][U+3005]" in text and "Tests of the hypotheses" in text
+    assert "Table S1: Other tests" in text
 
 
 def test_a_prompts_signs_keep_their_meaning(tmp_path):

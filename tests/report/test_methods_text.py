@@ -5,13 +5,15 @@ import re
 import msgspec
 
 from retold.registration.records import Registration
-from retold.report.manuscript.blocks import Quotation, paragraphs
+from retold.report.manuscript.blocks import Quotation
+from retold.report.manuscript.markdown import markdown
+from retold.report.manuscript.numbering import Numbering
 from retold.report.methods import methods_section
 from retold.study.records import Model
 
 
 def text_of(finished):
-    return " ".join(paragraphs(methods_section(finished.run())))
+    return markdown(methods_section(finished.run(), Numbering()), finished.run().simulated)
 
 
 def test_it_tells_what_was_done(finished):
@@ -49,7 +51,7 @@ def test_people_agree_apart_from_the_machine(finished):
     assert "human coders “ann” and “bo”, κ was .91 and agreement 96.0%, on 24 decisions" in text
     assert "Between the lexical coder and “ann”, κ was .40 and agreement 70.0%, on 72" in text
     assert "The human coder “ann” made 72 decisions on 6 retellings" in text
-    assert "12 propositions (6 negative, 6 positive)" in text
+    assert re.search(r"\| day \| 6 negative, 6 positive \| \d+ \| 12 \|", text)
     assert "agreement between people is unknown" in text_of(people)
 
 
@@ -57,10 +59,11 @@ def test_it_gives_each_prompt_and_setting(finished):
     study = finished.context.study
     model = Model("openai", "gpt-x", settings={"temperature": 0.7, "max_tokens": 200})
     study = msgspec.structs.replace(study, models=study.models | {"plain": model})
-    hosted = finished.with_context(study=study)
-    assert "gpt-x (called plain here; " in text_of(hosted)
-    assert "temperature = 0.7; max tokens = 200)" in text_of(hosted)
-    quoted = {it.text for it in methods_section(hosted.run()) if isinstance(it, Quotation)}
+    hosted = finished.with_context(study=study, sent={})
+    (row,) = (it for it in text_of(hosted).splitlines() if it.startswith("| plain | gpt-x |"))
+    assert "API at api.openai.com" in row and "temperature = 0.7; max tokens = 200 |" in row
+    blocks = methods_section(hosted.only("mood").run(), Numbering())
+    quoted = {it.text for it in blocks if isinstance(it, Quotation)}
     assert quoted >= {it.template for it in study.experiments["mood"].conditions}
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec import structs
 
 from retold.report import wording as w
 from support.results_text import check_results
@@ -50,8 +51,7 @@ def stories(study, drawn):
 def people(study, drawn):
     kept = shares(study)
     for it in drawn.itertuples():
-        model = it.title.partition(": ")[2]
-        yield (it.mean, it.sd), spread(kept, model=model, tags=it.series, step=it.step)
+        yield (it.mean, it.sd), spread(kept, model=it.series, tags=it.title.lower(), step=it.step)
 
 
 def categories(study, drawn):
@@ -63,14 +63,9 @@ def categories(study, drawn):
 
 
 def trajectories(study, drawn):
-    values, attractors = table(study, "measures"), table(study, "attractors")
+    values = table(study, "measures")
     for it in drawn.itertuples():
-        model = it.subtitle.partition(";")[0]
-        if it.series == "level":
-            assert np.isclose(attractors["position"][attractors["model"] == model], it.mean).any()
-            continue
-        own = values[(values["model"] == model) & (values["step"] == it.step)]
-        own = own if it.series == "mean" else own[own["story"] == it.series.split()[1]]
+        own = values[(values["model"] == it.series) & (values["step"] == it.step)]
         yield it.mean, own["value"].mean()
 
 
@@ -89,6 +84,12 @@ def forest(study, drawn):
         yield (it.value, it.low, it.high), interval(effects[own])
 
 
+def findings(study, drawn):
+    deciding = table(study, "effects").query("primary")
+    for it in drawn.itertuples():
+        yield (it.value, it.low, it.high), interval(deciding[deciding["model"] == it.label])
+
+
 def levels(study, drawn):
     """A model with one condition has the very test that decides its hypothesis."""
     deciding = table(study, "effects").query("primary")
@@ -97,7 +98,7 @@ def levels(study, drawn):
         yield (it.value, it.low, it.high), interval(deciding[deciding["model"] == it.label])
 
 
-FIGURES = (panels, stories, people, categories, trajectories, forest, levels)
+FIGURES = (panels, stories, people, categories, trajectories, findings, forest, levels)
 
 
 def data_by_figure(study):
@@ -113,6 +114,24 @@ def test_each_figure_draws_the_means_and_sds_of_the_tables(several, figure):
     assert len(pairs) >= 2
     for drawn, expected in pairs:
         assert drawn == pytest.approx(expected)
+
+
+def test_with_no_people_a_trajectory_has_its_stories_and_its_attractor(several):
+    study, values = several.context.study, table(several, "measures")
+    design = structs.replace(study.experiments["mood"], people=())
+    alone = several.with_context(study=structs.replace(study, experiments={"mood": design}))
+    kind = next(it for it in alone.run().kinds if "trajectories" in it.sections)
+    (plot,), attractors = kind.plots()["trajectories"], table(several, "attractors")
+    for panel in plot.rows[0]:
+        own = values[values["model"] == panel.subtitle]
+        assert len(panel.traces) == 8
+        for series in (*panel.series, *panel.traces):
+            rows = own if series.label == "mean" else own[own["story"] == series.label.split()[1]]
+            means = rows.groupby("step")["value"].mean()
+            assert all(np.isclose(it["mean"], means[it["step"]]) for it in series.points)
+        if panel.level:
+            positions = attractors["position"][attractors["model"] == panel.subtitle]
+            assert np.isclose(positions, panel.level.value).any()
 
 
 def test_no_figure_escapes_that_check(several):
@@ -148,16 +167,16 @@ def test_two_people_have_one_kappa_from_all_their_decisions(several):
 
 
 def test_the_methods_describe_the_paired_test_and_count_stories_as_the_results_do(several):
-    methods, results = exported(several, "methods"), exported(several, "results")
-    assert "each of the 2 versions of 4 stories" in methods and "N = 4 stories" in results
+    methods, results = exported(several, "methods"), exported(several, "supplement")
+    assert "each of the 2 versions of 4 stories" in methods and "| 4 stories |" in results
     assert "8 stories" not in methods + results
     assert "the test was paired" in methods
-    assert "The versions “ravi-a” and “ravi-b” each had 289 words" in methods
+    assert len(re.findall(r"\| ravi-[ab] \|.*\| 289 \|", methods)) == 2
 
 
 def test_corrected_and_uncorrected_estimates_are_told_apart(several):
     results = exported(several, "results")
-    beside = re.findall(r"he ([^.]*?) gave a difference", results)
+    beside = re.findall(r"(?m)^\| Mood.*? \| .*? \| (.*?) \|", exported(several, "other-tests"))
     assert len(beside) >= 9 and all(it.endswith("on uncorrected codes") for it in beside)
     # One corrected code can lie far outside 0 to 1, and so can their SD.
     assert "SD =" not in results

@@ -27,7 +27,10 @@ def test_page_fits_the_screen_and_shows_every_figure(finished, visit, width):
 
 def test_the_first_screen_has_the_findings_and_the_next_step(finished, visit):
     page = visit(finished.results)
-    for part in ("#summary .lead", ".glance li", "#next li"):
+    figure, sentences = (page.locator(it).first.bounding_box() for it in ("figure", ".glance li"))
+    assert figure["y"] < 450 and figure["y"] < sentences["y"]
+    assert page.locator("figure").first.get_attribute("id") == "figure-findings"
+    for part in ("#summary .lead", "#next li"):
         box = page.locator(part).first.bounding_box()
         assert box["y"] + box["height"] < 900
     assert "Unchecked" in page.inner_text(".glance li") and "p =" not in page.inner_text(
@@ -61,8 +64,10 @@ def test_a_phone_hides_nothing_without_a_hint(finished, visit):
     scales = page.eval_on_selector_all("img", "all => all.map((it) => it.width / it.naturalWidth)")
     assert min(scales) >= 1
 
+    # A tablet keeps a table's grid, and its first column and header stay in view.
+    page.set_viewport_size({"width": 710, "height": 900})
     box = page.locator(".scroll:has(#table-effects)")
-    box.evaluate("(it) => it.scrollTo(300, 600)")
+    box.evaluate("(it) => { it.style.width = '300px'; it.scrollTo(300, 600); }")
     corner, frame = page.locator("#table-effects th").first.bounding_box(), box.bounding_box()
     assert box.evaluate("(it) => [it.scrollLeft, it.scrollTop]") == [300, 600]
     assert abs(corner["x"] - frame["x"]) < 3 and abs(corner["y"] - frame["y"]) < 3
@@ -71,7 +76,7 @@ def test_a_phone_hides_nothing_without_a_hint(finished, visit):
 def test_a_crossed_study_prints_every_condition_at_full_size(finished, visit, tmp_path):
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is not on PATH")
-    visit(finished.only("crossed").build(tmp_path)).pdf(path=tmp_path / "a4.pdf", format="A4")
+    visit(finished.only("crossed").sketch(tmp_path)).pdf(path=tmp_path / "a4.pdf", format="A4")
 
     def read(*options):
         return subprocess.check_output(["pdftotext", *options, tmp_path / "a4.pdf", "-"], text=True)
@@ -89,6 +94,20 @@ def test_a_crossed_study_prints_every_condition_at_full_size(finished, visit, tm
     # A page that is too wide is shrunk as a whole, and its words with it.
     sizes = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">wasp<', read("-bbox"))
     assert min(float(bottom) - float(top) for top, bottom in sizes) > 7
+
+
+def test_no_printed_page_ends_with_a_heading(finished, visit, tmp_path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not on PATH")
+    page = visit(finished.results)
+    # A card's note and a table's own headings say no more than a heading does.
+    chosen = "h2, h3, h4, summary, .finding > .note, .paper, tr.heading, thead"
+    end = "(it.querySelector('tr:last-child > :last-child') ?? it)"
+    page.eval_on_selector_all(chosen, f"all => all.forEach((it) => {end}.append(' ¶'))")
+    page.pdf(path=tmp_path / "a4.pdf", format="A4")
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a4.pdf", "-"], text=True)
+    pages = text.split("\f")
+    assert len(pages) > 20 and [it[-80:] for it in pages if it.strip().endswith("¶")] == []
 
 
 def test_no_table_is_wider_than_a_printed_page(finished, visit):
@@ -159,7 +178,7 @@ def test_a_doubtful_reply_can_be_found_even_in_a_sample(finished, visit, tmp_pat
     where = "model == 'plain' and condition == 'retell' and chain == 4 and step == 2"
     flagged = finished.only("mood").with_values("responses", where, warning=DOUBTFUL)
     key = flagged.tables["responses"].query(where)["key"].item()
-    page = visit(flagged.build(tmp_path))
+    page = visit(flagged.sketch(tmp_path))
     assert "Read the 1 doubtful reply" in page.inner_text("#next")
     assert key in page.text_content("#table-doubtful")
     page.select_option("#chains-filter", "With a flagged reply (1)")
@@ -171,14 +190,14 @@ def test_an_addition_is_underlined(finished, visit, tmp_path):
     place = {"experiment": "people", "model": "人々", "condition": "default", "story": "day"}
     texts = {"Mould ruined the bread.": 3, "A wasp stung Ada.": None}
     rows = [place | {"chain": 1, "step": 2, "text": it, "addition": n} for it, n in texts.items()]
-    page = visit(finished.only("people").with_tables(sentences=rows).build(tmp_path))
+    page = visit(finished.only("people").with_tables(sentences=rows).sketch(tmp_path))
     assert page.locator("#chains-view .addition").all_inner_texts() == ["Mould ruined the bread."]
     assert "provisional" in page.inner_text("#chains")
 
 
 def test_words_that_carry_both_sides_take_the_colour_of_neither(finished, visit, tmp_path):
     shared = finished.only("people").with_values("codes", "present", evidence="A wasp stung Ada.")
-    step = visit(shared.build(tmp_path)).locator("#chains-view article").nth(1)
+    step = visit(shared.sketch(tmp_path)).locator("#chains-view article").nth(1)
     assert step.locator("mark.mixed[data-tags='1,2']").all_inner_texts() == ["A wasp stung Ada."]
 
 
@@ -198,7 +217,7 @@ def test_peoples_notes_stand_beside_their_disagreements(finished, visit, tmp_pat
     bo = bo.assign(present=[True, True, False], note=[None, "easy", finished.markup])
     coders = [*people.run().rows("coders"), {"coder": "bo", "human": True, "source": "sheets"}]
     assert codes.loc[bo.index, "present"].all()
-    page = visit(people.with_tables(codes=pd.concat([codes, bo]), coders=coders).build(tmp_path))
+    page = visit(people.with_tables(codes=pd.concat([codes, bo]), coders=coders).sketch(tmp_path))
     assert page.locator("#table-disagreements td:last-child").all_text_contents() == [
         f"ann: present; bo: absent (“{finished.markup}”)",
         "ann: present; bo: present (“easy”)",
@@ -215,7 +234,7 @@ def test_printing_unfolds_the_tables(finished, visit):
 
 def test_a_sample_of_a_large_study_is_called_one(finished, visit, tmp_path, monkeypatch):
     monkeypatch.setattr("retold.report.reader.MOST_CHARACTERS", 1)
-    page = visit(finished.only("people", "judging").build(tmp_path))
+    page = visit(finished.only("people", "judging").sketch(tmp_path))
     assert "holds 1 of the 3 chains" in page.inner_text("#chains-sample")
     assert "holds 1 of the 8 " in page.inner_text("#verdicts-sample")
 
@@ -225,7 +244,7 @@ def test_locked_replication_with_real_data(finished, visit, tmp_path):
     lock = Registration("d1", "2026-01-01T09:00:00", True, "d0", (amendment,), ("numpy: 1 → 2",))
     real = finished.only("people").with_context(registration=lock)
     first = real.with_values("effects", "primary", estimate=0.123).tables["effects"]
-    page = visit(real.build(tmp_path, first))
+    page = visit(real.sketch(tmp_path, first))
     assert page.locator(".banner").count() == 0
     assert "Confirmatory hypotheses" in page.inner_text("#stated")
     for words in ("Data came first", "Amended after data", "numpy: 1 → 2"):
@@ -244,7 +263,7 @@ def test_the_registered_result_stands_before_the_exploratory_one(finished, visit
     ]
     now = people.with_values("effects", "primary", exploratory=True, conclusion="supported")
     changed = now.with_tables(registered=then.assign(departure="chains were added", **noted))
-    page = visit(changed.build(tmp_path))
+    page = visit(changed.sketch(tmp_path))
     assert page.inner_text(".lead") == "1 test of hypotheses as registered: 1 not supported."
     for part in (".glance li", "#exploratory .registered", "#table-registered"):
         assert re.search(r"Not supported.*\+2\.0, adjusted p = \.610", page.inner_text(part))
@@ -253,6 +272,6 @@ def test_the_registered_result_stands_before_the_exploratory_one(finished, visit
 
 def test_empty_tables_still_give_a_report(finished, visit, tmp_path):
     empty = finished.with_tables(**{name: [] for name in finished.tables})
-    page = visit(empty.build(tmp_path))
+    page = visit(empty.sketch(tmp_path))
     assert "No hypothesis was tested." in page.inner_text("#summary")
     assert (tmp_path / "figures").is_dir() and (tmp_path / "exports/methods.md").is_file()

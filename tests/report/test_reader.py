@@ -31,7 +31,7 @@ def test_a_turn_shows_its_speaker_parents_answer_and_conversation(plain, visit, 
     changed = plain.with_values("responses", where, **read).with_values(
         "prompts", f"key == '{reply.key}'", conversation=json.dumps(messages)
     )
-    page = visit(changed.build(tmp_path))
+    page = visit(changed.sketch(tmp_path))
     page.select_option("#replies-model", "plain, retell")
     page.select_option("#replies-unit", reply.unit)
     turn = page.locator("#replies-view article").nth(1)
@@ -53,7 +53,7 @@ def test_the_filter_goes_from_one_invalid_reply_to_the_next(
         monkeypatch.setattr(Report, "reader", Reader)
     where = "condition == 'retell' and chain == 3 and step == 3"
     cut = finished.only("mood").with_values("responses", where, problem="truncated", valid=False)
-    page, seen = visit(cut.build(tmp_path)), []
+    page, seen = visit(cut.sketch(tmp_path)), []
     page.select_option(f"#{section}-filter", "With an invalid reply (2)")
     for _ in range(3):
         assert page.locator(f"#{section}-view .flag").all_inner_texts() == ["Invalid: truncated"]
@@ -97,6 +97,6 @@ def test_a_long_unit_is_cut_but_keeps_its_invalid_turn(plain, monkeypatch):
 
 def test_the_page_says_when_it_has_no_room_for_a_prompt(plain, visit, tmp_path, monkeypatch):
     monkeypatch.setattr("retold.report.reader.MOST_CHARACTERS", 1)
-    turn = visit(plain.build(tmp_path)).locator("#replies-view article").last
+    turn = visit(plain.sketch(tmp_path)).locator("#replies-view article").last
     turn.locator("summary").click()
     assert "tables/prompts.csv" in turn.locator(".sent .note").inner_text()

@@ -1,7 +1,5 @@
 """The results section."""
 
-import re
-
 import docx
 import msgspec
 import pytest
@@ -10,17 +8,19 @@ from retold.registration.records import Registration
 from retold.report.cautions import from_labels
 from retold.report.manuscript.hypotheses import hypothesis_table
 from retold.report.manuscript.markdown import markdown
+from retold.report.manuscript.numbering import Numbering
 from retold.report.manuscript.results import results_section
 from retold.tables.writing import write_csv
 from support.results_text import CALLOUT, NUMBER, Checker, check_results
 
-HEADING = "\n\n**Table 1**"
+HEADING = "\n\n**Table 4**"
 
 
 def written(finished, folder):
     """The section of a run that a test has varied, with its numbers checked."""
     run = finished.run()
-    text = markdown(results_section(run, [hypothesis_table(run)], {"forest": []}), run.simulated)
+    blocks = results_section(run, [hypothesis_table(run)], {"findings": []}, Numbering())
+    text = markdown(blocks, run.simulated)
     (folder / "tables").mkdir()
     for name, table in finished.tables.items():
         write_csv(table, folder / f"tables/{name}.csv")
@@ -55,7 +55,7 @@ def test_word_and_latex_hold_the_same_numbers(finished):
     folder = finished.results / "exports"
     plain = (folder / "results.md").read_text().partition(HEADING)[0]
     paragraphs = [it.text for it in docx.Document(folder / "results.docx").paragraphs]
-    word = "\n".join(paragraphs[: paragraphs.index("Table 1")]).replace("\xa0", " ")
+    word = "\n".join(paragraphs[: paragraphs.index("Table 4")]).replace("\xa0", " ")
     latex = (folder / "results.tex").read_text().partition(r"\begin{table}")[0]
     latex = latex[latex.index(r"\section*") :]
     for command, sign in (("$-$", "−"), (r"\textless{}", "<"), (r"\textgreater{}", ">")):
@@ -75,6 +75,7 @@ def test_a_result_is_in_apa_style_with_all_that_limits_it(finished, tmp_path):
         "n": 8,
         "unit": "stories",
     }
+    values |= {"effect_size": -0.558, "effect_size_low": -1.2, "effect_size_high": -0.08}
     values |= {"provisional": True, "exploratory": True, "bound_low": -0.2, "bound_high": -0.1}
     values |= {"smallest_effect": 0.1, "p_equivalence_holm": 0.7, "equivalence": "inconclusive"}
     values |= {"caution": "Tags come in runs.", "note": "Name them in a column `episode`."}
@@ -90,7 +91,7 @@ def test_a_result_is_in_apa_style_with_all_that_limits_it(finished, tmp_path):
     for words in (
         "(M = 50.0%, SD = 10.2) with",
         "difference = −12.5, 95% CI [−23.0, −2.0], t(7) = −2.81, p < .001, adjusted p = .026",
-        "N = 8 stories",
+        "N = 8 stories, d = −0.56, 95% CI [−1.20, −0.08]",
         "was not supported",
         "This result is provisional",
         "This analysis is exploratory.",
@@ -111,6 +112,7 @@ def test_what_could_not_be_tested_gives_its_reason_and_no_test(finished, tmp_pat
     )
     text = written(changed, tmp_path)
     assert "the hypothesis could not be tested. No output was coded." in text
+    assert "Table" not in text
 
 
 def test_many_conditions_are_summed_up_and_the_table_has_them_all(finished, tmp_path):
@@ -121,7 +123,7 @@ def test_many_conditions_are_summed_up_and_the_table_has_them_all(finished, tmp_
     text = written(people.with_tables(effects=rows), tmp_path)
     assert "Of 7 conditions, in 6 the hypothesis was not supported and in 1" in text
     assert "In 2 the result is provisional" in text
-    assert len(re.findall(r"supported, in this story† ", text)) == 2
+    assert text.count("| Not supported† ") == 2 and text.count("| Supported, in this story ") == 1
 
 
 def test_the_registered_result_stands_beside_the_exploratory_one(finished, tmp_path):

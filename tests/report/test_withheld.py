@@ -12,19 +12,12 @@ TABLES = ("results", "hypotheses", "findings")
 
 
 @pytest.fixture
-def people(finished, monkeypatch):
-    """Its figures are their words, since painting them is slow."""
-
-    def words(canvas, suffixes):
-        return dict.fromkeys(suffixes, " ".join(it.text for it in canvas.words).encode())
-
-    monkeypatch.setattr("retold.report.figures.gallery.painted", words)
-    monkeypatch.setattr("retold.report.exports.word", lambda *_: b"")
+def people(finished):
     return finished.only("people")
 
 
 def outputs(study, folder, first_run=None):
-    study.build(folder, first_run)
+    study.sketch(folder, first_run)
     texts = {it.stem: it.read_text().replace("*", "") for it in folder.glob("exports/*.md")}
     texts |= {f"{it.stem} figure": it.read_text() for it in folder.glob("figures/*.svg")}
     page = (folder / "report.html").read_text()
@@ -47,9 +40,9 @@ def test_a_withheld_conclusion_is_never_a_finding_and_says_what_would_settle_it(
     texts = outputs(changed, tmp_path)
     for name in (*TABLES, "summary section", "findings section"):
         assert conclusion in texts[name].lower() and CAUSE in texts[name]
-        assert "This would settle it: Name the episodes" in texts[name]
-        assert ("retold draft" in texts[name]) == name.endswith("section")
-    assert conclusion.capitalize() in texts["forest figure"]
+        for advice in ("This would settle it: Name the episodes", "retold draft"):
+            assert (advice in texts[name]) == name.endswith("section")
+    assert all(conclusion.capitalize() in texts[f"{it} figure"] for it in ("findings", "forest"))
     claims = r"Supported|was supported|\d supported|significant|larger than|In this story"
     assert re.findall(claims, " ".join(texts.values())) == []
 

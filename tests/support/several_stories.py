@@ -1,6 +1,7 @@
 """A simulated study of four stories in two versions on two models and on recorded people.
 
-Two coders have checked a sample. Their codes and the people's recalls are made up here.
+It is locked, and has a small survey with invalid answers. Two coders have checked a sample.
+Their codes and the people's recalls are made up here.
 """
 
 import random
@@ -10,6 +11,7 @@ import pandas as pd
 
 from support.coding_sheets import fill
 from support.study import Study, chain, shipped
+from support.surveys import items, write_rows
 
 HEROES = ("Ravi", "Omar", "Luca", "Theo")
 
@@ -48,7 +50,7 @@ def person(seed):
 
 
 def several_stories(folder):
-    simulated = {"backend": "simulated", "proposition_sd": 0.5}
+    simulated = {"backend": "simulated", "proposition_sd": 0.5, "survey": {"unreadable": 0.3}}
     models = {
         "planted": {**simulated, "model": "planted", "bias": {"negative": 1.5}},
         "plain": {**simulated, "model": "plain"},
@@ -62,8 +64,15 @@ def several_stories(folder):
     study = Study(folder, models)
     design = chain(stories=write_versions(study), chains=3, steps=2, measures=["words"])
     write_recalls(study, design["stories"])
-    study.set("experiments", {"mood": design})
-    study.retold("run")
+    write_rows(study / "items.csv", items(3))
+    frames = {"kind": "survey", "items": "items.csv", "models": ["plain"], "repeats": 4}
+    study.set(
+        "experiments", {"mood": design, "frames": frames | {"answer": {"choice": ["A", "B"]}}}
+    )
+    study.set("analysis.decisions", 200)
+    study.here("power", "--experiment", "mood", "--effect", 0.15, "--runs", 5)
+    study.here("lock", "--adopt-existing")
+    study.retold("run", "--", "tables")
     coders = ("--coder", "ann", "--coder", "bo")
     study.here("sheets", "export", "--decisions", 200, "--format", "csv", "--out", "out", *coders)
     sheets = sorted((study / "out").glob("*.csv"))
