@@ -4,6 +4,10 @@ import pytest
 import yaml
 
 from retold import api
+from retold.calls.prices import cost_of, price_of
+from retold.calls.records import Usage
+from retold.study.load import load_study
+from retold.study.records import Access
 from support.batch_provider import BatchProvider, run_to_end
 from support.manual import blocks
 from support.study import Study, chain
@@ -36,6 +40,10 @@ def test_a_providers_page_has_a_config_that_runs(tmp_path, monkeypatch, page):
         models = {name: entry | {"moved_to": address}}
         study = Study(tmp_path, models, {"mood": chain(chains=2, steps=1)}, budget=1)
         assert [it.problem for it in api.connect(tmp_path)] == [None]
-        assert [(it.text, it.problem) for it in run_to_end(study)] == [(TEXT, None)] * 2
+        responses = run_to_end(study)
+        assert [(it.text, it.problem) for it in responses] == [(TEXT, None)] * 2
+        if entry.get("flex"):
+            price = price_of(load_study(tmp_path).study.models[name], Access())
+            assert responses[0].cost == pytest.approx(cost_of(Usage(100, 20), price) / 2)
         assert sent in repr(provider.requests)
         assert provider.sizes == ([2] if entry.get("batch") else [])

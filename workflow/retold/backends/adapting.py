@@ -62,7 +62,11 @@ def _fitted(call: Call, top_tokens: int, tier: str | None) -> Call:
 def _noted(raw: RawReply, call: Call, sent: Call) -> RawReply:
     if sent.request.settings == call.request.settings or not isinstance(raw, dict):
         return raw
-    return raw | {"retold": {"sent": sent.request.settings} | mapping(raw.get("retold"))}
+    own: dict[str, Any] = {"sent": sent.request.settings}
+    # litellm's record of what it sent replaces that one, and has each provider's own names.
+    if tier := sent.request.settings.get("service_tier"):
+        own["service_tier"] = tier
+    return raw | {"retold": own | mapping(raw.get("retold"))}
 
 
 def is_router(address: str | None) -> bool:

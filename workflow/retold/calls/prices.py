@@ -90,7 +90,7 @@ def billed(raw: RawReply, usage: Usage, request: Request, price: Price | None) -
     if (reported := reported_cost(raw)) or price is None:
         return reported
     own = mapping(raw.get("retold"))
-    served = raw.get("service_tier") or mapping(own.get("sent")).get("service_tier")
+    served = raw.get("service_tier") or own.get("service_tier")
     price = price_at_tier(price, request, BATCH if own.get("batch") else served)
     cost = cost_of(usage, price)
     return cost and cost + cache_writes(raw) * price.input * (CACHE_WRITE - 1) / 1e6

@@ -73,7 +73,7 @@ class BatchReceiver:
 
     async def _fetch(self, remote: RemoteBatch, results: IO[bytes]) -> bool:
         """False if the results show that this is somebody else's batch."""
-        link, keys = self._link, set(self._batch.keys)
+        link, keys, certain = self._link, set(self._batch.keys), remote.certain
 
         async def download() -> None:
             results.seek(0)
@@ -85,7 +85,7 @@ class BatchReceiver:
         for downloads in range(1, DOWNLOADS + 1):
             await link.patiently(download)
             named = {key for key, _ in self._lines(results)}
-            if not remote.certain and named - keys:
+            if not certain and not named & keys and (named or not remote.answered):
                 return False
             await self._take(remote, results)
             if keys <= named or (remote.state != "completed" and not self._lacks(remote)):
