@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from retold.core.machine import require_local_libraries
 from retold.kinds.chain.measures.cache import cached
 from retold.kinds.chain.measures.measurer import Measurer
 from retold.kinds.chain.measures.records import Text, Value
@@ -23,7 +22,7 @@ class ByNetwork(Measurer):
     english_only = True
     needs_source = True
     in_process = True
-    libraries = ("torch", "transformers")
+    libraries = ("tokenizers",)
 
     def download(self) -> None:
         networks()
@@ -63,7 +62,6 @@ def _cosines(pairs: Sequence[tuple[str, str]]) -> list[float]:
 
 @cache
 def networks() -> "Networks":
-    require_local_libraries("This measure")
     from retold.text.networks import Networks
 
     return Networks()
