@@ -39,7 +39,7 @@ def rows_of(text):
 
 def test_the_results_give_one_test_and_its_size_and_the_supplement_the_others(several):
     prose = re.split(r"(?m)^Table \d+$", exported(several, "results"))[0]
-    sizes = re.findall(r"adjusted p [=<>] [.\d]+, N = \d+ \w+, [dh] = \S+, 95% CI \[", prose)
+    sizes = re.findall(r"permutation p .*?, N = \d+ \w+, [dh] = \S+, 95% CI \[", prose)
     assert len(sizes) == several.tables["effects"]["primary"].sum() == 3
     assert "mixed model" not in prose and "Figure 1 shows the estimates" in prose
     assert re.search(r"points higher for \w+ than for \w+, 95% CI \[", prose)

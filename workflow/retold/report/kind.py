@@ -40,6 +40,8 @@ class Method(NamedTuple):
     # For a method that is known to mislead: what it does, as in "It often finds ...", and why.
     fault: str = ""
     explanation: str = ""
+    # Whether its p comes from rearranging the data, wherever its row has no degrees of freedom.
+    permutes: bool = False
 
 
 class Words(NamedTuple):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from math import erfc, isclose
 
 from retold.report import wording as w
 from retold.report.findings import UNCHECKED, doubts, earlier_result, qualifiers, undirected
@@ -42,15 +41,12 @@ def mean(row: TableRow, column: str) -> str:
     return w.number(row[column], w.places(row)) if raw else w.points(row[column], sign="")
 
 
-def is_permuted(row: TableRow) -> bool:
-    """Whether its p came from rearranging the data, and so from no table of t or z."""
-    if row["df"] is not None or None in (row["statistic"], row["p"]) or row["scale"] == "logit":
-        return False
-    return not isclose(row["p"], erfc(abs(row["statistic"]) / 2**0.5), rel_tol=1e-6)
+def is_permuted(run: Run, row: TableRow) -> bool:
+    return row["df"] is None and row["p"] is not None and run.method(row).permutes
 
 
-def symbol(row: TableRow) -> str:
-    return "t" if row["df"] is not None or is_permuted(row) else "z"
+def symbol(run: Run, row: TableRow) -> str:
+    return "t" if row["df"] is not None or is_permuted(run, row) else "z"
 
 
 def freedom(row: TableRow) -> str:
@@ -62,8 +58,8 @@ def statistics(run: Run, row: TableRow) -> str:
     df = "" if row["df"] is None else f"({freedom(row)})"
     parts = {
         "ci_low": f"{run.level} CI {w.bracketed(row)}",
-        "statistic": f"{symbol(row)}{df} = {w.number(row['statistic'])}",
-        "p": "permutation " * is_permuted(row) + w.p_equals(row["p"]),
+        "statistic": f"{symbol(run, row)}{df} = {w.number(row['statistic'])}",
+        "p": "permutation " * is_permuted(run, row) + w.p_equals(row["p"]),
         "p_holm": f"adjusted {w.p_equals(row['p_holm'])}",
         "n": f"N = {w.count(row['n'])} {row['unit']}",
         "effect_size": w.effect_size(row, run.level),

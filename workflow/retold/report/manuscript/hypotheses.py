@@ -37,8 +37,10 @@ def statistic(row: TableRow) -> str:
     return w.number(row["statistic"]) + f" ({freedom(row)})" * known
 
 
-def statistic_title(rows: list[TableRow]) -> str:
-    symbols = " or ".join(sorted({symbol(row) for row in rows if row["statistic"] is not None}))
+def statistic_title(run: Run, rows: list[TableRow]) -> str:
+    symbols = " or ".join(
+        sorted({symbol(run, row) for row in rows if row["statistic"] is not None})
+    )
     return symbols + " (df)" * any(row["df"] is not None for row in rows)
 
 
@@ -87,7 +89,7 @@ def hypothesis_table(run: Run) -> Table:
         "Difference": partial(w.on_scale, sign=""),
         f"{run.level} CI": w.bracketed,
         f"{' or '.join(sizes)} [{run.level} CI]": size,
-        statistic_title(rows): statistic,
+        statistic_title(run, rows): statistic,
         "N": units if len(counted) > 1 else shown("n", w.count),
         "Adjusted p": shown("p_holm", w.p_value),
         "Conclusion": conclusion,
@@ -97,7 +99,7 @@ def hypothesis_table(run: Run) -> Table:
         "Unless a heading gives another unit, means are percentages and differences are in "
         "percentage points. The p-values are adjusted for multiple tests; confidence intervals "
         "(CIs) are not.",
-        *[PERMUTED] * any(map(is_permuted, rows)),
+        *[PERMUTED] * any(is_permuted(run, row) for row in rows),
         *(SIZES[it] for it in sizes),
         *[f"No estimate was possible for {w.listed(untested, 12)}."] * bool(untested),
         *(f"N = the number of {unit}." for unit in counted if len(counted) == 1),

@@ -49,7 +49,7 @@ def other_tests(run: Run) -> Table:
         {
             "Difference": lambda row: w.on_scale(row, sign=""),
             f"{run.level} CI": w.bracketed,
-            statistic_title(rows): statistic,
+            statistic_title(run, rows): statistic,
             "p": shown("p", w.p_value),
             "Adjusted p": shown("p_holm", w.p_value),
             "N": units,
@@ -57,7 +57,7 @@ def other_tests(run: Run) -> Table:
         "None of these tests decides a hypothesis.",
         units_note(run, (it for it in rows if it["scale"] != "logit")),
         HOLM,
-        PERMUTED * any(map(is_permuted, rows)),
+        PERMUTED * any(is_permuted(run, row) for row in rows),
         *(f"The {it.name} {it.fault}." for it in methods if it and it.fault),
         headings=2,
     )

@@ -227,9 +227,16 @@ def grid(table: Table, width: float) -> str:
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
         f"<w:tblGrid>{columns}</w:tblGrid>"
         + row((spans(title, IN_HEADER) for title in table.header[table.headings :]), header=True)
-        + "".join(spanner(heading) + row(map(spans, cells)) for heading, cells in spanned(table))
+        + "".join(
+            spanner(heading) + row(map(unbroken_spans, cells)) for heading, cells in spanned(table)
+        )
         + "</w:tbl>"
     )
+
+
+def unbroken_spans(cell: str) -> list[Span]:
+    """An interval stays on one line."""
+    return [(re.sub(r"(?<=\d,) (?=[−\d.]+\])", "\xa0", it), italic) for it, italic in spans(cell)]
 
 
 def run(span: Span) -> str:

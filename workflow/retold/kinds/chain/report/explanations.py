@@ -7,11 +7,13 @@ METHODS = {
         "permutation test over propositions",
         "Is this kind of content favoured in these stories, beyond the luck of a few memorable "
         "sentences? The propositions are the evidence, so few of them give a wide interval.",
+        permutes=True,
     ),
     "corrected": Method(
         "test on codes corrected by people's sample",
         "What is the effect once the automatic coder's errors, measured on the random sample that"
         " people coded, are taken out?",
+        permutes=True,
     ),
     "stories": Method(
         "t test over stories",

@@ -33,10 +33,12 @@ class Report(KindReport):
             "sign-flip test over questions",
             "Does the judge lean one way across questions like these? The questions are the "
             "evidence.",
+            permutes=True,
         ),
         "probabilities": Method(
             "same test on token probabilities",
             "Does it lean that way in the probabilities that it gave to the options?",
+            permutes=True,
         ),
         "mcnemar": Method(
             "exact McNemar test",

@@ -34,7 +34,9 @@ class MeasureReport(ChainRun):
             "paired t test", f"Does the measure rise or fall along the chains? {UNITS}"
         ),
         "difference": Method(
-            "test between conditions", f"Do the two conditions differ? {UNITS} {OF_EFFECTS}"
+            "test between conditions",
+            f"Do the two conditions differ? {UNITS} {OF_EFFECTS}",
+            permutes=True,
         ),
     }
     terms: ClassVar = {
