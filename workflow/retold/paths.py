@@ -32,18 +32,25 @@ COLLECTED = WORK / "collected"
 PAINTED = WORK / "figures"
 RECOMPUTED = WORK / "as-registered"
 CALLS_MADE = WORK / "calls-made.json"
+IN_BRIEF = WORK / "in-brief.json"
 CALL_SETTINGS = RUN_STATE / "call-settings.json"
 # Holds the name of a supervisor that was told to stop.
 STOP = RUN_STATE / "stop"
 FAILURES = RUN_STATE / "failures"
 # A file for each job of this run that waits for a batch, with the calls that it has queued.
 OUTBOX = RUN_STATE / "outbox"
+# What the run at work, or the last one, has done: as a whole, and a file for each job.
+PROGRESS = RUN_STATE / "progress" / "run.json"
+JOB_PROGRESS = PROGRESS.with_name("jobs")
+ENDING = PROGRESS.with_name("ending.json")
 SETBACKS = RUN_STATE / "batch-setbacks.json"
 
 # Snakemake's host and process id, for its jobs.
 SUPERVISOR_VARIABLE = "RETOLD_SUPERVISOR"
 # The study's folder, where another workflow loads retold as a module with a prefix.
 DIRECTORY_VARIABLE = "RETOLD_DIRECTORY"
+# The folder for jobs' progress, if the run shows a display of its own.
+PROGRESS_VARIABLE = "RETOLD_PROGRESS"
 # Set by `retold verify`, to the provenance file of the run that it rebuilds.
 VERIFYING_VARIABLE = "RETOLD_VERIFYING"
 # Set by the rule `as_registered`, to the design that it runs in place of a config.

@@ -12,6 +12,7 @@ properties:
   offline: {type: boolean}
   draw_anew: {type: boolean}
   keep_replies: {type: boolean}
+  tour: {type: boolean}
   shard_size: {type: integer, minimum: 1}
   labels: {type: object, additionalProperties: {$ref: "#/$defs/text"}}
   models:

@@ -296,3 +296,5 @@ class RunSettings(Struct, frozen=True):
     keep_replies: bool = False
     # The words that the report uses for names in the config.
     labels: dict[str, str] = {}
+    # Whether the study only shows what retold does, which the run and the report then say.
+    tour: bool = False
