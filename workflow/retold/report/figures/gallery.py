@@ -96,7 +96,7 @@ def pictures(plot: Plot, mark: str, painter: Painter) -> Iterator[Picture]:
         pages = interval_pages(plot, mark)
     else:
         wide = plot.pages(mark) if isinstance(plot, DrawnPlot) else step_pages(plot, mark)
-        pages = ((*page, None) for page in wide)
+        pages = ((canvas, data, None) for canvas, data in wide)
     for number, (canvas, data, narrow) in enumerate(pages, 1):
         name = plot.name if number == 1 else f"{plot.name}.{number}"
         title = plot.caption.partition(". ")[0].rstrip(".")
