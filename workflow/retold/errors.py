@@ -1,13 +1,17 @@
 """Problems that a user can mend. They are shown as plain messages, never as tracebacks."""
 
 import errno
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from os import PathLike
+from pathlib import Path
 
 # The exit status of a run that waits for a batch. Mail servers use it for "try again later".
 PENDING_STATUS = 75
+WINDOWS_PATH_LIMIT = 259
+SHORTER_PATH = "Move the study to a folder with a shorter path, or turn on Windows' long paths."
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def from_os_error(error: OSError) -> RetoldError:
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    fix = "Free some space, and run the same command: all stored replies are kept." if full else ""
-    return RetoldError(Problem(f"{error.strerror or error}.", fix, error.filename))
+    # Of a rename, the second name is the one that the user knows.
+    file, fix = error.filename2 or error.filename, ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        fix = "Free some space, and run the same command: all stored replies are kept."
+    elif sys.platform == "win32" and isinstance(error, PermissionError):
+        fix = "If it is open in Excel, Word or another program, close it and run the same command."
+    elif sys.platform == "win32" and len(str(Path(file or "").absolute())) > WINDOWS_PATH_LIMIT:
+        fix = SHORTER_PATH
+    return RetoldError(Problem(f"{(error.strerror or str(error)).rstrip('.')}.", fix, file))

@@ -19,4 +19,4 @@ rule collect_batch:
     params:
         job=JOB,
     shell:
-        "{params.job} collect {log:q} --study_slice {input.slice:q} --collected {output.collected:q}"
+        "{params.job:q} collect {log:q} --study_slice {input.slice:q} --collected {output.collected:q}"

@@ -18,7 +18,7 @@ rule fetch_questions:
     params:
         job=JOB,
     shell:
-        "{params.job} retold.kinds.judge.fetch {log:q} --questions {output.questions:q}"
+        "{params.job:q} retold.kinds.judge.fetch {log:q} --questions {output.questions:q}"
 
 
 rule download_models:
@@ -36,4 +36,4 @@ rule download_models:
     params:
         job=JOB,
     shell:
-        "{params.job} download {log:q} --study_slice {input.slice:q}"
+        "{params.job:q} download {log:q} --study_slice {input.slice:q}"

@@ -20,7 +20,8 @@ for rule_name, module_name in pipeline.modules.items():
         resources:
             **pipeline.resources(rule_name),
         params:
-            job=f"{JOB} {module_name}",
+            job=[*JOB, module_name],
+            lists=pipeline.lists("collected"),
         shell:
-            "{params.job} {log:q} --study_slice {input.slice:q}"
-            " --collected {input.collected:q} --result {output.result:q}"
+            "{params.job:q} {log:q} --study_slice {input.slice:q}"
+            " --lists {params.lists:q} --result {output.result:q}"

@@ -22,5 +22,6 @@ rule prompts:
         runtime=30,
     params:
         job=JOB,
+        lists=pipeline.lists("slices"),
     shell:
-        "{params.job} prompts {log:q} --out {output.prompts:q} --slices {input.slices:q}"
+        "{params.job:q} prompts {log:q} --out {output.prompts:q} --lists {params.lists:q}"

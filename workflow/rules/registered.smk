@@ -19,5 +19,5 @@ rule as_registered:
     params:
         job=JOB,
     shell:
-        "{params.job} retold.workflow.as_registered {log:q} --study_slice {input.slice:q}"
+        "{params.job:q} retold.workflow.as_registered {log:q} --study_slice {input.slice:q}"
         " --effects {output.effects:q}"

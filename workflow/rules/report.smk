@@ -29,4 +29,4 @@ rule build_report:
     message:
         "Writing the report"
     shell:
-        "{params.job} report {log:q} --study_slice {input.slice:q}"
+        "{params.job:q} report {log:q} --study_slice {input.slice:q}"

@@ -28,5 +28,5 @@ rule estimate:
     message:
         "Testing the hypotheses"
     shell:
-        "{params.job} estimate {log:q} --study_slice {input.slice:q} --table_names {params.tables}"
+        "{params.job:q} estimate {log:q} --study_slice {input.slice:q} --table_names {params.tables}"
         " --registered {input.registered:q} --recomputed {input.recomputed:q}"

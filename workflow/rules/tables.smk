@@ -23,11 +23,9 @@ rule tabulate:
     params:
         job=JOB,
         tables=OBSERVED_TABLES,
+        lists=pipeline.lists("collected", *pipeline.jobs),
     message:
         "Writing the tables"
     shell:
-        (
-            "{params.job} tabulate {log:q} --study_slice {input.slice:q} --table_names {params.tables}"
-            " --collected {input.collected:q}"
-            + "".join(" --%s {input.%s:q}" % (name, name) for name in pipeline.jobs)
-        )
+        "{params.job:q} tabulate {log:q} --study_slice {input.slice:q} --lists {params.lists:q}"
+        " --table_names {params.tables}"

@@ -1,13 +1,13 @@
 """Runs a study in a process of its own, which can be watched and stopped."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory
 
+from retold.core.processes import run_environment
 from retold.errors import PENDING_STATUS
 from retold.workflow.launch import run_command
 
@@ -32,17 +32,23 @@ class Run:
 
 
 class StartedRun:
-    """A run that may still be going. It goes on if the program that started it ends."""
+    """A run that may still be going."""
 
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], attached: bool = False) -> None:
         # A pipe would hold the run up whenever nobody reads it.
-        self._log = TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=self._log, stderr=subprocess.STDOUT
-        )
+        self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
+        self._log = Path(self._folder.name, "log")
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=run_environment(attached),
+            )
 
     def __del__(self) -> None:
-        self._log.close()
+        self._folder.cleanup()
 
     @property
     def running(self) -> bool:
@@ -51,8 +57,7 @@ class StartedRun:
     @property
     def output(self) -> str:
         """What it has printed so far."""
-        log = self._log.fileno()
-        return os.pread(log, os.fstat(log).st_size, 0).decode(errors="replace")
+        return self._log.read_text("utf-8", errors="replace")
 
     def stop(self) -> None:
         """Asks it to make no more calls. It ends once the replies on their way are stored."""
@@ -64,14 +69,14 @@ class StartedRun:
 
 def start(directory: str | Path = ".", stage: str = "all", **switches: bool) -> StartedRun:
     """Starts `retold run STAGE`. The switches are `wait`, `offline`, `draw_anew` and
-    `keep_replies`."""
-    wait = switches.pop("wait", False)
+    `keep_replies`. The run goes on if this program ends, unless it is `attached`."""
+    wait, attached = switches.pop("wait", False), switches.pop("attached", False)
     command = run_command(Path(directory), [stage], **switches)
     if wait:
         flags = [f"--{name.replace('_', '-')}" for name, is_on in switches.items() if is_on]
         command = [sys.executable, "-P", "-m", "retold", "run", stage, "--wait", *flags]
         command += ["--directory", str(directory)]
-    return StartedRun(command)
+    return StartedRun(command, attached)
 
 
 def run(directory: str | Path = ".", stage: str = "all", **switches: bool) -> Run:

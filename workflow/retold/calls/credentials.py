@@ -6,6 +6,7 @@ import re
 
 from retold.calls.backend import backend_of
 from retold.calls.records import RawReply
+from retold.core.machine import setting_command
 from retold.errors import Problem, RetoldError
 from retold.study.records import Access, Model
 
@@ -28,7 +29,7 @@ def api_key(name: str, model: Model, access: Access) -> str | None:
     key = os.environ.get(variable, "").strip()
     if not key:
         cause = f"The model '{name}' needs a key, and the variable {variable} is not set."
-        raise RetoldError(Problem(cause, f"Run `export {variable}=...` first."))
+        raise RetoldError(Problem(cause, f"Run `{setting_command(variable, '...')}` first."))
     if not re.fullmatch(r"[!-~]+", key):
         cause = f"The key in {variable} has a space or a special character in it."
         raise RetoldError(Problem(cause, "Copy it again."))

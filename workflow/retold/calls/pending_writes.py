@@ -16,6 +16,8 @@ from retold.errors import Problem, RetoldError
 PAUSE = 1.0
 TRIES_WITH_A_COPY = 5
 TRIES_WITHOUT = 900
+# Windows gives each user a temporary folder, and every file the owner 0.
+USER = os.getuid() if hasattr(os, "getuid") else 0
 
 
 class PendingWrites:
@@ -65,14 +67,14 @@ class PendingWrites:
         root = self._store.root
         places = [root / "waiting"]
         with suppress(OSError):
-            name = f"retold-waiting-{digest([os.getuid(), str(root.resolve())])[:16]}"
+            name = f"retold-waiting-{digest([USER, str(root.resolve())])[:16]}"
             places.append(Path(tempfile.gettempdir(), name))
         return places
 
 
 def _is_own(folder: Path) -> bool:
     """The temporary folder is shared, and what another user left there is no reply of ours."""
-    return folder.is_dir() and folder.lstat().st_uid == os.getuid()
+    return folder.is_dir() and folder.lstat().st_uid == USER
 
 
 def _way_on(copy: Path | None) -> str:

@@ -1,7 +1,6 @@
 """Runs many units of work at once, such as chains, and stops them without losing a reply."""
 
 import asyncio
-import signal
 import sys
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -14,6 +13,7 @@ from retold.calls.caller import CallFailedError
 from retold.calls.dispatcher import Dispatcher, NotStoredError, place_of
 from retold.calls.early_stop import EarlyStop, ProblemOf, WatchedUnit
 from retold.calls.records import PlannedCall, ReplySource, StoredCall
+from retold.core.processes import on_stop_signals
 from retold.errors import Problem, RetoldError
 from retold.paths import EXCLUSIONS
 
@@ -111,11 +111,12 @@ async def _supervise(
     everyone = together(work() for _ in range(min(len(units), UNITS_AT_ONCE)))
     workers = asyncio.create_task(early_stop.beside(everyone))
     dispatcher.shared.cancel_units = workers.cancel
-    _stop_on_signals(workers, dispatcher)
-    try:
-        await progress.show(label, workers)
-    finally:
-        await dispatcher.close()
+    loop = asyncio.get_running_loop()
+    with on_stop_signals(lambda _: loop.call_soon_threadsafe(_stop, workers, dispatcher)):
+        try:
+            await progress.show(label, workers)
+        finally:
+            await dispatcher.close()
     stops = [problem for error in dispatcher.shared.errors for problem in error.problems]
     if workers.cancelled() and not stops:
         fix = "All finished calls are kept; run the same command to carry on."
@@ -138,19 +139,13 @@ async def _supervise(
     return [results[index] for index in range(len(units))]
 
 
-def _stop_on_signals(workers: asyncio.Task[list[None]], dispatcher: Dispatcher) -> None:
-    def stop() -> None:
-        if not dispatcher.shared.stopping and dispatcher.shared.in_flight:
-            count = len(dispatcher.shared.in_flight)
-            with suppress(OSError):
-                sys.stderr.write(
-                    f"\nStoring {count} replies that are on their way, then stopping.\n"
-                )
-        dispatcher.shared.stopping = True
-        workers.cancel()
-
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, stop)
+def _stop(workers: asyncio.Task[list[None]], dispatcher: Dispatcher) -> None:
+    if not dispatcher.shared.stopping and dispatcher.shared.in_flight:
+        count = len(dispatcher.shared.in_flight)
+        with suppress(OSError):
+            sys.stderr.write(f"\nStoring {count} replies that are on their way, then stopping.\n")
+    dispatcher.shared.stopping = True
+    workers.cancel()
 
 
 def _missing_problem(missing: list[str]) -> Problem:

@@ -1,20 +1,24 @@
 """Digests, and writes that a crash cannot leave half done."""
 
 import errno
-import fcntl
 import hashlib
 import json
 import os
 import secrets
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 T = TypeVar("T")
-NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
+# Windows gives EINVAL, on memory sticks and on many network drives.
+NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL)
+# In seconds. Windows replaces no file while another process, such as a virus scanner, reads it.
+PAUSES_WHILE_OPEN = (0.01, 0.03, 0.1, 0.3, 1.0)
 
 
 def canonical_json(value: object) -> bytes:
@@ -49,11 +53,32 @@ def file_digest(path: Path) -> str:
 def draft_for(path: Path) -> Iterator[Path]:
     """A unique hidden file beside `path`, removed afterwards unless it was moved."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(6)}.tmp")
+    # A short name, since Windows limits the length of a path.
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, PermissionError):
+            draft.unlink()
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Replaces `path` in one step, and waits a moment for any reader that prevents it."""
+    for pause in PAUSES_WHILE_OPEN:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """Makes a file or folder appear at `target`. Windows lets only administrators link one."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        target.symlink_to(source.resolve(), source.is_dir())
+    if not target.exists():
+        (shutil.copytree if source.is_dir() else shutil.copy)(source, target)
 
 
 def write_durably(path: Path, content: bytes) -> None:
@@ -66,7 +91,7 @@ def write_durably(path: Path, content: bytes) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     with draft_for(path) as draft:
         write_durably(draft, content)
-        draft.replace(path)
+        put_in_place(draft, path)
 
 
 def write_once(path: Path, content: bytes, lock_file: Path) -> bool:
@@ -81,9 +106,11 @@ def write_once(path: Path, content: bytes, lock_file: Path) -> bool:
         except OSError as error:
             if error.errno not in NO_HARD_LINKS:
                 raise
-            with lock_file.open("a") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
+            # Slow to import, and seldom needed.
+            from filelock import FileLock
+
+            with FileLock(lock_file):
                 if path.exists():
                     return False
-                draft.rename(path)
+                put_in_place(draft, path)
     return True

@@ -1,8 +1,8 @@
-"""What this machine has for running models."""
+"""What this machine has for running models, and how its terminal is used."""
 
 import ctypes
 import os
-import resource
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +17,11 @@ def require_local_libraries(user: str) -> None:
         cause = f"{user} needs {' and '.join(missing)}."
         fix = "Install the extra retold[local]: in a clone, `pip install '.[local]'`."
         raise RetoldError(Problem(cause, fix))
+
+
+def setting_command(variable: str, value: str) -> str:
+    """What the user types to set an environment variable: in PowerShell, or in a Unix shell."""
+    return f'$env:{variable}="{value}"' if sys.platform == "win32" else f"export {variable}={value}"
 
 
 def usable_cores() -> int:
@@ -42,6 +47,10 @@ def release_freed_memory() -> None:
 
 def open_files_allowed(wanted: int) -> int:
     """Raises this process's limit on open files towards `wanted`, and returns what it may have."""
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY or soft >= wanted:
         return wanted

@@ -125,7 +125,7 @@ def _folders() -> set[str]:
 def _files() -> set[str]:
     """Without what Python, an editor or a file manager leaves there."""
     return {
-        f"{folder}/{name}".removeprefix(f"{PACKAGE}/")
+        f"{folder}/{name}"[len(f"{PACKAGE}/") :].replace(os.sep, "/")
         for folder, _, names in os.walk(PACKAGE)
         for name in names
         if not name.startswith(".") and not name.endswith((".pyc", "~"))

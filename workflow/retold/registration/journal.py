@@ -5,7 +5,6 @@ line before, so an edit shows.
 """
 
 import csv
-import fcntl
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -158,8 +158,7 @@ def note(directory: Path, ledger: Ledger, scores: bool = False, results: bool = 
     A run also asks for the `scores` and `results` that it has just written. Others must not, so
     that files made by hand can be told apart.
     """
-    with (directory / f".{JOURNAL.stem}.lock").open("a") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with FileLock(directory / f".{JOURNAL.stem}.lock"):
         journal = read_journal(directory)
         computed = confirmatory_results(directory) if results else []
         found = [replace(it, release=__version__) for it in computed]

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from retold import __version__
-from retold.core.files import draft_for, file_digest, readable_json
+from retold.core.files import draft_for, file_digest, put_in_place, readable_json
 from retold.errors import Problem, RetoldError
 from retold.paths import (
     BUNDLE,
@@ -98,7 +98,7 @@ def write_archive(sources: Sources, target: Path) -> int:
                 f"The study is past the {MAX_BYTES:,} bytes or {MAX_FILES:,} files of an archive."
             )
             raise RetoldError(Problem(cause, "Share the folder: `retold verify` checks that too."))
-        draft.replace(target)
+        put_in_place(draft, target)
     return len(contents) + 1
 
 

@@ -1,8 +1,8 @@
 """The files that make up a study, by their names in a copy of it."""
 
-import os
+import posixpath
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from retold.checking.folder import sheet_files
 from retold.core.files import readable_json
@@ -32,19 +32,22 @@ def input_files(sources: Sources, stories_only: bool = False) -> Contents:
     """
     directory = sources.directory
     # With its own copy of each prompt, a study does not change when the shipped ones do.
-    contents: Contents = {f"{PROMPTS}/{p.name}": p for p in (BUNDLE / PROMPTS).glob("*.txt")}
+    contents: Contents = named_files(BUNDLE, PROMPTS)
     contents |= named_files(directory, CONFIG, MT_BENCH_QUESTIONS)
     relocations = {}
     for number, (given, files) in enumerate(sorted(sources.read.items()), 1):
         located = sources.locate(given)
-        place = PurePosixPath(os.path.normpath(given.replace("\\", "/")))
-        inside = not place.is_absolute() and not given.startswith("~") and ".." not in place.parts
+        place = PurePosixPath(posixpath.normpath(given.replace("\\", "/")))
+        rooted = PureWindowsPath(given).anchor or given.startswith("~")
+        inside = not rooted and ".." not in place.parts
         stays = place.parts[:1] == ("stories",) or given in EXCLUSION_FILES
         if not inside or (stories_only and not stays):
             place = PurePosixPath(RELOCATIONS.parent, str(number), located.name)
             relocations[given] = str(place)
-        contents |= {str(place / file.relative_to(located)): file for file in files}
-    return contents | ({str(RELOCATIONS): readable_json(relocations)} if relocations else {})
+        contents |= {str(place / it.relative_to(located).as_posix()): it for it in files}
+    if relocations:
+        contents[RELOCATIONS.as_posix()] = readable_json(relocations)
+    return contents
 
 
 def evidence_files(directory: Path) -> Contents:

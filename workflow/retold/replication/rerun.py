@@ -44,13 +44,13 @@ def start_replication(
         ledger, effects = require_ledger(sources.directory), sources.directory / EFFECTS
         if not effects.exists():
             raise RetoldError(Problem("The first run is not finished.", "Run it first.", effects))
-        contents[str(FIRST_RUN_EFFECTS)] = effects
+        contents[FIRST_RUN_EFFECTS.as_posix()] = effects
     if target.exists() and any(target.iterdir()):
         raise RetoldError(Problem("This folder is not empty.", "Choose a new one.", target))
     # Exclusions name the first run's replies.
     contents = {name: it for name, it in contents.items() if name not in EXCLUSION_FILES}
     if models:
-        contents[str(CONFIG)] = _config_with(first, models, added)
+        contents[CONFIG.as_posix()] = _config_with(first, models, added)
     write_contents(contents, target)
     try:
         loaded = load_study(target)

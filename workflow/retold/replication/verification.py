@@ -14,6 +14,7 @@ from retold.calls.store import Store
 from retold.core.files import (
     decode_subclass,
     file_digest,
+    link_or_copy,
     read_json,
     readable_json,
     write_atomically,
@@ -82,7 +83,7 @@ class Verification:
 
 def verify(source: Path) -> Verification:
     """Whatever is found wrong is raised, with the file that it concerns."""
-    with TemporaryDirectory(prefix="retold-verify-") as temporary:
+    with TemporaryDirectory(prefix="retold-verify-", ignore_cleanup_errors=True) as temporary:
         scratch, folder = Path(temporary), source
         if source.is_file():
             folder = scratch / source.name / "study"
@@ -245,7 +246,7 @@ def _rebuild(folder: Path, copy: Path, recorded: ReportContext, confined: bool) 
     without_removed_keys(copy, copy / CONFIG.parent)
     write_atomically(run := copy.resolve().with_suffix(".json"), readable_json(recorded))
     if (folder / RESPONSES).is_dir():
-        (copy / RESPONSES).symlink_to((folder / RESPONSES).resolve())
+        link_or_copy(folder / RESPONSES, copy / RESPONSES)
     checked = admit(copy, replaying=recorded)
     rebuild_tables(copy, {VERIFYING_VARIABLE: str(run)})
     return checked

@@ -11,7 +11,7 @@ from retold.reading.problems import check_new, noting, raise_any, refuse
 from retold.reading.tables import TABLE_SUFFIXES, read_table
 from retold.study.materials import Materials
 
-EXCLUSION_FILES = [str(EXCLUSIONS.with_suffix(suffix)) for suffix in TABLE_SUFFIXES]
+EXCLUSION_FILES = [EXCLUSIONS.with_suffix(suffix).as_posix() for suffix in TABLE_SUFFIXES]
 # Enough of a key's beginning to tell it from the others.
 KEY = re.compile(r"[0-9a-f]{8,64}")
 

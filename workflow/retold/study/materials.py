@@ -86,7 +86,7 @@ class Materials:
         own: dict[str, str] = self.config.data.get("prompts", {})
         if name in own:
             return own[name].strip()
-        given = str(PROMPTS / f"{name}.txt")
+        given = f"{PROMPTS.as_posix()}/{name}.txt"
         if self.sources.locate(given).is_file():
             return self.file(given, at, _read_prompt)
         if (BUNDLE / given).is_file():

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from retold.core.files import draft_for
+from retold.core.files import draft_for, put_in_place
 from retold.paths import TABLES
 from retold.tables.catalogue import RETIRED
 from retold.tables.columns import FORMULA, Tables
@@ -56,15 +56,15 @@ def table_writer(folder: Path, name: str) -> Iterator[Callable[[pd.DataFrame], N
             writer = _Writer(exact, closing.enter_context(plain.open("wb")), closing)
             yield writer.add
             writer.flush()
-        exact.replace(paths[0])
-        plain.replace(paths[1])
+        put_in_place(exact, paths[0])
+        put_in_place(plain, paths[1])
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     with draft_for(path) as draft:
         with draft.open("wb") as stream:
             _append_csv(pa.Table.from_pandas(frame, preserve_index=False), stream)
-        draft.replace(path)
+        put_in_place(draft, path)
 
 
 class _Writer:

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from retold.checking.folder import SHEETS
-from retold.core.files import read_json, readable_json, write_atomically
+from retold.core.files import link_or_copy, read_json, readable_json, write_atomically
 from retold.errors import RetoldError
 from retold.paths import REGISTERED_VARIABLE, RESPONSES, SCORES, TABLES
 from retold.registration.post_hoc import tests_lost
@@ -25,14 +25,13 @@ def run(study_slice: Path, effects: Path) -> None:
     effects.mkdir(parents=True, exist_ok=True)
     if not given.study.experiments:
         return
-    with TemporaryDirectory(prefix="retold-registered-") as temporary:
+    with TemporaryDirectory(prefix="retold-registered-", ignore_cleanup_errors=True) as temporary:
         copy = Path(temporary)
         fetched = {path for it in given.study.experiments.values() for path in it.downloads()}
         for place in (RESPONSES, SCORES):
             place.mkdir(parents=True, exist_ok=True)
         for place in (RESPONSES, SCORES, *fetched):
-            (copy / place).parent.mkdir(parents=True, exist_ok=True)
-            (copy / place).symlink_to(place.resolve())
+            link_or_copy(place, copy / place)
         _copy_sheets(given.late_marks, copy)
         write_atomically(copy / "registered.json", readable_json(given))
         try:
@@ -44,6 +43,10 @@ def run(study_slice: Path, effects: Path) -> None:
         else:
             for name in ("effects", "registered"):
                 shutil.copy(copy / TABLES / f"{name}.parquet", effects)
+        # Where the scores were copied and not linked, the new ones are the study's too.
+        for score in (copy / SCORES).rglob("[!.]*.json"):
+            if not (own := score.relative_to(copy)).exists():
+                write_atomically(own, score.read_bytes())
 
 
 def _as_far_as_stored(given: Recomputation) -> Recomputation:

@@ -15,6 +15,7 @@ from retold.workflow.admission import CheckedStudy, admit, admit_registered
 from retold.workflow.batch_hooks import join_batches
 from retold.workflow.earlier_work import EarlierWork
 from retold.workflow.ending import name_report_at_exit
+from retold.workflow.folder_checks import require_usable_path
 from retold.workflow.journaling import set_aside_foreign_scores
 from retold.workflow.paid_twice import Review, review
 from retold.workflow.pipeline import Pipeline
@@ -32,7 +33,7 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
     module = not workflow.modifier.is_main_snakefile()
     directory = Path(workflow.modifier.path_modifier.prefix or "")
     # The command line's config belongs to the outer workflow, which hands a module its own.
-    files = [] if module else [Path(os.path.relpath(f)) for f in workflow.overwrite_configfiles]
+    files = [] if module else [_nearby(Path(it)) for it in workflow.overwrite_configfiles]
     overrides = config if module else workflow.config_settings.config
     try:
         verifying = os.environ.get(VERIFYING_VARIABLE)
@@ -41,6 +42,7 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
             checked = admit_registered(read_json(Path(registered), Recomputation), directory)
         else:
             checked = admit(directory, files, overrides, replaying)
+        require_usable_path(directory)
         undate_the_future(directory)
         pipeline = Pipeline(checked, directory)
         if workflow.is_main_process:
@@ -68,6 +70,11 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         if resource not in workflow.global_resources:
             workflow.register_resource(resource, capacity)
     return pipeline
+
+
+def _nearby(path: Path) -> Path:
+    """As seen from the working folder, unless it is on another of Windows' drives."""
+    return Path(os.path.relpath(path)) if path.drive in ("", Path.cwd().drive) else path
 
 
 def _stop_before_paying_twice(checked: CheckedStudy, directory: Path) -> Review | None:

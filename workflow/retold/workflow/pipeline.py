@@ -1,7 +1,6 @@
 """The one object that the rules read: names, input files and resources for each job."""
 
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable
@@ -20,7 +19,6 @@ from retold.core.machine import usable_cores
 from retold.migrations.conclusions import keep_earlier_release
 from retold.paths import (
     CALL_SETTINGS,
-    DIRECTORY_VARIABLE,
     FAILURES,
     FIRST_RUN_EFFECTS,
     OUTBOX,
@@ -36,6 +34,7 @@ from retold.tables.kind_jobs import Job, job_stages
 from retold.workflow import slicing
 from retold.workflow.admission import CheckedStudy
 from retold.workflow.batching import read_setbacks
+from retold.workflow.folder_checks import require_closed_results
 from retold.workflow.journaling import keep_journal
 from retold.workflow.paid_twice import Review
 
@@ -56,7 +55,7 @@ class Pipeline:
         for stage in stages:
             for job in stage.jobs(study, self.batches, checked.draw_label, checked.coder_identity):
                 self.jobs[job.rule][job.name] = job
-        self.sheets = [str(path.relative_to(directory)) for path in sheet_files(directory)]
+        self.sheets = [it.relative_to(directory).as_posix() for it in sheet_files(directory)]
         self._tables = own_tables(study, bool(self.sheets), bool(checked.registration))
         self.first_run = (
             [str(FIRST_RUN_EFFECTS)] if (directory / FIRST_RUN_EFFECTS).exists() else []
@@ -69,6 +68,7 @@ class Pipeline:
             for number, name in enumerate(self._called, 1)
             if study.models[name].hosted
         }
+        self._written: set[Path] = set()
         self._slices = self._write_slices()
         # What becomes of replies under other names or settings. A dry run must not record it.
         self.review: Review | None = None
@@ -77,11 +77,21 @@ class Pipeline:
         self.recomputed = [str(RECOMPUTED)] if checked.recomputation else []
 
     @property
-    def job(self) -> str:
+    def job(self) -> list[str]:
         """The command that runs a job. -P keeps the study's folder off the import path."""
-        command = [sys.executable, "-P", "-m", "retold.workflow.jobs"]
-        inside = ["env", f"{DIRECTORY_VARIABLE}={self._directory}"]
-        return shlex.join(command if self._directory == Path() else inside + command)
+        return [sys.executable, "-P", "-m", "retold.workflow.jobs", str(self._directory)]
+
+    def lists(self, *names: str) -> Callable[..., str]:
+        """A rule's parameter: a file that lists these inputs, for a job's `--lists`.
+
+        On Windows a command has at most 8,191 characters, and a study may have many batches.
+        """
+
+        def written(wildcards: Any, input: Any) -> str:
+            given = {name: list(map(str, input[name])) for name in names}
+            return str(self._directory / self._write_slice("lists", digest(given), given))
+
+        return written
 
     def slice(self, stage: str, batch: str = "") -> str:
         return str(self._slices[stage, batch])
@@ -116,6 +126,7 @@ class Pipeline:
 
     def start(self) -> None:
         """Called once Snakemake holds the study, so no other run is reading these files."""
+        require_closed_results(self._directory)
         checked = self._checked
         settings = slicing.call_settings(checked.study, checked.run_settings)
         settings = replace(settings, batches=True, given_up=read_setbacks(self._directory).given_up)
@@ -125,7 +136,7 @@ class Pipeline:
         if self.review:
             self.review.record(self._directory)
         # Going back to an earlier config must make a new file, and so rerun its job.
-        current = {self._directory / path for path in self._slices.values()}
+        current = {self._directory / path for path in self._written}
         for stale in set((self._directory / SLICES).iterdir()) - current:
             stale.unlink(missing_ok=True)
         keep_earlier_release(self._directory)
@@ -185,9 +196,13 @@ class Pipeline:
         paths = {}
         for (stage, batch), content in contents.items():
             versions = checked.versions if stage == "estimate" else None
-            name = digest([content, stage_digest(self.modules.get(stage, stage)), versions])[:20]
-            # Named by content: a file is never rewritten, so only a real change looks new.
-            paths[stage, batch] = path = SLICES / f"{stage}-{name}.json"
-            if not (self._directory / path).exists():
-                write_atomically(self._directory / path, msgspec.json.encode(content))
+            key = digest([content, stage_digest(self.modules.get(stage, stage)), versions])
+            paths[stage, batch] = self._write_slice(stage, key, content)
         return paths
+
+    def _write_slice(self, stage: str, key: str, content: object) -> Path:
+        # Named by content: a file is never rewritten, so only a real change looks new.
+        self._written.add(path := SLICES / f"{stage}-{key[:20]}.json")
+        if not (self._directory / path).exists():
+            write_atomically(self._directory / path, msgspec.json.encode(content))
+        return path

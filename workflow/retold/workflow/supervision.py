@@ -1,6 +1,5 @@
 """Lets a run be stopped at any moment, and started again with the same command."""
 
-import fcntl
 import os
 import select
 import shutil
@@ -9,15 +8,22 @@ import socket
 import stat
 import sys
 import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from retold.core.files import write_atomically
+from retold.core.processes import STOP_SIGNALS, end_with_starter
 from retold.paths import RESPONSES, RESULTS, RUN_STATE, STOP, SUPERVISOR_VARIABLE
 
 SNAKEMAKE_LOCKS = Path(".snakemake/locks")
+# A run holds this lock, which the system drops however the run ends.
+RUNNING = RUN_STATE / "running.lock"
+LAST_HOST = RUN_STATE / "running"
 STDERR = 2
+# A lock that nothing refers to is released.
+_held: list[FileLock] = []
 
 
 def supervise(directory: Path) -> bool:
@@ -27,41 +33,54 @@ def supervise(directory: Path) -> bool:
     """
     host = socket.gethostname()
     os.environ[SUPERVISOR_VARIABLE] = f"{host}:{os.getpid()}"
-    marker = directory / RUN_STATE / "running"
+    end_with_starter()
+    marker = directory / LAST_HOST
     marker.parent.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(marker, os.O_RDWR | os.O_CREAT, 0o666)
+    _held.append(lock := FileLock(directory.absolute() / RUNNING, thread_local=False))
     locked = any(SNAKEMAKE_LOCKS.glob("*"))
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # `is_running` holds it for a moment.
+        lock.acquire(timeout=0.2)
         # On some shared file systems a lock is seen only on its own host.
-        if locked and marker.read_text() == host:
+        if locked and marker.read_bytes() == host.encode():
             shutil.rmtree(SNAKEMAKE_LOCKS)
             SNAKEMAKE_LOCKS.mkdir()
             locked = False
             _say("A run was killed. Its stale lock is cleared, as `snakemake --unlock` would.")
         if not locked:
-            marker.write_text(host)
-    except OSError:
+            marker.write_bytes(host.encode())
+    except Timeout:
+        # Its holder may be a dry run, which this run outlasts.
+        threading.Thread(target=lock.acquire, daemon=True).start()
+    except (OSError, NotImplementedError):
         pass
-    with suppress(OSError):
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
     if locked:
         _say("Another run holds this study. If it is dead: `retold run -- --unlock`.")
     return not locked
 
 
+def is_running(directory: Path) -> bool:
+    try:
+        if (directory / RUNNING).exists():
+            FileLock(directory / RUNNING).acquire(timeout=0).lock.release()
+    except (OSError, NotImplementedError) as error:
+        return isinstance(error, Timeout)
+    return False
+
+
 def relay_signals(workflow: Any) -> None:
     """Snakemake lets running jobs finish, so they are told to stop spending through a file."""
-    received, sent = os.pipe()
-    os.set_blocking(sent, False)
+    # Windows would take no pipe.
+    received, sent = socket.socketpair()
+    sent.setblocking(False)
     # This sees every signal, whichever handler Snakemake installs for it later.
-    signal.set_wakeup_fd(sent)
+    signal.set_wakeup_fd(sent.detach())
     interrupted = threading.Event()
 
     def relay() -> None:
-        while os.read(received, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
-            pass
-        write_atomically(STOP, os.environ[SUPERVISOR_VARIABLE].encode())
+        while True:
+            if received.recv(1)[0] in STOP_SIGNALS:
+                write_atomically(STOP, os.environ[SUPERVISOR_VARIABLE].encode())
 
     def interrupt(*_: object) -> None:
         if getattr(workflow, "scheduler", None) is None:

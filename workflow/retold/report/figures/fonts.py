@@ -30,7 +30,8 @@ def font_families() -> list[str]:
 @cache
 def lean_fonts() -> TemporaryDirectory[str]:
     """DejaVu Sans cut down, once. Cutting the whole font for each PDF took most of its time."""
-    folder = TemporaryDirectory()
+    # Windows deletes no font that is still open.
+    folder = TemporaryDirectory(ignore_cleanup_errors=True)
     options = subset.Options(hinting=False)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH", "FFTM", "kern"]
     for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):

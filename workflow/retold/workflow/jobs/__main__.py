@@ -1,6 +1,7 @@
-"""`python -m retold.workflow.jobs JOB LOG --NAME VALUE...`, as the rules call it.
+"""`python -m retold.workflow.jobs FOLDER JOB LOG --NAME VALUE...`, as the rules call it.
 
-Each name is a parameter of the job's `run`.
+Each name is a parameter of the job's `run`. `--lists FILE` gives more of them, as JSON. The rules'
+paths start with the study's FOLDER, and a job's own do not.
 """
 
 import gc
@@ -17,15 +18,16 @@ from io import StringIO
 from pathlib import Path
 
 from retold.calls.batching.pending import BatchPendingError, outbox_name
-from retold.core.files import write_atomically
+from retold.core.files import read_json, write_atomically
+from retold.core.processes import when_ended
 from retold.errors import PENDING_STATUS, RetoldError, from_os_error
-from retold.paths import DIRECTORY_VARIABLE, FAILURES, OUTBOX, STOP, SUPERVISOR_VARIABLE
+from retold.paths import FAILURES, OUTBOX, STOP, SUPERVISOR_VARIABLE
 
 # For LLVM's OpenMP, and for GNU's.
 BRIEF_SPINNING = {"KMP_BLOCKTIME": "200us", "GOMP_SPINCOUNT": "10000"}
 
 
-def main(job: str, log: Path, words: list[str]) -> int:
+def main(directory: Path, job: str, log: Path, words: list[str]) -> int:
     # Jobs make many small objects and few cycles, so frequent collection only costs time.
     gc.set_threshold(50_000)
     # Threads that spin while they wait would take the core from the one that they wait for.
@@ -33,9 +35,7 @@ def main(job: str, log: Path, words: list[str]) -> int:
         os.environ.setdefault(name, value)
     # Only a job that makes calls has anything to finish, and that sets its own handler.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_stop_with_snakemake, args=[STOP.resolve()], daemon=True).start()
-    # The rules' paths start with this folder, and a job's own do not.
-    directory = Path(os.environ.get(DIRECTORY_VARIABLE, ""))
+    _stop_with_snakemake(STOP.resolve())
     log = log.relative_to(directory)
     os.chdir(directory)
     said, failure = StringIO(), ""
@@ -52,7 +52,7 @@ def main(job: str, log: Path, words: list[str]) -> int:
         failure = f"{from_os_error(error)}\n"
     except KeyboardInterrupt:
         return 130
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         sys.stderr.write(said.getvalue() + failure)
     # The disk may be full, and the message is on the terminal already.
     with suppress(OSError):
@@ -71,6 +71,8 @@ def _arguments(run: Callable[..., None], words: list[str], directory: Path) -> d
             values = given[word[2:]] = []
         else:
             values.append(word)
+    for lists in given.pop("lists", ()):
+        given |= read_json(Path(lists).relative_to(directory), dict[str, list[str]])
 
     def converted(values: list[str], wanted: object) -> object:
         if wanted == list[str]:
@@ -85,16 +87,25 @@ def _stop_with_snakemake(stop: Path) -> None:
     """If Snakemake is stopped or killed, its jobs must not go on spending."""
     supervisor = os.environ.get(SUPERVISOR_VARIABLE, "")
     host, _, pid = supervisor.rpartition(":")
-    with suppress(ProcessLookupError, PermissionError):
-        while not (stop.exists() and stop.read_text() == supervisor):
-            if host == socket.gethostname():
-                os.kill(int(pid), 0)
+
+    def end() -> None:
+        # On Windows `os.kill` would end the job at once, whatever handler it has.
+        signal.raise_signal(signal.SIGTERM)
+
+    def watch() -> None:
+        while True:
+            with suppress(OSError):
+                if stop.read_bytes() == supervisor.encode():
+                    return end()
             time.sleep(0.05)
-    os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
+    if host == socket.gethostname():
+        when_ended(int(pid), end)
 
 
 if __name__ == "__main__":
-    status = main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
+    status = main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]), sys.argv[4:])
     # Spares the exit a last search for cycles.
     gc.freeze()
     sys.exit(status)

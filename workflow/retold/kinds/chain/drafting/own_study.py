@@ -10,6 +10,7 @@ from string import Template
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from retold.core.machine import setting_command
 from retold.errors import Problem, RetoldError
 from retold.kinds.chain.drafting.draft import draft_story
 from retold.kinds.chain.events import is_sheet, read_events
@@ -27,7 +28,7 @@ EXAMPLE_TAGS = ("negative", "positive")
 MODEL_KEYS = ("backend", "model", "revision", "temperature", "max_tokens", "dtype")
 ABOUT_MODEL = {
     "quick": "A small model that runs on this computer. It is downloaded once, and needs no key.",
-    "paper": "A paid model. Give it your key first: export OPENAI_API_KEY=...",
+    "paper": f"A paid model. Give it your key first: {setting_command('OPENAI_API_KEY', '...')}",
     "simulated": "No model runs: the retellings are simulated, and say nothing about real models.",
 }
 CONTRAST = """\

@@ -1,10 +1,11 @@
 """A draft worded by one of the study's models, and checked against the story."""
 
-import fcntl
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+from filelock import FileLock
 
 from retold.calls.budget import budget_problems
 from retold.calls.dispatcher import CallSettings, Dispatcher
@@ -72,8 +73,7 @@ def model_writer(directory: Path, name: str) -> Writer:
         units = [partial(_ask, name, prompt) for prompt in dict.fromkeys(prompts)]
         store.root.mkdir(parents=True, exist_ok=True)
         # A second command waits here, and then finds the replies stored.
-        with (store.root / ".drafting.lock").open("a") as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)
+        with FileLock(store.root / ".drafting.lock"):
             replies = run_units(units, dispatcher, "drafting")
         by_prompt = dict(zip(dict.fromkeys(prompts), replies, strict=True))
         return [by_prompt[prompt] for prompt in prompts]
