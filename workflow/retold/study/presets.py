@@ -68,4 +68,4 @@ def add_study_files(directory: Path) -> None:
     files = {"Snakefile": SNAKEFILE, ".gitignore": GITIGNORE, "config/README.md": reference}
     for name, text in files.items():
         if not (directory / name).exists():
-            (directory / name).write_text(text, encoding="utf-8")
+            (directory / name).write_bytes(text.encode())
