@@ -1,6 +1,5 @@
 """Where a study stands, and what to do next."""
 
-import fcntl
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,11 +9,12 @@ from retold.api.planning import Plan, plan_of, refuse_what_cannot_run, total
 from retold.calls.batching.pending import PendingBatches
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
-from retold.paths import CONFIG, FAILURES, LOCK, REPORT, RESPONSES, RUN_STATE
+from retold.paths import CONFIG, FAILURES, LOCK, REPORT, RESPONSES
 from retold.registration.journal import EFFECTS, deciding_results
 from retold.workflow.admission import admit
 from retold.workflow.batching import deletion_warnings, local_time
 from retold.workflow.launch import is_up_to_date
+from retold.workflow.supervision import is_running
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def status(directory: str | Path = ".") -> Status:
         spent = total([ahead.unused_spent, *(it.spent for it in ahead.models)])
     else:
         stored, spent = _in_store(Store(folder / RESPONSES))
-    running, has_report = _is_running(folder), (folder / REPORT).is_file()
+    running, has_report = is_running(folder), (folder / REPORT).is_file()
     is_drawn = bool(ahead and not ahead.calls.high and not problems)
     is_current = has_report and is_drawn and not running and is_up_to_date(folder)
     failures = dict.fromkeys(it.read_text("utf-8") for it in sorted((folder / FAILURES).glob("*")))
@@ -112,13 +112,3 @@ def _in_store(store: Store) -> tuple[int, float | None]:
         return len(keys), total(call.cost for call in store)
     except RetoldError:
         return len(keys), None
-
-
-def _is_running(folder: Path) -> bool:
-    """A run holds a lock on this file, which the system drops however the run ends."""
-    try:
-        with (folder / RUN_STATE / "running").open("r+b") as marker:
-            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False

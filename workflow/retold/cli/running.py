@@ -1,6 +1,5 @@
 """Subcommands that check, cost and run a study. They print what `retold.api` returns."""
 
-import os
 import shlex
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retold.cli.options import configfile_option, directory_option
+from retold.core.processes import hand_over
 from retold.errors import Problem, RetoldError
 
 # Each command imports what it needs, so that `retold run` starts at once.
@@ -179,9 +179,7 @@ def run(directory: Path, arguments: tuple[str, ...], wait: bool, **switches: boo
         from retold.workflow.waiting import run_until_done
 
         raise click.exceptions.Exit(run_until_done(command, directory))
-    # Snakemake takes this process's place, so it gets signals first hand. `api.run` starts the
-    # same command as a child.
-    os.execv(command[0], command)
+    hand_over(command)
 
 
 def _table(rows: list[list[str]]) -> None:

@@ -1,7 +1,6 @@
 """The Snakemake command that `retold run` and `retold verify` give."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,12 +8,13 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from retold.core.processes import run_captured
 from retold.errors import Problem, RetoldError, suggest
-from retold.paths import BUNDLE, DIRECTORY_VARIABLE, FAILURES, SNAKEFILE, VERIFYING_VARIABLE
+from retold.paths import BUNDLE, FAILURES, SNAKEFILE, VERIFYING_VARIABLE
 
 PROFILES = BUNDLE / "workflow" / "profiles"
 STAGES = ("prompts", "collect", "tables", "all", "download_models", "fetch_questions")
-OUTER_RUN = (DIRECTORY_VARIABLE, VERIFYING_VARIABLE, "SNAKEMAKE_PROFILE")
+OUTER_RUN = (VERIFYING_VARIABLE, "SNAKEMAKE_PROFILE")
 
 
 def run_command(
@@ -75,7 +75,7 @@ def rebuild_tables(copy: Path, variables: Mapping[str, str]) -> None:
     """Runs the installed workflow here and now, whatever profile the user has."""
     environment = {k: v for k, v in os.environ.items() if k not in OUTER_RUN} | dict(variables)
     command = snakemake_command(copy, "tables", extra=["--profile", str(PROFILES / "default")])
-    run = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
+    run = run_captured(command, cwd=copy, env=environment)
     if run.returncode:
         said = "".join(path.read_text("utf-8") for path in (copy / FAILURES).glob("*"))
         cause = f"The tables could not be rebuilt.\n{said or run.stderr[-2000:]}"
@@ -86,7 +86,7 @@ def is_up_to_date(directory: Path) -> bool:
     """Whether `retold run` would have nothing to do, by Snakemake's own dry run."""
     extra = ["--profile", str(PROFILES / "default"), "--dry-run"]
     command = snakemake_command(directory, "all", extra=extra)
-    run = subprocess.run(command, capture_output=True, text=True)
+    run = run_captured(command)
     return "Nothing to be done" in run.stdout + run.stderr
 
 
