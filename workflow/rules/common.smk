@@ -15,7 +15,7 @@ pipeline = open_pipeline(workflow, config)
 
 JOB = pipeline.job
 ENVIRONMENT = job_environment(workflow)
-COLLECTED = str(paths.COLLECTED / "{batch}.json")
+COLLECTED = (paths.COLLECTED / "{batch}.json").as_posix()
 OBSERVED_TABLES = pipeline.tables(OBSERVED)
 ESTIMATED_TABLES = pipeline.tables(ESTIMATED)
 
@@ -25,7 +25,7 @@ def table_files(names, suffix):
 
 
 def result_file(rule_name):
-    return str(paths.WORK / rule_name / "{batch}.json")
+    return (paths.WORK / rule_name / "{batch}.json").as_posix()
 
 
 def kind_job_inputs(rule_name):

@@ -9,7 +9,7 @@ rule prompts:
         slices=[pipeline.slice("collect", batch) for batch in pipeline.batches],
         downloads=pipeline.downloads(*pipeline.batches),
     output:
-        prompts=report(str(paths.FIRST_PROMPTS), category="Prompts"),
+        prompts=report(paths.FIRST_PROMPTS.as_posix(), category="Prompts"),
     log:
         "results/logs/prompts.log",
     priority: 1

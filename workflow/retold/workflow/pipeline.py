@@ -58,7 +58,7 @@ class Pipeline:
         self.sheets = [it.relative_to(directory).as_posix() for it in sheet_files(directory)]
         self._tables = own_tables(study, bool(self.sheets), bool(checked.registration))
         self.first_run = (
-            [str(FIRST_RUN_EFFECTS)] if (directory / FIRST_RUN_EFFECTS).exists() else []
+            [FIRST_RUN_EFFECTS.as_posix()] if (directory / FIRST_RUN_EFFECTS).exists() else []
         )
         self._warnings = [problem.cause for problem in weaknesses(checked.loaded)]
         self._called = slicing.called_models(study)
@@ -74,7 +74,7 @@ class Pipeline:
         self.review: Review | None = None
         # What `estimate` needs to set the registered results beside its own.
         self.registered = [self.slice("plan")] if checked.plan else []
-        self.recomputed = [str(RECOMPUTED)] if checked.recomputation else []
+        self.recomputed = [RECOMPUTED.as_posix()] if checked.recomputation else []
 
     @property
     def job(self) -> list[str]:
@@ -94,11 +94,11 @@ class Pipeline:
         return written
 
     def slice(self, stage: str, batch: str = "") -> str:
-        return str(self._slices[stage, batch])
+        return self._slices[stage, batch].as_posix()
 
     def downloads(self, *batches: str) -> list[str]:
         works = (work for batch in batches for work in self.batches[batch].work)
-        return sorted({str(path) for work in works for path in work.design.downloads()})
+        return sorted({path.as_posix() for work in works for path in work.design.downloads()})
 
     def tables(self, names: Iterable[str]) -> list[str]:
         """Those of these tables that the study has."""
