@@ -8,9 +8,10 @@ import pandas as pd
 
 from retold.core.files import write_atomically
 from retold.paths import LOAD_SCRIPT
-from retold.report.context import ReportContext
+from retold.report.context import InBrief, ReportContext
 from retold.report.exports import export_files
 from retold.report.figures.gallery import Painter, Picture, draw_figures
+from retold.report.in_brief import in_brief
 from retold.report.load_script import load_script
 from retold.report.manuscript.blocks import Block
 from retold.report.manuscript.checklist import checklist
@@ -35,7 +36,7 @@ def build_report(
     results: Path,
     first_run: pd.DataFrame | None = None,
     painter: Painter | None = None,
-) -> None:
+) -> InBrief:
     """`first_run` is the effects table of the study that this one replicates."""
     run = Run(tables, context, first_run)
     of_kinds = [table for kind in run.kinds for table in kind.shown_tables()]
@@ -56,6 +57,7 @@ def build_report(
     write_atomically(results / LOAD_SCRIPT.name, load_script().encode())
     page = render_page(run, shown, figures, documents["methods"])
     write_atomically(results / "report.html", page.encode(errors="replace"))
+    return in_brief(run)
 
 
 def manuscript(

@@ -1,5 +1,7 @@
 """What the report says that is not in a table. Every workflow parse imports this: keep it light."""
 
+from dataclasses import dataclass
+
 from msgspec import Struct, field
 
 from retold.registration.records import Registration
@@ -31,3 +33,29 @@ class ReportContext(Struct, frozen=True):
     labels: dict[str, str] = {}
     # By experiment, what `retold power` last said of the present design.
     power: dict[str, tuple[str, ...]] = {}
+    tour: bool = False
+
+
+@dataclass(frozen=True)
+class BriefFinding:
+    # The contrast, with its experiment and cell where they tell it from another.
+    name: str
+    # With its interval, such as "+21.0 [3.1, 39.0]". Blank if there is none.
+    estimate: str
+    unit: str
+    conclusion: str
+    exploratory: bool
+
+
+class InBrief(Struct, frozen=True):
+    """The report in a few lines, for the end of a run."""
+
+    findings: tuple[BriefFinding, ...]
+    # Of the intervals, such as "95%".
+    level: str
+    # Whether all the findings are. Otherwise each says so in its conclusion.
+    simulated: bool
+    tour: bool
+    # The titles of the report's warnings.
+    cautions: tuple[str, ...]
+    next_step: str

@@ -13,6 +13,11 @@ from retold.report.sentences import in_brief
 from retold.tables.columns import TableRow
 
 MOST_NAMED = 4
+AFTER_THE_TOUR = (
+    "Run these experiments at full size: `retold init full --preset local`, and then "
+    "`retold run --directory full`. That takes several times as long.",
+    "For a study of your own, start from `retold template events.xlsx --example`.",
+)
 # A command's words, and its first option.
 COMMAND = re.compile(r"`(retold(?: [a-z]+)+)( --[a-z-]+)?[^`]*`")
 
@@ -79,6 +84,8 @@ def as_in_steps(text: str, steps: Sequence[str]) -> str:
 
 def next_steps(run: Run) -> list[str]:
     """A command stands between backticks."""
+    if run.context.tour:
+        return list(AFTER_THE_TOUR)
     steps = []
     if run.simulated and all(it.simulated or it.recorded for it in run.study.models.values()):
         steps.append(

@@ -70,6 +70,7 @@ def load_study(
         raise RetoldError(*sorted(unique, key=lambda p: (str(p.file), p.line or 0)))
     run_settings = RunSettings(
         access={name: access for name, (_, access) in models.items()},
+        tour=data.get("tour", False),
         **{
             key: data[key]
             for key in ("budget", "offline", "shard_size", "labels", "draw_anew", "keep_replies")
