@@ -1,39 +1,35 @@
-"""Progress is counted in calls."""
+"""A job's progress is counted in calls, with their cost."""
 
 from functools import partial
+from pathlib import Path
 
 import pytest
 
-from retold.calls.call_progress import time_left
 from retold.calls.running import run_units
-from retold.core import progress
+from retold.core.files import read_json
+from retold.core.progress import JobProgress, Reporter
+from retold.paths import PROGRESS_VARIABLE
+from retold.study.records import Price
 from support.calling import ask, dispatcher_for, model_at
 
 
-def test_the_total_shrinks_when_a_chain_ends_early(provider, tmp_path, monkeypatch):
-    async def chain(steps, replies):
-        return [await replies.ask(ask(f"Step {step}.", steps)) for step in range(steps)]
-
-    def keep(*given):
-        bars.append(progress.progress_bar(*given))
-        return bars[-1]
-
-    bars = []
-    monkeypatch.setattr("retold.calls.call_progress.progress_bar", keep)
-    dispatcher = dispatcher_for(model_at(provider), tmp_path)
-    run_units([partial(chain, 3), partial(chain, 1)], dispatcher, "chains", calls=[3, 3])
-    assert str(bars[0]).startswith("chains: 4/4 calls [")
+async def chain(steps, replies):
+    return [await replies.ask(ask(f"Step {step}.", steps)) for step in range(steps)]
 
 
-@pytest.mark.parametrize(
-    ("made", "to_make", "seconds", "said"),
-    [
-        (1, 9, 60, ""),
-        (20, 980, 60, ""),
-        (100, 900, 60, ", about 9 min left"),
-        (100, 10, 60, ", under a minute left"),
-        (100, 19_900, 60, ", about 3.3 h left"),
-    ],
-)
-def test_a_time_left_is_given_once_it_can_be_believed(made, to_make, seconds, said):
-    assert time_left(made, to_make, seconds, since=0) == said
+def test_a_job_reports_what_it_made_and_spent_and_a_chain_that_ends_early_shrinks_the_total(
+    provider, tmp_path, monkeypatch
+):
+    def run(*lengths):
+        monkeypatch.setattr("retold.calls.call_progress.reporter", reporter := Reporter())
+        reporter.start_job(Path("logs/collect/chains.log"))
+        dispatcher = dispatcher_for(model_at(provider), tmp_path, price=Price(1000, 1000))
+        chains = run_units([partial(chain, n) for n in lengths], dispatcher, "", [3] * len(lengths))
+        return read_json(tmp_path / "jobs/collect-chains", JobProgress), chains
+
+    monkeypatch.setenv(PROGRESS_VARIABLE, str(tmp_path / "jobs"))
+    job, _ = run(3, 1)
+    assert (job.done, job.total, job.made, job.calls) == (4, 4, 4, 4)
+    job, chains = run(3, 1, 2)
+    assert (job.done, job.total, job.made, job.calls) == (6, 6, 2, 2)
+    assert job.spent == pytest.approx(sum(it.cost for it in chains[2])) and job.spent > 0

@@ -9,11 +9,13 @@ from retold.api.planning import Plan, plan_of, refuse_what_cannot_run, total
 from retold.calls.batching.pending import PendingBatches
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
-from retold.paths import CONFIG, FAILURES, LOCK, REPORT, RESPONSES
+from retold.paths import CONFIG, ENDING, FAILURES, LOCK, PROGRESS, REPORT, RESPONSES, STOP
 from retold.registration.journal import EFFECTS, deciding_results
 from retold.workflow.admission import admit
 from retold.workflow.batching import deletion_warnings, local_time
+from retold.workflow.ending import Ending, read_record
 from retold.workflow.launch import is_up_to_date
+from retold.workflow.run_progress import Progress
 from retold.workflow.supervision import is_running
 
 
@@ -40,6 +42,37 @@ class Status:
     warnings: tuple[Problem, ...] = ()
 
 
+@dataclass(frozen=True)
+class LastRun:
+    """The run that is at work, or else the last one. One that was killed is "stopped"."""
+
+    state: Literal["none", "running", "finished", "pending", "failed", "stopped"]
+    # None until its first job starts, and for a run that showed Snakemake's own messages.
+    progress: Progress | None
+    # None until it has ended.
+    ending: Ending | None
+    # If it failed: the cause and the fix, where they are known.
+    failure: str = ""
+
+
+def progress(directory: str | Path = ".") -> LastRun:
+    """Reads a few small files, so it can be called every second while another process runs."""
+    folder = Path(directory)
+    running = is_running(folder)
+    so_far, ending = read_record(folder / PROGRESS, Progress), read_record(folder / ENDING, Ending)
+    if running:
+        # A run that is only starting has not yet removed the last one's records.
+        return LastRun("running", None if ending else so_far, None)
+    if ending and ending.finished:
+        return LastRun("finished", so_far, ending)
+    stopped = not ending or (folder / STOP).exists()
+    if not stopped and (failure := _last_failure(folder)):
+        return LastRun("failed", so_far, ending, failure)
+    if not stopped:
+        return LastRun("pending" if pending(folder) else "failed", so_far, ending)
+    return LastRun("stopped" if (folder / PROGRESS.parent).exists() else "none", so_far, ending)
+
+
 def status(directory: str | Path = ".") -> Status:
     """Calls no model. A study that cannot run has a status too, with its `problems`."""
     folder = Path(directory)
@@ -61,8 +94,7 @@ def status(directory: str | Path = ".") -> Status:
     running, has_report = is_running(folder), (folder / REPORT).is_file()
     is_drawn = bool(ahead and not ahead.calls.high and not problems)
     is_current = has_report and is_drawn and not running and is_up_to_date(folder)
-    failures = dict.fromkeys(it.read_text("utf-8") for it in sorted((folder / FAILURES).glob("*")))
-    failure = "" if is_current or running else "".join(failures).strip()
+    failure = "" if is_current or running else _last_failure(folder)
     sent = list(PendingBatches(Store(folder / RESPONSES)))
     if running:
         step = "Wait for the run to end.", ""
@@ -96,6 +128,11 @@ def status(directory: str | Path = ".") -> Status:
         pending(folder),
         tuple(deletion_warnings(sent)),
     )
+
+
+def _last_failure(folder: Path) -> str:
+    notes = sorted((folder / FAILURES).glob("[!.]*"))
+    return "".join(dict.fromkeys(it.read_text("utf-8") for it in notes)).strip()
 
 
 def _after_results(folder: Path, planned: int | str | None) -> tuple[str, str]:

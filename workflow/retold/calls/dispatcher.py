@@ -88,6 +88,8 @@ class Dispatcher:
         self.queued: dict[str, bytes] = {}
         self.reused = 0
         self.drawn = 0
+        # What the replies that were drawn have cost. None if a price is unknown.
+        self.spent: float | None = 0
 
     def has(self, ask: PlannedCall) -> bool:
         call = build_call(ask, self._models[ask.model], self._seed, self._draws)
@@ -125,6 +127,7 @@ class Dispatcher:
                 raise self._queue(ask.model, call)
         stored = await self._caller(ask.model).draw(call)
         self.drawn += 1
+        self.spent = None if self.spent is None or stored.cost is None else self.spent + stored.cost
         return read_for(ask.task, stored)
 
     async def close(self) -> None:

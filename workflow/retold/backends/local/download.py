@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from retold.core.progress import reporter
 from retold.errors import Problem, RetoldError
 from retold.study.records import Model
 
@@ -32,7 +33,8 @@ def model_folder(model: Model) -> Path:
     except (OSError, ValueError):
         pass
     try:
-        return snapshot(local_only=False)
+        with reporter.downloading(model.model.rpartition("/")[2]):
+            return snapshot(local_only=False)
     except Exception as error:
         cause = f"'{model.model}' could not be downloaded: {str(error).strip().splitlines()[0]}"
         fix = "\nCheck its name and revision. On a cluster, first `retold run download_models`."

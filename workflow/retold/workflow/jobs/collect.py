@@ -10,6 +10,7 @@ from retold.calls.store import Store
 from retold.collecting.batches import Batch, units_of
 from retold.collecting.rows import Collected, combined
 from retold.core.files import read_json, write_atomically
+from retold.core.progress import is_displayed
 from retold.paths import CALL_SETTINGS, RESPONSES
 
 
@@ -23,4 +24,5 @@ def run(study_slice: Path, collected: Path) -> None:
     counted = calls if len(calls) == len(units) else ()
     parts = run_units(units, dispatcher, collected.stem, counted, Collected.problem_of)
     write_atomically(collected, msgspec.json.encode(combined(parts)))
-    print(f"{collected.stem}: {dispatcher.drawn} calls made, {dispatcher.reused} reused.")
+    if not is_displayed():
+        print(f"{collected.stem}: {dispatcher.drawn} calls made, {dispatcher.reused} reused.")

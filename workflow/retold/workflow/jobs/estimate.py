@@ -1,6 +1,5 @@
 """Fits and tests everything in one job, since starting R takes longer than most fits."""
 
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -29,7 +28,6 @@ def run(
     recomputed: Path | None = None,
 ) -> None:
     plan = read_json(study_slice, AnalysisPlan)
-    print(f"Estimating effects, with mixed models by {plan.analysis.engine}.", file=sys.stderr)
     observed = StoredTables(TABLES, inputs_of(plan) | {"coders"})
     coders, primary = set(observed["coders"]["coder"]), plan.analysis.primary_coder
     if primary and primary not in coders:

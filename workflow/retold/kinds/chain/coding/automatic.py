@@ -13,6 +13,7 @@ from retold.answers.wrappers import unwrapped
 from retold.calls.dispatcher import CallSettings, Dispatcher
 from retold.calls.running import Unit, run_units
 from retold.calls.store import Store
+from retold.core.progress import reporter
 from retold.kinds.chain.coding.coder import coder_of
 from retold.kinds.chain.coding.earlier_calls import unless_stored
 from retold.kinds.chain.coding.records import BlindStory, Claim, Code, TextCoder
@@ -86,7 +87,8 @@ def code_all(
         codes = run_units(units, dispatcher, "coding texts", problem_of=_without_codes)
         return Coded(dict(zip(pairs, codes, strict=True)), sorted(dispatcher.keys))
     coder = coder_of(setup.coder).open(setup.identity, directory)
-    codes = [row for it in distinct.items() for row in _code_story(setup, coder, *it)]
+    with reporter.counting("coding texts", len(pairs)):
+        codes = [row for it in distinct.items() for row in _code_story(setup, coder, *it)]
     return Coded(dict(zip(pairs, codes, strict=True)), [])
 
 

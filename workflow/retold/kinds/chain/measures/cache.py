@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from retold.core.files import digest, write_atomically
-from retold.core.progress import progress_bar
+from retold.core.progress import reporter
 from retold.paths import SCORES
 
 FORMAT = 1
@@ -34,14 +34,14 @@ def cached(
     folder = directory / SCORES / "measures" / _key(identity)
     known, keys = _read(folder), {item: _key(item) for item in dict.fromkeys(items)}
     new = [item for item, key in keys.items() if key not in known]
-    with progress_bar(f"measuring {identity['measure']}", len(new)) as bar:
+    with reporter.counting(f"measuring {identity['measure']}", len(new)):
         for start in range(0, len(new), ITEMS_A_FILE):
             part = new[start : start + ITEMS_A_FILE]
             values = {keys[it]: round(v, 6) for it, v in zip(part, compute(part), strict=True)}
             content = msgspec.json.encode(Stored(FORMAT, identity, values))
             write_atomically(folder / f"{_name(content)}.json", content)
             known |= values
-            bar.update(len(part))
+            reporter.add(len(part))
     return [known[keys[item]] for item in items]
 
 
