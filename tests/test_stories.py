@@ -158,6 +158,15 @@ def test_stories_are_short_enough_for_a_small_model(name):
     assert len(story_text(name).split()) <= limit
 
 
+@pytest.mark.parametrize("name", ["harvest-fair", "night-train", "lighthouse-town", "salt-weaver"])
+def test_the_tour_has_the_first_nine_sentences_of_its_stories(name):
+    def without_position(rows):
+        return [row | {"position": 0} for row in rows]
+
+    opening = without_position(propositions(f"{name}-opening"))
+    assert opening == without_position(propositions(name)[:9])
+
+
 def test_only_ambiguous_details_have_readings():
     for row in propositions("night-train"):
         readings = {row["negative_reading"], row["positive_reading"]} - {"", row["text"]}
