@@ -8,6 +8,7 @@ from retold.paths import BUNDLE, CONFIG, PROMPTS
 
 PRESETS = {
     "quick": "config.yaml",
+    "local": "local.yaml",
     "paper": "paper.yaml",
     "simulated": "simulated.yaml",
     "survey": "survey.yaml",
