@@ -18,6 +18,12 @@ def test_without_rs_packages_auto_is_statsmodels_and_lme4_is_refused(tmp_path, m
         (tmp_path / "library" / name / "DESCRIPTION").touch()
     assert (resolve_engine("auto"), resolve_engine("statsmodels")) == ("lme4", "statsmodels")
 
+    # An old R that rpy2 cannot load must not be chosen, or the run would fail after its calls.
+    (tmp_path / "library/base").mkdir()
+    (tmp_path / "library/base/DESCRIPTION").write_text("Package: base\nVersion: 4.2.2\n")
+    monkeypatch.setenv("RPY2_CFFI_MODE", "ABI")
+    assert resolve_engine("auto") == "statsmodels"
+
 
 def test_choosing_an_engine_loads_no_heavy_library():
     code = (

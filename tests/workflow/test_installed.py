@@ -20,11 +20,13 @@ from support.provider import Provider
 from support.study import Study, hosted
 
 pytestmark = pytest.mark.xdist_group("installed")
+# `wheel` or `git`: install from there as a user does, and follow the tutorial with that.
+REAL_INSTALL = os.environ.get("REAL_INSTALL")
 TUTORIAL = "docs/tutorial.md"
 HIDDEN = ("retold", "pymer4", "rpy2", "torch", "transformers")
 
 
-def install(folder, requirement):
+def install_borrowing(folder, requirement, environment):
     """A new environment that borrows this one's libraries, but not R, torch or the checkout."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     packages = next(folder.glob("lib/*/site-packages"))
@@ -32,15 +34,26 @@ def install(folder, requirement):
         if not any(name in library.name for name in HIDDEN):
             (packages / library.name).symlink_to(library)
     options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
-    environment = {
-        key: value for key, value in os.environ.items() if key not in ("R_HOME", "PYTHONPATH")
-    }
-    environment["PATH"] = f"{folder}/bin:/usr/bin:/bin"
     subprocess.run(
         [folder / "bin/python", "-m", "pip", "install", *options, requirement],
         check=True,
         env=environment,
     )
+
+
+def install_for_real(folder, requirement, environment):
+    """By the manual's one line, which downloads every library."""
+    places = {"UV_TOOL_DIR": folder / "tools", "UV_TOOL_BIN_DIR": folder / "bin"}
+    command = [shutil.which("uv"), "tool", "install", "--compile-bytecode", requirement]
+    subprocess.run([*command, "--python", sys.executable], check=True, env=environment | places)
+
+
+def install(folder, requirement):
+    environment = {
+        key: value for key, value in os.environ.items() if key not in ("R_HOME", "PYTHONPATH")
+    }
+    environment["PATH"] = f"{folder}/bin:/usr/bin:/bin"
+    (install_for_real if REAL_INSTALL else install_borrowing)(folder, requirement, environment)
 
     def retold(*arguments, fails=False, within="."):
         done = subprocess.run(
@@ -77,14 +90,15 @@ def source(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def from_wheel(source, tmp_path_factory):
+def installed(source, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
         cwd=source,
         check=True,
     )
-    return folder, install(folder / "env", next(folder.glob("*.whl")))
+    origin = f"git+file://{source}" if REAL_INSTALL == "git" else next(folder.glob("*.whl"))
+    return folder, install(folder / "env", origin)
 
 
 def test_an_install_from_git_has_the_example_sheet(source, tmp_path):
@@ -115,8 +129,8 @@ def code_as_ann(folder):
         csv.writer(stream).writerows([("id", "present", "coder"), *rows])
 
 
-def test_ten_steps_lead_from_a_sheet_of_events_to_a_manuscript_with_80_percent_power(from_wheel):
-    folder, retold = from_wheel
+def test_ten_steps_lead_from_a_sheet_of_events_to_a_manuscript_with_80_percent_power(installed):
+    folder, retold = installed
     template, start, *later = [line for it in blocks(TUTORIAL, "sh") for line in it.splitlines()]
     # Ann's coding is a step too.
     assert len([start, *later]) + 1 <= 10
@@ -155,14 +169,14 @@ def test_ten_steps_lead_from_a_sheet_of_events_to_a_manuscript_with_80_percent_p
     assert "was supported" in " ".join(paragraph.text for paragraph in results)
 
 
-def test_a_missing_extra_is_named(from_wheel):
-    _, retold = from_wheel
+def test_a_missing_extra_is_named(installed):
+    _, retold = installed
     retold("init", "quick")
     assert "retold[local]" in retold("run", "--directory", "quick", fails=True)
 
 
 def test_an_archive_made_with_lme4_and_the_offline_coder_verifies_without_them(
-    from_wheel, tmp_path
+    installed, tmp_path
 ):
     with Provider() as provider:
         study = Study(
@@ -174,7 +188,7 @@ def test_an_archive_made_with_lme4_and_the_offline_coder_verifies_without_them(
         study.retold("lock")
         study.retold("run")
     study.retold("archive", "study.zip")
-    said = from_wheel[1]("verify", study / "study.zip", fails=True)
+    said = installed[1]("verify", study / "study.zip", fails=True)
     confirmed, unconfirmed = said.split("Could not be confirmed:")
     assert "15 stored replies are whole, and give these" in confirmed
     assert "since lme4 is not installed" in unconfirmed

@@ -32,7 +32,7 @@ LIBRARIES = """
 """
 WORKFLOW = Path(__file__).parents[3] / "workflow"
 # These run at once, or bring in a library that is not in that list.
-LEFT_OUT = ("__main__", ".backends.local.", ".text.networks", ".text.packed_layers", ".app")
+LEFT_OUT = ("__main__", ".backends.local.", ".app")
 
 
 def own_modules():

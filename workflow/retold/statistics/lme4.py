@@ -14,6 +14,7 @@ import pandas as pd
 
 from retold.errors import Problem, RetoldError
 from retold.statistics.fits import FitError, MixedFit
+from retold.statistics.plan import USE_OWN_R
 
 
 @contextmanager
@@ -65,7 +66,7 @@ except Exception as error:
     raise RetoldError(
         Problem(
             f"The lme4 engine is installed, but pymer4 could not load R: {error}",
-            "Start the command with ./run, or set analysis.engine to statsmodels.",
+            USE_OWN_R,
         )
     ) from error
 

@@ -1,8 +1,10 @@
 """What the statistics need to know of a study. Every workflow parse imports this: keep it light."""
 
 import os
+import re
 import shutil
 import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -18,17 +20,11 @@ Engine = Literal["lme4", "statsmodels"]
 
 # pymer4 imports all of these as it loads.
 PYTHON_PACKAGES = ("pymer4", "rpy2", "polars", "great_tables", "formulae", "joblib", "sklearn")
-R_PACKAGES = (
-    "lme4",
-    "lmerTest",
-    "broom",
-    "broom.mixed",
-    "emmeans",
-    "insight",
-    "parameters",
-    "performance",
-    "report",
-    "tibble",
+# pymer4 names many more, but lme4.py loads a package only when it is called.
+R_PACKAGES = ("lme4", "lmerTest")
+USE_OWN_R = (
+    "Install retold with the extra lme4, and run install.packages('lmerTest') in R, as the "
+    "manual's page on installing shows. Or set analysis.engine to statsmodels."
 )
 
 
@@ -55,7 +51,7 @@ def resolve_engine(requested: str) -> Engine:
     raise RetoldError(
         Problem(
             f"The lme4 engine was asked for, but these are not installed: {', '.join(missing)}.",
-            "Start the command with ./run, or set analysis.engine to statsmodels.",
+            USE_OWN_R,
         )
     )
 
@@ -64,9 +60,19 @@ def missing_from_r() -> list[str]:
     home = r_home()
     if home is None:
         return ["R"]
+    if is_too_old(home):
+        return ["an rpy2 that can load this R"]
     missing = absent_packages([home / "library"])
     # Only R knows its other libraries, so it is started only when its own lacks something.
     return absent_packages(r_libraries(home)) if missing else []
+
+
+def is_too_old(home: Path) -> bool:
+    """The newest rpy2 needs R 4.5, and older ones do not. So an older R is tried."""
+    base = home / "library/base/DESCRIPTION"
+    if not (base.is_file() and re.search(rb"^Version: (3|4\.[0-4])\.", base.read_bytes(), re.M)):
+        return False
+    return not output_of(sys.executable, "-P", "-c", "import rpy2.rinterface; print('loaded')")
 
 
 def r_home() -> Path | None:
