@@ -6,7 +6,9 @@ from typing import NamedTuple
 from retold.study.analysis import Analysis
 from retold.study.records import Condition, Experiment
 
-# From this many levels up, wordings or personas count as a sample of all that could be written.
+# From this many levels up, the variance between wordings or personas enters the test's error.
+CROSSED = 3
+# From this many up, the claim reaches to others like them.
 SAMPLE = 5
 
 

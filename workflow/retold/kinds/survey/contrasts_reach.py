@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from retold.kinds.survey.contrasts_layout import Layout
 from retold.study.analysis import Analysis
-from retold.study.pools import SAMPLE, pools_of
+from retold.study.pools import CROSSED, pools_of
 from retold.study.reach import COPIES, PlannedTest, least_p_of_t, places_of
 from retold.study.records import Condition, Study
 
@@ -36,7 +36,7 @@ def planned_test(
     if layout.method == "items":
         if any(weight and len(items) < 2 for weight, items in layout.groups):
             return test._replace(obstacle=LONE_ITEM)
-    elif pool and max(pool.levels.values()) >= SAMPLE:
+    elif pool and max(pool.levels.values()) >= CROSSED:
         # The wordings or personas are then the units.
         return test
     elif copies:
