@@ -171,7 +171,6 @@ def ceiling(effect, **more):
 
 
 FACTORIAL, POOL = {"factors": TWO_BY_TWO}, {"cell_sd": 0.2, "pool": ("prompt",), "repeats": 5}
-THREE_FIXED = POOL | {"factors": World.factors, "prompts": 3, "cell_sd": 1e-9}
 PEOPLE_TOO = {"models": 2, "people": True, "who": only_people, "repeats": 30}
 # Each design has the size of its planted effect, and its world for any effect.
 DESIGNS = {
@@ -213,10 +212,6 @@ DESIGNS = {
     "A later turn; one item, 60 conversations": (
         -0.2,
         lambda e: plain(changing(e), TURNS, 1, 60, factors=TWO_TURNS),
-    ),
-    "3 wordings, whose effects are 0.3 apart": (
-        0.5,
-        lambda e: rated((e + cells(-0.3, 0, 0.3)) * HALVES.T, None, **THREE_FIXED),
     ),
     "3 wordings, drawn from many": (
         0.5,

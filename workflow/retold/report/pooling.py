@@ -6,7 +6,7 @@ from retold.report import wording as w
 from retold.report.lookups import grouped, having
 from retold.report.references import QUASI_F
 from retold.report.run import Run
-from retold.study.pools import SAMPLE
+from retold.study.pools import CROSSED
 from retold.tables.columns import TableRow
 
 
@@ -40,8 +40,8 @@ def pooling_text(run: Run) -> Iterator[str]:
     if any(row["unit"] not in ("levels", "cells") for row in rows):
         yield (
             "We averaged each unit's effect over the pooled conditions, and made a t test over "
-            f"the units. From {SAMPLE} prompts or personas up, these counted as a sample too, and "
-            f"their variance entered the error as in a quasi-F test ({QUASI_F})."
+            f"the units. From {CROSSED} prompts or personas up, the variance between them "
+            f"entered the error too, as in a quasi-F test ({QUASI_F})."
         )
     if having(rows, unit="levels"):
         yield "Where pooled conditions shared no units, the t test was over prompts or personas."

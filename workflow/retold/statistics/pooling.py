@@ -24,7 +24,7 @@ from retold.statistics.t_tests import (
     shared_error,
     student,
 )
-from retold.study.pools import SAMPLE, Pool, pools_of
+from retold.study.pools import CROSSED, SAMPLE, Pool, pools_of
 from retold.tables.columns import TableRow
 
 POOLED = "pooled"
@@ -86,7 +86,7 @@ def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
     sampled = [
         np.array([getattr(by_name[row["condition"]], factor) for row in rows])
         for factor, count in pool.levels.items()
-        if count >= SAMPLE
+        if count >= CROSSED
     ]
     # The weakest cell's claim is the narrowest.
     weakest = records(cells.fillna({"scope": ""}).sort_values("p", ascending=False))[0]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from retold.study.experiment import stage_of
-from retold.study.pools import SAMPLE, pools_of
+from retold.study.pools import CROSSED, pools_of
 from retold.study.records import Condition, Experiment, Model, Study
 from retold.study.schema import Violation
 from retold.study.seeds import shares_one_seed
@@ -160,7 +160,7 @@ def places_of(name: str, study: Study, compared: str = "") -> list[tuple[Conditi
     pools = [it for it in pools_of(name, design, study.analysis) if compared not in it.levels]
     alone = (cell for cell in design.cells() if not any(cell in pool.cells for pool in pools))
     return [
-        *((pool.cells[0], len(pool.cells), max(pool.levels.values()) >= SAMPLE) for pool in pools),
+        *((pool.cells[0], len(pool.cells), max(pool.levels.values()) >= CROSSED) for pool in pools),
         *((cell, 1, False) for cell in alone),
     ]
 
