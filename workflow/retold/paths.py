@@ -18,6 +18,7 @@ LOCK = Path("preregistration.lock.json")
 PREREGISTRATION = Path("preregistration.md")
 AMENDMENTS = Path("amendments.jsonl")
 JOURNAL = Path("journal.jsonl")
+SHEETS = Path("sheets")
 RESULTS = Path("results")
 TABLES = RESULTS / "tables"
 RUN_STATE = Path(".snakemake/retold")
