@@ -1,6 +1,5 @@
 """Starts a study of one experiment, from the user's own stories or sheet of events."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from retold.core.machine import setting_command
 from retold.errors import Problem, RetoldError
@@ -17,6 +16,7 @@ from retold.kinds.chain.events import is_sheet, read_events
 from retold.kinds.chain.stories import read_story_files, read_story_text
 from retold.paths import BUNDLE, CONFIG, PROMPTS
 from retold.reading.notation import is_notation
+from retold.reading.yaml_edits import inline
 from retold.reading.yaml_file import read_yaml
 from retold.study.load import load_study
 from retold.study.presets import PRESETS, write_study
@@ -70,7 +70,7 @@ def start_from_events(directory: Path, sheet: Path, preset: str = "quick") -> St
     from retold.kinds.chain.power.sizing import size_study
 
     _check_preset(preset)
-    _check_table(sheet)
+    check_table(sheet)
     events, copy = read_events(sheet), Path("stories", f"events{sheet.suffix.lower()}")
     versions, (focal, *others) = events.stories(), events.tags
     files, contrasts = {copy: sheet.read_bytes()}, [(focal, it) for it in others]
@@ -110,27 +110,18 @@ def start_from_stories(
     folders: list[Path] = []
     notes, lists, tags = [], [], Counter[str]()
     for number, story in enumerate(stories):
-        folder, table = Path("stories", _as_name(story.stem)), tables[number] if tables else None
-        if folder in folders:
-            cause = f"Two stories would be called '{folder.name}'."
+        table = tables[number] if tables else None
+        added = story_in_study(directory, story, table)
+        if added.folder in folders:
+            cause = f"Two stories would be called '{added.folder.name}'."
             raise RetoldError(Problem(cause, "Rename one of the files.", story))
-        if (directory / folder).exists():
-            fix = "Choose a new folder; nothing was changed."
-            raise RetoldError(Problem("The study has this story already.", fix, directory / folder))
-        folders.append(folder)
-        listed = folder / f"propositions{table.suffix.lower() if table else '.xlsx'}"
-        if table:
-            _check_table(table)
-            files[listed] = table.read_bytes()
-        if table or is_notation(read_story_text(story)):
-            read = read_story_files(folder.name, story, table)
-            tags.update(tag for it in read.propositions for tag in it.tags)
-        else:
-            files[listed], summary = draft_story(story)
-            notes.append(f"{story.name}: {summary}" if stories[1:] else summary)
-        if listed in files and (not table or len(tags) < 2):
-            lists.append(f"Open {directory / listed}, check each row, and fill in the tags.")
-        files[folder / f"story{story.suffix.lower()}"] = story.read_bytes()
+        folders.append(added.folder)
+        files |= added.files
+        tags.update(added.tags)
+        if added.note:
+            notes.append(f"{story.name}: {added.note}" if stories[1:] else added.note)
+        if added.table and (not table or len(tags) < 2):
+            lists.append(f"Open {directory / added.table}, check each row, and fill in the tags.")
     common = [tag for tag, _ in tags.most_common(2)]
     one, other = EXAMPLE_TAGS if len(common) < 2 or tags.keys() >= set(EXAMPLE_TAGS) else common
     write_study(directory, files | {CONFIG: _config(directory, folders, [(one, other)], preset)})
@@ -143,16 +134,63 @@ def start_from_stories(
     return Started(directory, tuple(notes), (), steps)
 
 
+class NewStory(NamedTuple):
+    """Its paths start from the study's folder. `note` tells of a draft, if one was made."""
+
+    folder: Path
+    files: dict[Path, bytes]
+    table: Path | None
+    tags: list[str]
+    note: str
+
+
+def story_in_study(directory: Path, story: Path, table: Path | None) -> NewStory:
+    """The files of a story's folder, with drafted propositions if it has none. Writes nothing."""
+    folder, files, tags, note = Path("stories", _as_name(story.stem)), {}, [], ""
+    if (directory / folder).exists():
+        fix = "Choose a new folder; nothing was changed."
+        raise RetoldError(Problem("The study has this story already.", fix, directory / folder))
+    listed = folder / f"propositions{table.suffix.lower() if table else '.xlsx'}"
+    if table:
+        check_table(table)
+        files[listed] = table.read_bytes()
+    if table or is_notation(read_story_text(story)):
+        read = read_story_files(folder.name, story, table)
+        tags = [tag for it in read.propositions for tag in it.tags]
+    else:
+        files[listed], note = draft_story(story)
+    files[folder / f"story{story.suffix.lower()}"] = story.read_bytes()
+    return NewStory(folder, files, listed if listed in files else None, tags, note)
+
+
 def _check_preset(preset: str) -> None:
     if preset not in ABOUT_MODEL:
         cause = f"The preset '{preset}' is a whole example, and takes no story."
         raise RetoldError(Problem(cause, f"Choose one of {', '.join(ABOUT_MODEL)}."))
 
 
-def _check_table(table: Path) -> None:
+def check_table(table: Path) -> None:
     if not is_sheet(table.name):
         cause = "This kind of table cannot be read."
         raise RetoldError(Problem(cause, "Save it as .xlsx or .csv.", table))
+
+
+def study_and_model(directory: Path, preset: str) -> dict[str, str]:
+    """What fills the top of a new config: its name, its budget and the preset's model."""
+    _check_preset(preset)
+    models = read_yaml(BUNDLE / "config" / PRESETS[preset]).data["models"]
+    name, model = next(iter(models.items()))
+    if preset == "simulated":
+        name, model = "simulated", {"backend": "simulated"}
+    settings = [f"    {key}: {model[key]}" for key in MODEL_KEYS if key in model]
+    budget = "budget: 5 # US dollars, over all runs of this study\n" if preset == "paper" else ""
+    return {
+        "study": inline(_as_name(directory.resolve().name)),
+        "budget": budget,
+        "about_model": ABOUT_MODEL[preset],
+        "model": name,
+        "settings": "\n".join(settings).lstrip(),
+    }
 
 
 def _config(
@@ -162,25 +200,16 @@ def _config(
     preset: str,
     chains: int = 5,
 ) -> bytes:
-    models = read_yaml(BUNDLE / "config" / PRESETS[preset]).data["models"]
-    name, model = next(iter(models.items()))
-    if preset == "simulated":
-        name, model = "simulated", {"backend": "simulated"}
-    settings = [f"    {key}: {model[key]}" for key in MODEL_KEYS if key in model]
     hypotheses = (
         CONTRAST.format(
-            name=_scalar(_as_name(f"{one}_vs_{other}")),
-            focal=_scalar(one),
-            reference=_scalar(other),
+            name=inline(_as_name(f"{one}_vs_{other}")),
+            focal=inline(one),
+            reference=inline(other),
         )
         for one, other in contrasts
     )
     text = Template((BUNDLE / "config/own.yaml").read_text(encoding="utf-8")).substitute(
-        study=_scalar(_as_name(directory.resolve().name)),
-        budget="budget: 5 # US dollars, over all runs of this study\n" * (preset == "paper"),
-        about_model=ABOUT_MODEL[preset],
-        model=name,
-        settings="\n".join(settings).lstrip(),
+        study_and_model(directory, preset),
         prompt=(BUNDLE / PROMPTS / "summarize.txt").read_text(encoding="utf-8").strip(),
         coder="lexical" if preset == "simulated" else "offline",
         stories=", ".join(it.as_posix() for it in stories),
@@ -192,9 +221,3 @@ def _config(
 
 def _as_name(text: str) -> str:
     return "-".join(re.findall(r"\w+", text.lower()))[:60] or "study"
-
-
-def _scalar(text: str) -> str:
-    """In quotes wherever YAML could read it as something else."""
-    plain = re.fullmatch(r"[^\W\d_][\w-]*", text) and text not in ("true", "false", "null")
-    return text if plain else json.dumps(text, ensure_ascii=False)
