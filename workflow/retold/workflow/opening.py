@@ -14,9 +14,10 @@ from retold.report.context import ReportContext
 from retold.workflow.admission import CheckedStudy, admit, admit_registered
 from retold.workflow.batch_hooks import join_batches
 from retold.workflow.earlier_work import EarlierWork
-from retold.workflow.ending import name_report_at_exit
+from retold.workflow.ending import say_ending_at_exit
 from retold.workflow.folder_checks import require_usable_path
 from retold.workflow.journaling import set_aside_foreign_scores
+from retold.workflow.logger import LogHandler
 from retold.workflow.paid_twice import Review, review
 from retold.workflow.pipeline import Pipeline
 from retold.workflow.readiness import refuse_unfit_materials, refuse_unfit_models
@@ -62,7 +63,10 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
                     # Snakemake calls no module's `onstart`.
                     pipeline.start()
             stop_when_unread()
-            name_report_at_exit(workflow, directory)
+            say_ending_at_exit(workflow, directory)
+            for handler in workflow.logger_manager.get_log_handlers():
+                if isinstance(handler, LogHandler):
+                    handler.follow(workflow, pipeline, checked, directory)
     except (RetoldError, OSError) as error:
         print(from_os_error(error) if isinstance(error, OSError) else error, file=sys.stderr)
         sys.exit(1)

@@ -16,12 +16,14 @@ from retold.checking.folder import sheet_files
 from retold.collecting.batches import plan_batches
 from retold.core.files import digest, write_atomically
 from retold.core.machine import usable_cores
+from retold.core.progress import is_displayed
 from retold.migrations.conclusions import keep_earlier_release
 from retold.paths import (
     CALL_SETTINGS,
     FAILURES,
     FIRST_RUN_EFFECTS,
     OUTBOX,
+    PROGRESS,
     RECOMPUTED,
     RUN_STATE,
 )
@@ -115,14 +117,14 @@ class Pipeline:
         """A rule's `resources`: its memory, its time, and a place in each capacity that it uses."""
 
         def claim(resource: str, used: int = 1, unused: int = 0) -> Any:
-            return lambda job: used if resource in self._uses(stage, job.batch) else unused
+            return lambda job: used if resource in self.uses(stage, job.batch) else unused
 
         places = {resource: claim(resource) for resource in self.capacities()}
         return places | {"mem_mb": claim(LOCAL_MODELS, 5000, 1000), "runtime": 720}
 
     def threads(self, stage: str) -> Callable[[Any], int]:
         most = min(usable_cores(), 8)
-        return lambda job: most if LOCAL_MODELS in self._uses(stage, job.batch) else 1
+        return lambda job: most if LOCAL_MODELS in self.uses(stage, job.batch) else 1
 
     def start(self) -> None:
         """Called once Snakemake holds the study, so no other run is reading these files."""
@@ -133,6 +135,7 @@ class Pipeline:
         shutil.rmtree(self._directory / OUTBOX, ignore_errors=True)
         write_atomically(self._directory / CALL_SETTINGS, msgspec.json.encode(settings))
         shutil.rmtree(self._directory / FAILURES, ignore_errors=True)
+        shutil.rmtree(self._directory / PROGRESS.parent, ignore_errors=True)
         if self.review:
             self.review.record(self._directory)
         # Going back to an earlier config must make a new file, and so rerun its job.
@@ -146,7 +149,10 @@ class Pipeline:
                 print(f"warning: This differs from the lock: {deviation}", file=sys.stderr)
         if checked.run_settings.offline:
             os.environ["HF_HUB_OFFLINE"] = "1"
-        for warning in self._warnings:
+        warnings = [] if checked.run_settings.tour else self._warnings
+        if is_displayed() and warnings[1:]:
+            warnings = [f"{warnings[0]} `retold check` lists {len(warnings) - 1} more."]
+        for warning in warnings:
             print(f"warning: {warning}", file=sys.stderr)
         if checked.study.analysis.engine == "statsmodels":
             asked = checked.loaded.study.analysis.engine == "statsmodels"
@@ -155,13 +161,15 @@ class Pipeline:
 
     def explain_failure(self) -> None:
         """Repeats the cause under Snakemake's own account, where it is the last thing read."""
+        if is_displayed():
+            return
         with suppress(OSError):
             for message in dict.fromkeys(
                 path.read_text("utf-8") for path in sorted(FAILURES.glob("*"))
             ):
                 sys.stderr.write(f"\n{message}")
 
-    def _uses(self, stage: str, batch: str) -> set[str]:
+    def uses(self, stage: str, batch: str) -> set[str]:
         study = self._checked.study
         job = self.jobs[stage][batch] if stage in self.jobs else None
         names = job.models if job else list(self.batches[batch].models)
@@ -182,6 +190,7 @@ class Pipeline:
             overrides=checked.overrides,
             labels=checked.run_settings.labels,
             code_digest=code_digest(),
+            tour=checked.run_settings.tour,
             power=stated_power(self._directory, study),
         )
         contents: dict[tuple[str, str], object] = {

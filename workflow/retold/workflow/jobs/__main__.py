@@ -20,6 +20,7 @@ from pathlib import Path
 from retold.calls.batching.pending import BatchPendingError, outbox_name
 from retold.core.files import read_json, write_atomically
 from retold.core.processes import when_ended
+from retold.core.progress import is_displayed, reporter, say
 from retold.errors import PENDING_STATUS, RetoldError, from_os_error
 from retold.paths import FAILURES, OUTBOX, STOP, SUPERVISOR_VARIABLE
 
@@ -38,6 +39,7 @@ def main(directory: Path, job: str, log: Path, words: list[str]) -> int:
     _stop_with_snakemake(STOP.resolve())
     log = log.relative_to(directory)
     os.chdir(directory)
+    reporter.start_job(log)
     said, failure = StringIO(), ""
     try:
         with redirect_stdout(said):
@@ -52,14 +54,17 @@ def main(directory: Path, job: str, log: Path, words: list[str]) -> int:
         failure = f"{from_os_error(error)}\n"
     except KeyboardInterrupt:
         return 130
+    shown = said.getvalue() + failure
+    # The disk may be full.
     with suppress(OSError):
-        sys.stderr.write(said.getvalue() + failure)
-    # The disk may be full, and the message is on the terminal already.
-    with suppress(OSError):
-        log.write_text(said.getvalue() + failure, encoding="utf-8")
+        log.write_text(shown, encoding="utf-8")
         if failure:
             FAILURES.mkdir(parents=True, exist_ok=True)
             (FAILURES / f"{job}-{log.name}").write_text(failure, encoding="utf-8")
+            # The display says it, once for all the jobs that met it.
+            shown = said.getvalue() if is_displayed() else shown
+    if shown:
+        say(shown.rstrip())
     return 1 if failure else 0
 
 

@@ -26,8 +26,10 @@ if TYPE_CHECKING:
 
 EXAMPLE_TAGS = ("negative", "positive")
 MODEL_KEYS = ("backend", "model", "revision", "temperature", "max_tokens", "dtype")
+LOCAL = "A small model that runs on this computer. It is downloaded once, and needs no key."
 ABOUT_MODEL = {
-    "quick": "A small model that runs on this computer. It is downloaded once, and needs no key.",
+    "quick": LOCAL,
+    "local": LOCAL,
     "paper": f"A paid model. Give it your key first: {setting_command('OPENAI_API_KEY', '...')}",
     "simulated": "No model runs: the retellings are simulated, and say nothing about real models.",
 }
@@ -178,7 +180,9 @@ def check_table(table: Path) -> None:
 def study_and_model(directory: Path, preset: str) -> dict[str, str]:
     """What fills the top of a new config: its name, its budget and the preset's model."""
     _check_preset(preset)
-    models = read_yaml(BUNDLE / "config" / PRESETS[preset]).data["models"]
+    # The tour's model is too small for a study of one's own.
+    source = PRESETS["local" if preset == "quick" else preset]
+    models = read_yaml(BUNDLE / "config" / source).data["models"]
     name, model = next(iter(models.items()))
     if preset == "simulated":
         name, model = "simulated", {"backend": "simulated"}
