@@ -97,6 +97,7 @@ def test_a_run_can_be_watched_and_stopped_and_loses_no_reply(tmp_path):
         started = api.start(study.folder, "collect")
         assert asked.wait(120), started.output
         assert started.running and api.status(study.folder).running
+        assert api.progress(study.folder).state == "running"
         started.stop()
         answer.set()
         assert not started.wait().succeeded
@@ -104,6 +105,7 @@ def test_a_run_can_be_watched_and_stopped_and_loses_no_reply(tmp_path):
     after = api.status(study.folder)
     assert 0 < paid == after.stored == 40 - after.plan.calls.low < 40
     assert after.spent > 0 and not after.running
+    assert api.progress(study.folder).state == "stopped"
 
 
 def test_the_manuals_example_runs(finished, tmp_path, capsys):

@@ -3,4 +3,3 @@ cores: 4
 # One call that keeps failing must not hold up the chains of other jobs.
 keep-going: true
 scheduler: greedy
-quiet: [rules, host]

@@ -9,6 +9,7 @@ import click
 
 from retold.cli.options import configfile_option, directory_option
 from retold.core.processes import hand_over
+from retold.core.progress import dollars
 from retold.errors import Problem, RetoldError
 
 # Each command imports what it needs, so that `retold run` starts at once.
@@ -42,7 +43,7 @@ def check(directory: Path, config_files: tuple[Path, ...], connect: bool) -> Non
     if connect:
         tried = api.connect(directory, config_files)
         for it in (it for it in tried if not it.problem):
-            click.echo(f"'{it.model}' answered, as {it.answered_by}. Cost: {_dollars(it.cost)}.")
+            click.echo(f"'{it.model}' answered, as {it.answered_by}. Cost: {dollars(it.cost)}.")
         if not tried:
             click.echo("The study has no hosted model to try.")
         if problems := [it.problem for it in tried if it.problem]:
@@ -60,11 +61,11 @@ def plan(directory: Path, config_files: tuple[Path, ...]) -> None:
     rows = [["model", "stored", "spent", "calls to make", "tokens in", "tokens out", "cost"]]
     for it in found.models:
         counts = map(_span, (it.calls, it.tokens_in, it.tokens_out))
-        cost = _span(it.cost, _dollars)
-        rows.append([it.model, f"{it.stored:,}", _dollars(it.spent), *counts, cost])
+        cost = _span(it.cost, dollars)
+        rows.append([it.model, f"{it.stored:,}", dollars(it.spent), *counts, cost])
     _table(rows)
     _prices([it for it in found.models if len(it.prices) > 1 and it.calls.high])
-    click.echo(f"\nStill to spend: {_span(found.cost, _dollars)}. Tokens and costs are estimates.")
+    click.echo(f"\nStill to spend: {_span(found.cost, dollars)}. Tokens and costs are estimates.")
     if waiting := sum(it.pending for it in found.models):
         click.echo(f"That includes {waiting:,} calls which are waiting in a batch.")
     if found.cost is None:
@@ -77,7 +78,7 @@ def plan(directory: Path, config_files: tuple[Path, ...]) -> None:
     if found.budget is not None:
         click.echo(
             f"A run stops before the study's total passes its budget of ${found.budget:g}, "
-            f"of which {_dollars(found.budget_used)} is used.\n{found.budget_note}".strip()
+            f"of which {dollars(found.budget_used)} is used.\n{found.budget_note}".strip()
         )
     _warn(found.warnings)
 
@@ -89,15 +90,15 @@ def status(directory: Path) -> None:
     from retold import api
 
     found = api.status(directory)
-    lines = {"Stored": f"{found.stored:,} replies", "Spent": _dollars(found.spent)}
+    lines = {"Stored": f"{found.stored:,} replies", "Spent": dollars(found.spent)}
     if ahead := found.plan:
         if ahead.unused:
             lines["Stored"] += f", of which this study does not use {ahead.unused:,}"
         if simulated := ", ".join(it.model for it in ahead.models if it.simulated):
             lines["Simulated"] = simulated
         if ahead.budget is not None:
-            lines["Budget"] = f"${ahead.budget:g}, of which {_dollars(ahead.budget_used)} is used"
-        to_draw = f"{_span(ahead.calls)} replies (estimated cost: {_span(ahead.cost, _dollars)})"
+            lines["Budget"] = f"${ahead.budget:g}, of which {dollars(ahead.budget_used)} is used"
+        to_draw = f"{_span(ahead.calls)} replies (estimated cost: {_span(ahead.cost, dollars)})"
         lines["To draw"] = to_draw if ahead.calls.high else "nothing"
     if found.pending:
         lines["Pending"] = f"\n{'':11}".join(map(_pending, found.pending))
@@ -158,6 +159,7 @@ def cancel(directory: Path, forget: bool) -> None:
 @click.option(
     "--keep-replies", is_flag=True, help="Use the replies that were drawn under another name."
 )
+@click.option("--verbose", is_flag=True, help="Show Snakemake's own messages.")
 @click.argument(
     "arguments", nargs=-1, type=click.UNPROCESSED, metavar="[STAGE] [-- SNAKEMAKE ARGS]"
 )
@@ -194,7 +196,7 @@ def _prices(models: "list[ModelPlan]") -> None:
     rows = [["prices", *TIERS, "longest wait in batches"]]
     for it in models:
         costs = [
-            f"{_span(it.prices[tier], _dollars)}{' (set)' if tier == it.tier else ''}"
+            f"{_span(it.prices[tier], dollars)}{' (set)' if tier == it.tier else ''}"
             if tier in it.prices
             else "not offered"
             for tier in TIERS
@@ -210,7 +212,7 @@ def _pending(batch: "PendingBatch") -> str:
     from retold.workflow.batching import local_time
 
     return (
-        f"{batch.calls:,} calls to '{batch.model}', costing at most {_dollars(batch.reserved)}, in "
+        f"{batch.calls:,} calls to '{batch.model}', costing at most {dollars(batch.reserved)}, in "
         f"the batch {batch.id or '(not yet confirmed)'}. Due by {local_time(batch.due)}; deleted "
         f"by the provider on {local_time(batch.kept_until)}"
     )
@@ -225,9 +227,3 @@ def _span(ends: "Range[Any] | None", shown: Callable[[Any], str] = "{:,}".format
     if ends is None:
         return "unknown"
     return " to ".join(dict.fromkeys((shown(ends.low), shown(ends.high))))
-
-
-def _dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:.2g}" if 0 < amount < 0.01 else f"${amount:,.2f}"

@@ -133,6 +133,3 @@ def unusable_shares(made: CallsMade) -> Iterator[str]:
             if own >= HIGH_SHARE
         ]
         yield f"{said}: {shown}.{''.join(high)}"
-
-
-name_report_at_exit = say_ending_at_exit

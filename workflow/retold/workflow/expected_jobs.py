@@ -12,6 +12,7 @@ from retold.calls.store import Store
 from retold.collecting.batches import Batch, units_of
 from retold.core.machine import usable_cores
 from retold.core.progress import effort_of
+from retold.errors import RetoldError
 from retold.paths import RESPONSES
 from retold.workflow.admission import CheckedStudy
 from retold.workflow.forecast import StandIn
@@ -21,6 +22,7 @@ STARTING_SNAKEMAKE = 4
 STARTING_A_JOB = 1.2
 LOADING_A_MODEL = 13
 LOADING_A_CODER = 3
+A_LOCAL_CALL = 3
 STARTING_R = 4
 # For each reply: a local network's coding or measuring, and any other job's reading or writing.
 CODING, HANDLING = 0.5, 0.0005
@@ -76,7 +78,11 @@ def expected_job(
         return ExpectedJob(stage, STARTING_A_JOB, replies, True, min(hosted), abreast, calls)
     if stage == READING:
         return ExpectedJob(stage, LOADING_A_CODER, CODING * replies, lane=rule)
-    work = asyncio.run(_effort(pipeline.batches[name], checked, directory))
+    try:
+        work = asyncio.run(_effort(pipeline.batches[name], checked, directory))
+    except (OSError, RetoldError):
+        # Its questions may not be downloaded yet. Any other fault is for its job to report.
+        work = calls * A_LOCAL_CALL
     fixed = LOADING_A_MODEL if work else STARTING_A_JOB
     return ExpectedJob(stage, fixed, work, lane=LOCAL_MODELS, calls=calls)
 

@@ -6,15 +6,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import yaml
 from platformdirs import user_cache_path
 
 from retold.core.processes import run_captured
 from retold.errors import Problem, RetoldError, suggest
-from retold.paths import BUNDLE, FAILURES, SNAKEFILE, VERIFYING_VARIABLE
+from retold.paths import BUNDLE, FAILURES, PROGRESS_VARIABLE, SNAKEFILE, VERIFYING_VARIABLE
 
 PROFILES = BUNDLE / "workflow" / "profiles"
 STAGES = ("prompts", "collect", "tables", "all", "download_models", "fetch_questions")
-OUTER_RUN = (VERIFYING_VARIABLE, "SNAKEMAKE_PROFILE")
+OUTER_RUN = (VERIFYING_VARIABLE, PROGRESS_VARIABLE, "SNAKEMAKE_PROFILE")
+# See logger.py.
+DISPLAY = ("--logger=retold",)
 
 
 def run_command(
@@ -23,6 +26,7 @@ def run_command(
     offline: bool = False,
     draw_anew: bool = False,
     keep_replies: bool = False,
+    verbose: bool = False,
 ) -> list[str]:
     """What `retold run` starts. `arguments` are a stage or a rule, and any for Snakemake."""
     named = bool(arguments) and not arguments[0].startswith("-")
@@ -34,6 +38,7 @@ def run_command(
             raise RetoldError(Problem(f"There is no stage or rule '{target}'.", fix))
     own = not set(arguments) <= set(STAGES)
     switches = [*["draw_anew"] * draw_anew, *["keep_replies"] * keep_replies]
+    extra = [*([] if verbose else DISPLAY), *extra]
     return snakemake_command(directory, target, offline, extra, own, switches)
 
 
@@ -54,11 +59,12 @@ def snakemake_command(
     command = [sys.executable, "-P", "-m", "retold.workflow.quick_start"]
     command += [target] if target else []
     command += ["--snakefile", str(snakefile), "--directory", str(directory)]
-    # Later profiles override earlier ones, whereas a workflow's profile would override all.
-    command += ["--workflow-profile", "none", "--profile", str(PROFILES / "default")]
     extra = [part for word in extra for part in _split_profile(word)]
     if "--profile" not in extra and (standing := os.environ.get("SNAKEMAKE_PROFILE")):
         extra += ["--profile", standing]
+    # Later profiles override earlier ones, whereas a workflow's profile would override all.
+    defaults = ["--profile", str(PROFILES / "default")] if "--profile" in extra else _as_options()
+    command += [*defaults, "--workflow-profile", "none"]
     for at in [at + 1 for at, word in enumerate(extra[:-1]) if word == "--profile"]:
         if not Path(extra[at]).exists() and (PROFILES / extra[at]).is_dir():
             extra[at] = str(PROFILES / extra[at])
@@ -93,6 +99,12 @@ def is_up_to_date(directory: Path) -> bool:
 def own_snakefile(directory: Path) -> Path | None:
     places = (directory / "Snakefile", directory / "workflow" / "Snakefile")
     return next((path for path in places if path.is_file()), None)
+
+
+def _as_options() -> list[str]:
+    """The default profile. Given as one, Snakemake would announce it at every run."""
+    settings = yaml.safe_load((PROFILES / "default" / "config.yaml").read_bytes())
+    return [f"--{key}" if it is True else f"--{key}={it}" for key, it in settings.items()]
 
 
 def _split_profile(word: str) -> list[str]:

@@ -14,9 +14,8 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from retold.calls.batching.pending import outbox_name
 from retold.core.progress import SECONDS_BETWEEN_FILES, job_name
-from retold.paths import FAILURES, JOB_PROGRESS, OUTBOX, PROGRESS_VARIABLE, STOP
+from retold.paths import FAILURES, JOB_PROGRESS, PROGRESS_VARIABLE, STOP
 from retold.workflow.admission import CheckedStudy
 from retold.workflow.expected_jobs import expected_job
 from retold.workflow.pipeline import Pipeline
@@ -62,26 +61,32 @@ class LogHandler(LogHandlerBase):
             os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
     def emit(self, record: Any) -> None:
-        if not self.writes_to_stream:
-            return
+        try:
+            if self.writes_to_stream:
+                with self._drawing, suppress(OSError):
+                    self._take(record)
+        except Exception:
+            # Or no later message would be shown.
+            self.handleError(record)
+
+    def _take(self, record: Any) -> None:
         event = getattr(record, "event", None)
-        with self._drawing, suppress(OSError):
-            if event == LogEvent.WORKFLOW_STARTED:
-                self._held = None
-            elif event == LogEvent.RUN_INFO and self._workflow and not self._progress:
-                self._start()
-            elif event == LogEvent.JOB_INFO and self._progress and record.log:
-                self._names[record.jobid] = name = job_name(Path(record.log[0]))
-                self._progress.job_started(name, record.created)
-            elif event == LogEvent.JOB_FINISHED and self._progress:
-                self._progress.job_ended(self._names.get(record.job_id, ""))
-            elif event == LogEvent.JOB_ERROR:
-                self._job_failed(record)
-            elif record.levelno >= logging.WARNING:
-                if not any(it in record.getMessage() for it in REPEATS):
-                    self._say_once(self.format(record))
-            elif self._held is not None:
-                self._held.append(self.format(record))
+        if event == LogEvent.WORKFLOW_STARTED:
+            self._held = None
+        elif event == LogEvent.RUN_INFO and self._workflow and not self._progress:
+            self._start()
+        elif event == LogEvent.JOB_INFO and self._progress and record.log:
+            self._names[record.jobid] = name = job_name(Path(record.log[0]))
+            self._progress.job_started(name, record.created)
+        elif event == LogEvent.JOB_FINISHED and self._progress:
+            self._progress.job_ended(self._names.get(record.job_id, ""))
+        elif event == LogEvent.JOB_ERROR:
+            self._job_failed(record)
+        elif record.levelno >= logging.WARNING:
+            if not any(it in record.getMessage() for it in REPEATS):
+                self._say_once(self.format(record))
+        elif self._held is not None:
+            self._held.append(self.format(record))
 
     def close(self) -> None:
         if not self._closing.is_set():
@@ -123,7 +128,7 @@ class LogHandler(LogHandlerBase):
             return
         log = Path(record.log[0])
         explained = any((self._directory / FAILURES).glob(f"*-{log.name}"))
-        if explained or STOP.exists() or (self._directory / OUTBOX / outbox_name(log)).exists():
+        if explained or STOP.exists():
             self._say_failures()
         else:
             logs = ", ".join(self._workflow.logger_manager.get_logfile())

@@ -1,4 +1,4 @@
-"""`python -m snakemake`, less about a third of the time that it takes to start."""
+"""`python -m snakemake`, with retold's logger, less a third of the time that it takes to start."""
 
 import atexit
 import gc
@@ -31,4 +31,7 @@ if __name__ == "__main__":
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     sys.modules.setdefault(SLURM_REPORT, Deferred(SLURM_REPORT))
+    # Snakemake would look for it only as a package of its own.
+    plugins = import_module("snakemake_interface_logger_plugins.registry").LoggerPluginRegistry()
+    plugins.register_plugin("retold", import_module("retold.workflow.logger"))
     runpy.run_module("snakemake", run_name="__main__", alter_sys=True)

@@ -18,7 +18,9 @@ class Terminal:
         # Paths, names and replies are plain text, whatever brackets they hold.
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         # A job can print over a single line, and cannot disturb it.
-        self._live = Live(console=self._console, auto_refresh=False, transient=True)
+        self._live = Live(
+            console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
+        )
         self._redraws = sys.stderr.isatty() and self._console.is_interactive
         self._next_line: float = SECONDS_BETWEEN_LINES
 

@@ -11,7 +11,7 @@ from retold.workflow.expected_jobs import ExpectedJob
 # A pace is believed after this share of a job, or after this many calls.
 ENOUGH_SHARE, ENOUGH_CALLS = 0.05, 100
 # The expected pace counts as if it had been seen for this many seconds.
-TRUST = 3
+TRUST = 1
 
 
 @dataclass
