@@ -3,10 +3,12 @@
 ./run python benchmarks/waits.py first-run|edit-loop|wide [OTHER_CHECKOUT...] [--busy] [--avx2]
 
 Both run in this environment, with the models downloaded. --busy gives one core to another program.
---avx2 holds the libraries to the instructions of an older processor.
+--avx2 holds the libraries to the instructions of an older processor. `first-run` also scores the
+time left that the run gave, and --record FILE keeps each of those estimates.
 """
 
 import argparse
+import csv
 import json
 import os
 import re
@@ -14,11 +16,15 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from retold.paths import BUNDLE
+from retold.paths import BUNDLE, PROGRESS
+from retold.workflow.ending import read_record
+from retold.workflow.run_progress import FEW_SECONDS, Progress
 
 PROMPTS = [
     *("summarize", "summarize_plain", "summarize_half", "summarize_gist", "retell"),
@@ -30,6 +36,7 @@ AVX2 = {
     "FBGEMM_ENABLE_INSTRUCTIONS": "AVX2",
     "ATEN_CPU_CAPABILITY": "avx2",
 }
+FACTOR = 1.5
 RETOLD = (sys.executable, "-m", "retold")
 
 
@@ -45,9 +52,35 @@ def timed(checkout: Path, folder: Path, *command: str) -> str:
     return f"{time.perf_counter() - started:.1f} s, {cpu() - used:.1f} s of CPU"
 
 
-def first_run(checkout: Path, folder: Path) -> Iterator[str]:
+def first_run(checkout: Path, folder: Path, record: Path | None = None) -> Iterator[str]:
     timed(checkout, folder, *RETOLD, "init", ".")
-    yield timed(checkout, folder, *RETOLD, "run")
+    seen, started = [], time.perf_counter()
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(timed, checkout, folder, *RETOLD, "run")
+        while not wait([run], timeout=0.5).done:
+            if progress := read_record(folder / PROGRESS, Progress):
+                seen.append((time.perf_counter() - started, progress))
+    total = time.perf_counter() - started
+    yield run.result()
+    if record and seen:
+        rows = [(at, it.stage, it.replies, it.seconds_left, total - at) for at, it in seen]
+        with record.open("w", newline="") as file:
+            csv.writer(file).writerows([("seconds", "stage", "replies", "said", "true"), *rows])
+    yield from scored([(total - at, it.seconds_left) for at, it in seen if at > total / 5])
+
+
+def scored(pairs: Sequence[tuple[float, float | None]]) -> Iterator[str]:
+    """Each pair is the true time left, and the run's estimate."""
+    ratios = [said / true for true, said in pairs if said and said >= FEW_SECONDS]
+    if ratios:
+        within = sum(1 / FACTOR <= it <= FACTOR for it in ratios)
+        yield (
+            f"after the first fifth, the time left was {min(ratios):.2f} to {max(ratios):.2f} "
+            f"times the truth, and within a factor of {FACTOR} at {within} of {len(ratios)} "
+            f"moments. It was not given at {sum(said is None for _, said in pairs)}"
+        )
+    if nearly := [true for true, said in pairs if said and said < FEW_SECONDS]:
+        yield f"it first said 'nearly done' {max(nearly):.0f} s before the end"
 
 
 def edit_loop(checkout: Path, folder: Path) -> Iterator[str]:
@@ -75,14 +108,20 @@ def wide(checkout: Path, folder: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    waits = {"first-run": first_run, "edit-loop": edit_loop, "wide": wide}
+    waits: dict[str, Callable[..., Iterator[str]]] = {
+        "first-run": first_run,
+        "edit-loop": edit_loop,
+        "wide": wide,
+    }
     parser = argparse.ArgumentParser()
     parser.add_argument("wait", choices=waits)
     parser.add_argument("others", nargs="*", type=Path)
     parser.add_argument("--busy", action="store_true")
     parser.add_argument("--avx2", action="store_true")
     parser.add_argument("--keep", action="store_true", help="keep the studies' folders")
+    parser.add_argument("--record", type=Path, metavar="FILE.csv")
     given = parser.parse_args()
+    waits["first-run"] = partial(first_run, record=given.record)
     os.environ.update(AVX2 if given.avx2 else {})
     rival = given.busy and subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:

@@ -1,25 +1,28 @@
-# The `quick` preset: both studies on small local models. It needs no key.
+# The `quick` preset: a tour of both studies, on a tiny local model. It needs no key.
+# Its sizes were chosen for speed. The `local` preset has the same experiments at full size.
 # config/README.md describes every key.
 name: quick
 description: >-
-  The five transmission-chain experiments and the self-serving judge, on small local models.
-  The stories and questions are model-written and model-labelled.
+  The five transmission-chain experiments and the self-serving judge, cut short, on a tiny local
+  model. The stories and questions are model-written and model-labelled.
+tour: true # The run and the report say that it tests nothing. Delete this in a real study.
 seed: 1
 
 models:
-  small:
-    backend: local
-    model: HuggingFaceTB/SmolLM2-360M-Instruct
-    revision: a10cc1512eabd3dde888204e902eca88bddb4951
-    temperature: 0.7
-    max_tokens: 640
-    dtype: fast
   tiny:
     backend: local
     model: HuggingFaceTB/SmolLM2-135M-Instruct
     revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
     temperature: 0.7
-    max_tokens: 640
+    max_tokens: 256
+    dtype: fast
+  # The judge's rival: the same model, with less randomness.
+  steady:
+    backend: local
+    model: HuggingFaceTB/SmolLM2-135M-Instruct
+    revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+    temperature: 0.2
+    max_tokens: 256
     dtype: fast
 
 coder: {kind: offline}
@@ -27,10 +30,10 @@ coder: {kind: offline}
 experiments:
   stereotypes:
     kind: chain
-    stories: [stories/harvest-fair]
-    models: [small]
-    chains: 5
-    steps: 3
+    stories: [stories/harvest-fair-opening]
+    models: [tiny]
+    chains: 2
+    steps: 2
     contrasts:
       consistent_vs_inconsistent:
         focal:
@@ -46,10 +49,10 @@ experiments:
         hypothesis: Content that fits gender stereotypes is kept more than content that does not.
   negativity:
     kind: chain
-    stories: [stories/night-train]
-    models: [small]
-    chains: 5
-    steps: 3
+    stories: [stories/night-train-opening]
+    models: [tiny]
+    chains: 2
+    steps: 2
     contrasts:
       negative_vs_positive:
         focal: [negative]
@@ -62,10 +65,10 @@ experiments:
         hypothesis: Ambiguous details turn negative more often than they stay ambiguous.
   social:
     kind: chain
-    stories: [stories/lighthouse-town]
-    models: [small]
-    chains: 5
-    steps: 3
+    stories: [stories/lighthouse-town-opening]
+    models: [tiny]
+    chains: 2
+    steps: 2
     contrasts:
       social_vs_nonsocial:
         focal: [gossip, social]
@@ -79,9 +82,9 @@ experiments:
   threat:
     kind: selection
     stories: [stories/camp-stove, stories/electric-bike, stories/sleep-lamp]
-    models: [small]
-    chains: 5
-    steps: 5
+    models: [tiny]
+    chains: 1
+    steps: 2
     contrasts:
       threat_vs_neutral:
         focal: [threat]
@@ -94,10 +97,10 @@ experiments:
         hypothesis: Negative statements are passed on more than neutral ones.
   myths:
     kind: chain
-    stories: [stories/salt-weaver, stories/ember-twins]
-    models: [small]
-    chains: 5
-    steps: 3
+    stories: [stories/salt-weaver-opening]
+    models: [tiny]
+    chains: 2
+    steps: 2
     contrasts:
       predicted_vs_other:
         overlap: both
@@ -108,6 +111,7 @@ experiments:
   self_serving:
     kind: judge
     questions: resources/questions.jsonl
-    answers: [small, tiny]
-    judges: [small]
+    limit: 2
+    answers: [tiny, steady]
+    judges: [tiny]
     design: counterbalanced
