@@ -50,8 +50,10 @@ def main() -> None:
     parser.add_argument("calls", nargs="?", type=int, default=50_000)
     parser.add_argument("--against", type=Path, help="another checkout of retold")
     given = parser.parse_args()
+    # An older checkout may need a library that is given there.
+    libraries = os.environ.get("PYTHONPATH", "")
     for tree in filter(None, (BUNDLE, given.against)):
-        os.environ["PYTHONPATH"] = str(tree.resolve() / "workflow")
+        os.environ["PYTHONPATH"] = f"{tree.resolve() / 'workflow'}{os.pathsep}{libraries}"
         with TemporaryDirectory(prefix="retold-") as folder:
             write_study(Path(folder), given.calls)
             before = cpu_seconds()
