@@ -33,7 +33,7 @@ class Connected:
 
 
 def connect(
-    directory: str | Path = ".", config_files: Sequence[str | Path] = ()
+    directory: str | Path = ".", config_files: Sequence[str | Path] = (), only: str | None = None
 ) -> tuple[Connected, ...]:
     """Each call counts towards the budget, and is no part of the study's data."""
     checked = admit(Path(directory), [*map(Path, config_files)])
@@ -41,7 +41,9 @@ def connect(
         raise RetoldError(Problem("This study is set to `offline`.", "Remove that to call models."))
     models, store = checked.study.models, Store(Path(directory) / RESPONSES)
     probes = [Probe(name, models[name], it) for name, it in called_models(checked.study).items()]
-    return tuple(_tried(it, checked, store) for it in probes if it.model.hosted)
+    return tuple(
+        _tried(it, checked, store) for it in probes if it.model.hosted and only in (None, it.name)
+    )
 
 
 def _tried(probe: Probe, checked: CheckedStudy, store: Store) -> Connected:

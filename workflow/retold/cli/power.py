@@ -41,9 +41,9 @@ def power(
     It also says how many decisions by people the study needs, and how long they take.
     Calls no model. Writes a table, a plot and the advice to results/power/.
     """
-    from retold.statistics.power.files import study_power
+    from retold import api
 
-    found = study_power(directory, config_files, experiment, effect, pilot, runs)
+    found = api.power(directory, config_files, experiment, effect, pilot, runs)
     click.echo(found.advice)
     click.echo(f"The table, the plot and this advice are in {found.folder}.")
     click.echo("`retold lock` states this power in the preregistration, unless the design changes.")

@@ -1,13 +1,12 @@
 """Subcommands for preregistration and replication."""
 
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 import click
 
 from retold.cli.options import directory_option
+from retold.core.processes import hand_over
 
 # 1 is an error, and 2 a command that was mistyped.
 UNCONFIRMED = 3
@@ -22,32 +21,24 @@ UNCONFIRMED = 3
 )
 def lock(directory: Path, adopt_existing: bool) -> None:
     """Freeze the study, and write its preregistration."""
+    from retold import api
     from retold.paths import PREREGISTRATION
     from retold.registration.departures import DEPOSIT
-    from retold.registration.locking import lock_study
     from retold.statistics.power.statement import time_for
-    from retold.study.load import load_study
-    from retold.workflow.admission import as_it_stands, with_engine
-    from retold.workflow.readiness import refuse_unfit_materials, review_before_lock
 
-    loaded = load_study(directory)
-    warnings = review_before_lock(loaded, adopt_existing)
-    for problem in (*warnings, *refuse_unfit_materials(loaded, directory)):
+    locked = api.lock(directory, adopt_existing)
+    for problem in locked.warnings:
         click.echo(f"warning: {problem}", err=True)
-    # Adopted replies keep the defaults that they were drawn under. New ones get today's.
-    study = as_it_stands(loaded, None) if adopt_existing else with_engine(loaded.study)
-    written, earlier = lock_study(directory, study, adopt_existing)
-    click.echo(f"Locked, with the digest\n{written.digest}")
+    click.echo(f"Locked, with the digest\n{locked.digest}")
     click.echo(f"{DEPOSIT}, before you run the study.")
     click.echo(f"Or deposit {directory / PREREGISTRATION} there, which holds the plan in words.")
-    tested = [name for name, it in written.frozen.study.experiments.items() if it.tests()]
-    if unknown := ", ".join(name for name in tested if name not in written.frozen.power):
+    if unknown := ", ".join(locked.without_power):
         click.echo(f"The plan states no power for {unknown}: `retold power` had not simulated it.")
-    if isinstance(planned := written.frozen.study.analysis.decisions, int):
+    if planned := locked.decisions:
         click.echo(f"People are to make {planned:,} decisions, {time_for(planned)}.")
-    if earlier:
+    if locked.earlier:
         fate = "are adopted" if adopt_existing else "are kept as pilot data, and will not be used"
-        click.echo(f"The {earlier:,} replies drawn before the lock {fate}.")
+        click.echo(f"The {locked.earlier:,} replies drawn before the lock {fate}.")
 
 
 @click.command()
@@ -55,24 +46,17 @@ def lock(directory: Path, adopt_existing: bool) -> None:
 @click.option("--reason", required=True, help="Why the study changed. It goes into the report.")
 def amend(directory: Path, reason: str) -> None:
     """Record how the study now differs from its lock, so that it can run again."""
-    from retold.registration.departures import DEPOSIT, departures_said, exploratory_tests
-    from retold.registration.lock_file import read_ledger
-    from retold.registration.locking import amend_study
-    from retold.study.load import load_study
-    from retold.workflow.admission import admit, as_it_stands
-    from retold.workflow.paid_twice import paid_twice
+    from retold import api
+    from retold.registration.departures import DEPOSIT, departures_said
 
-    amendment = amend_study(
-        directory, as_it_stands(load_study(directory), read_ledger(directory)), reason
-    )
+    amendment = api.amend(directory, reason)
     when = "after data existed" if amendment.data_existed else "before any data"
     click.echo(f"Amended, {when}:")
     click.echo("".join(f"  {change}\n" for change in amendment.changes), nl=False)
     click.echo(f"The amendment has the digest\n{amendment.digest}\n{DEPOSIT}.")
-    checked = admit(directory, overrides={"offline": True})
-    for line in departures_said(exploratory_tests(checked.registration)):
+    for line in departures_said(amendment.exploratory):
         click.echo(line)
-    for problem in paid_twice(checked, directory):
+    for problem in amendment.warnings:
         click.echo(f"warning: {problem}", err=True)
 
 
@@ -81,27 +65,14 @@ def amend(directory: Path, reason: str) -> None:
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.zip")
 def archive(directory: Path, out: Path) -> None:
     """Pack the study, with every reply, into one zip that a stranger can verify."""
-    from retold.errors import Problem, RetoldError
-    from retold.replication.archive import write_archive
-    from retold.replication.verification import check_digests, require_own_config
-    from retold.workflow.admission import admit
-    from retold.workflow.launch import snakemake_command
+    from retold import api
+    from retold.study.config import read_config
 
-    if out.suffix.lower() != ".zip":
-        raise RetoldError(Problem("An archive's name must end in .zip.", "Rename it.", out))
-    require_own_config(directory)
-    checked = admit(directory, overrides={"offline": True})
-    if credit := checked.study.third_party:
+    if credit := read_config(directory).data.get("third_party"):
         click.echo(f"warning: the archive will hold third-party material. {credit}", err=True)
         if sys.stdin.isatty():
             click.confirm("Pack it?", abort=True)
-    # Results older than the inputs would not verify, so they are brought up to date first.
-    command = snakemake_command(directory, "all", offline=True)
-    if (run := subprocess.run(command, capture_output=True, text=True)).returncode:
-        click.echo(run.stderr, err=True)
-        raise RetoldError(Problem("The study is not finished.", "Run `retold run` first."))
-    check_digests(directory)
-    click.echo(f"Packed {write_archive(checked.loaded.sources, out):,} files into {out}.")
+    click.echo(f"Packed {api.archive(directory, out):,} files into {out}.")
 
 
 @click.command()
@@ -159,7 +130,7 @@ def rerun(
     """
     from retold.replication.rerun import start_replication
     from retold.workflow.admission import admit
-    from retold.workflow.launch import snakemake_command
+    from retold.workflow.launch import run_command
 
     swaps = {name: model for name, _, model in (given.partition("=") for given in models)}
     if not all(swaps.values()):
@@ -170,6 +141,4 @@ def rerun(
     written = start_replication(admit(directory, tolerate_software=True), target, swaps, added)
     click.echo(f"The replication in {target} is locked, with digest {written.digest}")
     if start:
-        sys.stdout.flush()
-        command = snakemake_command(target, "all")
-        os.execv(command[0], command)
+        hand_over(run_command(target, ["all"]))

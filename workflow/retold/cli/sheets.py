@@ -1,17 +1,13 @@
 """Subcommands for blind coding by people."""
 
 from contextlib import suppress
-from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 import click
 
 from retold.cli.options import configfile_option, directory_option
 from retold.errors import Problem, RetoldError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_LISTED = 200
 NEXT_STEP = {
@@ -30,28 +26,6 @@ def _sample_size(_: click.Context, __: click.Parameter, text: str | None) -> int
         if (text.isdecimal() and int(text)) or 0 < float(text) <= 1:
             return int(text) if text.isdecimal() else float(text)
     raise click.BadParameter("Give a number, such as 30, or a fraction, such as 0.2.")
-
-
-def _tables(directory: Path, *names: str) -> dict[str, "pd.DataFrame"]:
-    from retold.paths import TABLES
-    from retold.tables.files import read_tables
-
-    return read_tables(directory / TABLES, names)
-
-
-def _responses(directory: Path) -> "pd.DataFrame":
-    return _tables(directory, "responses")["responses"]
-
-
-def _warn_of_lapsed_codes(directory: Path) -> None:
-    from retold.checking.lapsed import lapsed_warnings
-    from retold.kinds.chain.sheets.outputs import lapsed_codes
-
-    # Without the tables, the next run gives the warning.
-    with suppress(RetoldError):
-        tables = _tables(directory, "responses", "propositions")
-        for warning in lapsed_warnings(lapsed_codes(directory, **tables)):
-            click.echo(f"warning: {warning}")
 
 
 @click.group()
@@ -117,52 +91,11 @@ def sheets() -> None:
     metavar="DIR",
     help="Where to write. [default: sheets/ in the study]",
 )
-def export(
-    directory: Path,
-    config_files: tuple[Path, ...],
-    coders: tuple[str, ...],
-    replies: int | None,
-    experiments: tuple[str, ...],
-    decisions: int | None,
-    additions: int | None,
-    sample: int | float | None,
-    file_format: Literal["xlsx", "csv", "html"],
-    codebook: Path | None,
-    out: Path | None,
-) -> None:
+def export(file_format: Literal["xlsx", "csv", "html"], **options: Any) -> None:
     """Write a shuffled, blind sheet for each coder."""
-    from retold.checking.export import Handout
-    from retold.checking.replies import beyond_the_rules, export_replies
-    from retold.kinds.chain.sheets.additions import export_additions
-    from retold.kinds.chain.sheets.output_export import export_sheets
-    from retold.kinds.chain.sheets.pair_export import TABLES_NEEDED, export_decisions
-    from retold.kinds.survey.design import SurveyExperiment
-    from retold.study.load import load_study
+    from retold import api
 
-    if sum(it is not None for it in (replies, decisions, additions, sample)) > 1:
-        raise click.UsageError("Give only one of --replies, --decisions, --additions or --sample.")
-    study = load_study(directory, config_files).study
-    surveys = [name for name, it in study.experiments.items() if isinstance(it, SurveyExperiment)]
-    if experiments and not replies and set(experiments) & (study.experiments.keys() - surveys):
-        raise click.UsageError("Except for a survey, --experiment goes with --replies.")
-    handout = Handout(coders, file_format, out or directory / "sheets", codebook)
-    if replies:
-        responses = _responses(directory)
-        click.echo(export_replies(study, responses, directory, replies, handout, experiments))
-    elif experiments or (surveys and not (study.stories or additions)):
-        responses, names = _responses(directory), experiments or surveys
-        left = beyond_the_rules(responses[responses["experiment"].isin(names)]).sum()
-        size = decisions or sample or 1.0
-        count = size if isinstance(size, int) else ceil(size * left)
-        click.echo(export_replies(study, responses, directory, count, handout, names, True))
-    elif decisions:
-        tables = _tables(directory, *TABLES_NEEDED)
-        click.echo(export_decisions(study, tables, directory, decisions, handout))
-    elif additions:
-        tables = _tables(directory, "sentences", "responses")
-        click.echo(export_additions(study, tables, directory, additions, handout))
-    else:
-        click.echo(export_sheets(study, _responses(directory), directory, sample, handout))
+    click.echo(api.export_sheets(file_format=file_format, **options))
     click.echo(NEXT_STEP[file_format])
 
 
@@ -177,12 +110,11 @@ def import_(
     directory: Path, config_files: tuple[Path, ...], files: tuple[Path, ...], coder: str | None
 ) -> None:
     """Take coded sheets back. A blank is uncoded, and erases nothing."""
-    from retold.checking.returned import import_sheets
-    from retold.study.load import load_study
+    from retold import api
 
-    recorded = list(load_study(directory, config_files).study.recorded_coders)
-    click.echo(import_sheets(directory, files, coder, taken=recorded))
-    _warn_of_lapsed_codes(directory)
+    imported = api.import_sheets(directory, files, coder, config_files)
+    for line in (*imported.sheets, *(f"warning: {it}" for it in imported.warnings)):
+        click.echo(line)
     click.echo("To use these codes: retold run")
 
 
@@ -200,6 +132,7 @@ def disagreements(directory: Path, config_files: tuple[Path, ...], out: Path | N
 
     Importing that sheet adds the coder `adjudicated`: the agreed rows and the decided ones.
     """
+    from retold import api
     from retold.checking import replies
     from retold.checking.disagreements import coded_twice
     from retold.checking.export import Exported
@@ -207,7 +140,8 @@ def disagreements(directory: Path, config_files: tuple[Path, ...], out: Path | N
     from retold.kinds.chain.sheets import output_export as codes
     from retold.study.load import load_study
 
-    study, responses = load_study(directory, config_files).study, _responses(directory)
+    study = load_study(directory, config_files).study
+    responses = api.load_table("responses", directory)
     folder = open_folder(directory)
     if not any(coded_twice(folder.marks(it.question)) for it in folder.keys.values()):
         cause = "No row has been coded by two people."

@@ -58,11 +58,17 @@ def lock_study(directory: Path, study: Study, adopt_existing: bool) -> tuple[Loc
     return freeze(directory, Frozen(study, software(study), draw_label)), len(earlier)
 
 
-def freeze(directory: Path, frozen: Frozen) -> Lock:
+def completed(directory: Path, frozen: Frozen) -> Frozen:
+    """With the power that was simulated, and the decisions that people were found to need."""
     frozen = replace(frozen, journal=True, power=stated_power(directory, frozen.study))
     # People may already have coded the replies that a lock adopts.
     if frozen.draw_label:
         frozen = replace(frozen, study=with_planned_decisions(directory, frozen.study))
+    return frozen
+
+
+def freeze(directory: Path, frozen: Frozen) -> Lock:
+    frozen = completed(directory, frozen)
     lock = new_lock(replace(frozen, document=document_digest(frozen)))
     # First, since a lock with no journal would look as if it had lost one.
     note(directory, Ledger(lock), scores=True)

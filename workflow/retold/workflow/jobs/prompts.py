@@ -9,7 +9,7 @@ from io import StringIO
 from pathlib import Path
 
 from retold.calls.keys import build_call
-from retold.calls.records import PlannedCall, StoredCall
+from retold.calls.records import Identity, PlannedCall, StoredCall
 from retold.collecting.batches import Batch, units_of
 from retold.collecting.rows import prompt_columns
 from retold.core.files import read_json, write_atomically
@@ -45,6 +45,11 @@ class Listener:
         raise NotAskedError
 
 
+def place_of(identity: Identity) -> str:
+    """A call's place in its experiment, such as "story ferry, chain 2, step 1"."""
+    return ", ".join(f"{name} {it}" for name, it in identity.items() if name != "experiment" and it)
+
+
 def run(out: Path, slices: list[Path]) -> None:
     listener, text = Listener(Path()), StringIO()
     for path in slices:
@@ -53,8 +58,7 @@ def run(out: Path, slices: list[Path]) -> None:
     writer.writerow(COLUMNS)
     for prompt, (ask, batch) in listener.first.items():
         call = build_call(ask, batch.models[ask.model], batch.seed, batch.draw_label)
-        place = ", ".join(f"{n} {v}" for n, v in ask.identity.items() if n != "experiment" and v)
         sent = [it or "" for it in prompt_columns(ask.messages).values()]
-        row = (*prompt[:2], place, listener.calls[prompt], call.key, *sent)
+        row = (*prompt[:2], place_of(ask.identity), listener.calls[prompt], call.key, *sent)
         writer.writerow(re.sub(FORMULA, r"'\1", str(cell)) for cell in row)
     write_atomically(out, text.getvalue().encode())
