@@ -37,6 +37,7 @@ def main() -> None:
 
 
 for command in (
+    starting.open_,
     starting.init,
     starting.template,
     starting.draft,

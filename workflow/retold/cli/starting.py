@@ -1,24 +1,43 @@
 """Subcommands that make a new study."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from retold.cli.options import directory_option
-from retold.study.presets import PRESETS, start_study
+from retold.errors import Problem, RetoldError
+from retold.study.presets import PRESETS
 
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-# The presets, by their kind of model.
-OTHER_NAMES = {"local": "quick", "hosted": "paper"}
+
+
+@click.command("open")
+@click.argument("directory", type=NEW_FOLDER, default=Path(), metavar="[DIR]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8737, or any free one]"
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def open_(directory: Path, port: int | None, no_browser: bool) -> None:
+    """Do a study in the browser, from its materials to its manuscript.
+
+    DIR is a study, a new folder for one, or a folder that holds several.
+    """
+    if not find_spec("flask"):
+        fix = "Install retold with its extra `app`: in its folder, `pip install '.[app]'`."
+        raise RetoldError(Problem("The page needs Flask, which is not installed.", fix))
+    from retold.app.server import serve
+
+    serve(directory, port, not no_browser)
 
 
 @click.command()
 @click.argument("directory", type=NEW_FOLDER, metavar="DIR")
 @click.argument("more_stories", nargs=-1, type=EXISTING_FILE, metavar="[STORY]...")
 @click.option(
-    "--preset", type=click.Choice([*PRESETS, *OTHER_NAMES]), default="quick", show_default=True
+    "--preset", type=click.Choice([*PRESETS, "hosted"]), default="quick", show_default=True
 )
 @click.option(
     "--events",
@@ -49,30 +68,26 @@ def init(
 ) -> None:
     """Start a study in DIR.
 
-    `quick` (or `local`) runs a small local model, `paper` (or `hosted`) runs both studies at full
-    size on hosted models, and `simulated` plants biases and needs no model. `survey`,
-    `authorship`, `long` (long chains) and the other presets are small examples of those designs.
+    `quick` is a short tour on a tiny local model. `local` runs the same experiments at full size on
+    small local models, and `paper` (or `hosted`) on hosted ones. `simulated` plants biases and
+    needs no model. `survey`, `authorship`, `long` (long chains) and the other presets are small
+    examples of those designs.
 
     With --events or --story, the study is one experiment on your own material, and the preset
     picks only its model. `retold template` writes a sheet of events to fill in.
     """
-    preset = OTHER_NAMES.get(preset, preset)
+    from retold import api
+
     if events and stories:
         raise click.UsageError("Give --events or --story, and not both.")
     if more_stories and not stories:
         raise click.UsageError("Put --story or --events before the name of a file.")
     if tables and not stories:
         raise click.UsageError("--propositions needs the --story that they come from.")
+    started = api.init(directory, preset, events, [*stories, *more_stories], tables)
     if events or stories:
-        from retold.kinds.chain.drafting.own_study import start_from_events, start_from_stories
-
-        click.echo(
-            start_from_events(directory, events, preset)
-            if events
-            else start_from_stories(directory, [*stories, *more_stories], tables, preset)
-        )
+        click.echo(started)
     else:
-        start_study(directory, preset)
         click.echo(f"Started a study in {directory}. Next: retold run --directory {directory}")
 
 
@@ -81,9 +96,9 @@ def init(
 @click.option("--example", is_flag=True, help="Fill it with twelve stories of bad and good news.")
 def template(out: Path, example: bool) -> None:
     """Write a sheet of events to fill in, for `retold init --events`."""
-    from retold.kinds.chain.drafting.event_sheets import write_template
+    from retold import api
 
-    rows = write_template(out, example)
+    rows = api.template(out, example)
     click.echo(f"Wrote {out}, with {rows} rows of examples. Its second sheet explains the columns.")
     click.echo(f"Once it holds your events: retold init my-study --events {out}")
 
@@ -99,19 +114,9 @@ def draft(source: Path, out: Path, model: str | None, directory: Path) -> None:
     With no model, a story is cut into clauses, and nothing leaves this computer. A sheet needs a
     model. A model's replies are stored in the study, and count towards its budget.
     """
-    from retold.kinds.chain.drafting.draft import OFFLINE, write_draft
-    from retold.kinds.chain.drafting.event_sheets import draft_wordings
-    from retold.kinds.chain.drafting.with_model import model_drafter, model_writer
-    from retold.kinds.chain.events import is_sheet
+    from retold import api
 
-    writer = model_writer(directory, model) if model else None
-    if not is_sheet(source.name):
-        click.echo(write_draft(source, out, model_drafter(writer) if writer else OFFLINE))
-        click.echo(f"Next: open {out}, check each row against the story, and fill in the tags.")
-    elif writer:
-        click.echo(draft_wordings(source, out, writer))
-    else:
-        raise click.UsageError("Only a model can draft wordings. Name one with --model.")
+    click.echo(api.draft(source, out, model, directory))
 
 
 @click.command("import-osf")

@@ -1,0 +1,1 @@
+"""A module for each step of a study, with its page and what its buttons do."""
