@@ -12,13 +12,14 @@ from retold.registration.code import stage_files
 FLOW = [
     *("core", "text", "answers", "reading", "study", "calls", "backends", "collecting"),
     *("tables", "checking", "statistics", "registration", "report", "workflow", "replication"),
-    *("kinds", "api", "cli", "__main__"),
+    *("kinds", "api", "app", "cli", "__main__"),
 ]
 # It turns older formats into today's wherever they are read, so it has no place in the flow.
 ANYWHERE = "migrations"
 VARYING = ("kinds", "backends")
 # The registry, and the commands that are for one kind alone.
 MAY_NAME = (*VARYING, "core.registry", "cli.coding", "cli.starting", "cli.sheets")
+MAY_NAME += ("api.starting", "api.sheets", "api.materials")
 # These are also the names of columns or their values.
 ORDINARY_WORDS = {"simulated", "recorded"}
 MODULES = {
@@ -62,6 +63,11 @@ def test_no_modules_import_each_other_in_a_circle():
 def test_no_shared_stage_imports_a_kind_or_a_backend():
     pairs = [(own, used) for own in shared_modules() for used in imported(own)]
     assert [(own, used) for own, used in pairs if used.split(".")[0] in VARYING] == []
+
+
+def test_the_page_knows_a_study_only_through_the_api():
+    used = {it for own in MODULES if own.split(".")[0] == "app" for it in imported(own)}
+    assert {it for it in used if it.split(".")[0] != "app"} == {"api", "errors", "paths"}
 
 
 def test_no_shared_stage_compares_anything_with_such_a_name():
