@@ -13,7 +13,13 @@ from retold.tables.catalogue import ESTIMATED, OBSERVED
 
 pipeline = open_pipeline(workflow, config)
 
-JOB = pipeline.job
+
+def fixed(value):
+    """A parameter that Snakemake does not track. To track one it imports pandas, which is slow."""
+    return lambda wildcards, output: value
+
+
+JOB = fixed(pipeline.job)
 ENVIRONMENT = job_environment(workflow)
 COLLECTED = (paths.COLLECTED / "{batch}.json").as_posix()
 OBSERVED_TABLES = pipeline.tables(OBSERVED)

@@ -20,7 +20,7 @@ for rule_name, module_name in pipeline.modules.items():
         resources:
             **pipeline.resources(rule_name),
         params:
-            job=[*JOB, module_name],
+            job=fixed([*pipeline.job, module_name]),
             lists=pipeline.lists("collected"),
         shell:
             "{params.job:q} {log:q} --study_slice {input.slice:q}"

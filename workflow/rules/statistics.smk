@@ -24,7 +24,7 @@ rule estimate:
         runtime=240,
     params:
         job=JOB,
-        tables=ESTIMATED_TABLES,
+        tables=fixed(ESTIMATED_TABLES),
     message:
         "Testing the hypotheses"
     shell:

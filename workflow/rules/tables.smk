@@ -22,7 +22,7 @@ rule tabulate:
         runtime=60,
     params:
         job=JOB,
-        tables=OBSERVED_TABLES,
+        tables=fixed(OBSERVED_TABLES),
         lists=pipeline.lists("collected", *pipeline.jobs),
     message:
         "Writing the tables"
