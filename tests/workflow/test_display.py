@@ -26,7 +26,7 @@ def on_a_terminal(study):
     with subprocess.Popen(command, cwd=study.folder, env=environment, **streams) as run:
         os.close(theirs)
         written = b""
-        with open(ours, "rb", 0) as screen, pytest.raises(OSError, match="Input/output"):
+        with os.fdopen(ours, "rb", 0) as screen, pytest.raises(OSError, match="Input/output"):
             while True:
                 written += screen.read(4096)
     assert run.returncode == 0, written

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from retold.core.progress import dollars, is_displayed, write_record
-from retold.paths import CALLS_MADE, ENDING, IN_BRIEF, PROGRESS, REPORT
+from retold.paths import CALLS_MADE, ENDING, FAILURES, IN_BRIEF, PROGRESS, REPORT, STOP
 from retold.report.context import BriefFinding, InBrief
 from retold.tables.calls_made import CallsMade
 from retold.workflow.run_progress import Progress
@@ -66,6 +66,8 @@ def say_ending_at_exit(workflow: Any, directory: Path) -> None:
                 terminal.say("Nothing to be done: all is up to date.")
             elif ending.finished and (progress := read_record(folder / PROGRESS, Progress)):
                 terminal.say(_what_was_done(progress))
+            elif is_displayed() and STOP.exists() and not any((folder / FAILURES).glob("*")):
+                terminal.say("The run was stopped. The same command carries on from here.")
             for line in finding_lines(brief) if brief else ():
                 terminal.say(line, wrap=False)
             for warning in ending.warnings:

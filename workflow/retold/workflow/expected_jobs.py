@@ -22,7 +22,10 @@ STARTING_SNAKEMAKE = 4
 STARTING_A_JOB = 1.2
 LOADING_A_MODEL = 13
 LOADING_A_CODER = 3
-A_LOCAL_CALL = 3
+A_LOCAL_CALL = 2
+# For a local model: the share of prompts that is not a shared beginning, the longest reply of a
+# batch over the usual one, and the tokens that a step reads as guesses.
+UNSHARED, LONGEST_REPLY, GUESSED = 0.6, 1.7, 10
 STARTING_R = 4
 # For each reply: a local network's coding or measuring, and any other job's reading or writing.
 CODING, HANDLING = 0.5, 0.0005
@@ -103,5 +106,6 @@ async def _effort(batch: Batch, checked: CheckedStudy, directory: Path) -> float
         read += count * sum(it.read for it in stand_in.tallies.values())
         written, longest = written + count * own, max(longest, own)
     size = min(checked.run_settings.access[name].batch_size for name in batch.models)
-    # A shared beginning is read once, and the units of a batch write side by side.
-    return effort_of(0.6 * read + written, longest * ceil(len(units) / size))
+    # The units of a batch write side by side, until the longest reply has ended.
+    steps = LONGEST_REPLY * longest * ceil(len(units) / size)
+    return effort_of(UNSHARED * read + written + GUESSED * steps, steps)

@@ -60,7 +60,7 @@ class RunProgress:
     ) -> None:
         """`expected` is by each job's name. Without `timed`, as on a cluster, no time is given."""
         self._began = psutil.Process(os.getpid()).create_time()
-        self._slowness = (time.time() - self._began) / STARTING_SNAKEMAKE
+        self._slowness = max(1, time.time() - self._began) / STARTING_SNAKEMAKE
         self._jobs = {name: FollowedJob(it) for name, it in expected}
         self._directory, self._timed, self._share = directory, timed, 0.0
         # When each running job was last looked at.
