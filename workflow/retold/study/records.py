@@ -169,6 +169,10 @@ class Experiment:
         """With the cells in which this contrast gets a result. One between cells merges them."""
         return self
 
+    def without_recordings(self) -> Self:
+        """Without any replies that it holds from elsewhere, which the tables have too."""
+        return self
+
     def models_behind(self, cell: Condition, study: "Study") -> tuple[str, ...]:
         return cell.relay
 
