@@ -1,12 +1,14 @@
 """Three small tables that every study has: its conditions, its exclusions and its spending."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import pandas as pd
 
-from retold.calls.prices import cost_of
+from retold.calls.prices import billed
 from retold.calls.reading import read_anew
 from retold.calls.records import StoredCall, Usage
+from retold.calls.store import Store
 from retold.study.records import Price, Study
 from retold.tables.catalogue import OBSERVED
 from retold.tables.columns import CELL, USAGE
@@ -51,6 +53,7 @@ def spend_table(
     responses: pd.DataFrame,
     other_calls: Iterable[tuple[str, StoredCall]],
     prices: Mapping[str, Price],
+    store: Store,
 ) -> pd.DataFrame:
     """What every stored call cost, whether or not the study still uses it.
 
@@ -58,25 +61,28 @@ def spend_table(
     """
     used = responses[responses["key"].notna()].drop_duplicates("key")
     names = {name: model.model for name, model in study.models.items()}
-    read = ((role, read_anew(call, prices.get(call.request.model))) for role, call in other_calls)
-    others = [
-        (call.request.model, role, *(getattr(call.reply.usage, n) for n in TOKENS), call.cost)
-        for role, call in read
-    ]
+    used = used.assign(model=used["called"].astype("str").map(names))
+    # A price depends on the tier that served a reply, which only the stored call knows.
+    is_late = used["cost"].isna() & used["model"].isin(list(prices))
+    late = zip(used["role"][is_late], map(store.get, used["key"][is_late]), strict=True)
+
+    def priced(role: str, call: StoredCall) -> tuple[object, ...]:
+        call = read_anew(call, price := prices.get(call.request.model))
+        usage = call.reply.usage
+        cost = billed(call.raw, usage, call.request, price) if call.cost is None else call.cost
+        return call.request.model, role, *(getattr(usage, it) for it in TOKENS), cost
+
+    others = [priced(role, call) for role, call in chain(late, other_calls) if call]
     columns = OBSERVED["spend"]
     calls = pd.concat(
         typed(part, columns)
         for part in (
-            used[["role", *USAGE]].assign(model=used["called"].astype("str").map(names)),
+            used.loc[~is_late, ["model", "role", *USAGE]],
             pd.DataFrame(others, columns=["model", "role", *USAGE]),
         )
     )
     rows = []
     for (model, role), group in calls.groupby(["model", "role"]):
-        unpriced = group.loc[group["cost"].isna(), TOKENS[:2]]
-        late = 0.0 if unpriced.empty else None
-        if not unpriced.empty and unpriced.notna().all(axis=None):
-            late = cost_of(Usage(*unpriced.sum()), prices.get(str(model)))
-        cost = None if late is None else round(group["cost"].sum() + late, 10)
+        cost = None if group["cost"].hasnans else round(group["cost"].sum(), 10)
         rows.append((model, role, len(group), *group[TOKENS].sum(min_count=1), cost))
     return typed(pd.DataFrame(rows, columns=list(columns)), columns)

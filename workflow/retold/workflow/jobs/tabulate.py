@@ -39,13 +39,14 @@ def run(
     coding_keys = {key for it in found for key in it.call_keys}
     tabulated = set(responses["key"].dropna())
     other_calls = _other_calls(tabulated, coding_keys, given.draw_label)
-    coding_calls = filter(None, map(Store(RESPONSES).get, sorted(coding_keys - tabulated)))
+    store = Store(RESPONSES)
+    coding_calls = filter(None, map(store.get, sorted(coding_keys - tabulated)))
     write_tables(
         chain(
             observed_by_kinds_and_people(gathered, readings, Path()),
             said_and_sent(gathered, coding_calls),
             [("conditions", conditions)],
-            [("spend", spend_table(given.study, responses, other_calls, given.prices))],
+            [("spend", spend_table(given.study, responses, other_calls, given.prices, store))],
         ),
         OBSERVED,
         table_names,
