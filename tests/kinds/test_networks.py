@@ -5,6 +5,7 @@ import re
 from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from scipy import stats
 from retold.calls.keys import build_call
 from retold.collecting.batches import plan_batches, units_of
 from retold.errors import RetoldError
+from retold.kinds.chain.analysis import speak_of_populations
 from retold.kinds.chain.analysis.measures.comparing import difference
 from retold.kinds.chain.network.graphs import read_network
 from retold.kinds.chain.network.overlap import mean_overlaps
@@ -192,6 +194,16 @@ def test_agents_that_are_copies_add_no_evidence_on_content(method):
     )
     for column in ("estimate", "se", "p", "n"):
         assert copied[column] == pytest.approx(alone[column], rel=1e-4)
+
+
+def test_results_speak_of_populations_and_of_no_story_where_there_is_none(tmp_path):
+    settings = {"first_prompt": "invent", "measures": ["words"], "agents": 3, "network": "ring"}
+    entry = {"kind": "chain", "contrasts": {"c": {"measure": "words"}}} | settings
+    design = load_study(Study(tmp_path, {"lab": SIMULATED}, {"v": entry}).folder).study.experiments
+    table = pd.DataFrame({"experiment": ["v", "other"], "unit": "chains", "scope": "in this story"})
+    speak_of_populations(table, "v", design["v"])
+    assert table["unit"].tolist() == ["populations", "chains"]
+    assert table["scope"].tolist() == ["in populations like these", "in this story"]
 
 
 def test_networks_are_compared_by_welchs_test_over_populations():

@@ -12,6 +12,7 @@ from retold.kinds.chain.analysis.measures import measure_frames
 from retold.kinds.chain.analysis.moderation import moderations
 from retold.kinds.chain.analysis.reliability import accuracy_rows, reliability_rows, tally_codes
 from retold.kinds.chain.design import ChainExperiment
+from retold.kinds.chain.network.design import NO_STORY
 from retold.statistics.conclusions import two_sided_conclusions
 from retold.statistics.frames import flags, stacked
 from retold.statistics.plan import AnalysisPlan
@@ -44,7 +45,22 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
         frames["moderation"] = tests = two_sided_conclusions(tests, plan.analysis.alpha, *family)
         differs = tests["conclusion"].map({"supported": True, "not_supported": False})
         tests["differs"] = differs.astype("boolean")
-    return frames | measure_frames(experiments, tables, frames.get("effects"), plan)
+    frames |= measure_frames(experiments, tables, frames.get("effects"), plan)
+    for name, design in plan.experiments.items():
+        if isinstance(design, ChainExperiment) and design.population:
+            for table in frames.values():
+                speak_of_populations(table, name, design)
+    return frames
+
+
+def speak_of_populations(table: pd.DataFrame, name: str, design: ChainExperiment) -> None:
+    """On a network each chain is a population, and it may have started from no story."""
+    words = {"unit": {"chains": "populations", "sets of chains": "sets of populations"}}
+    if design.stories == (NO_STORY,):
+        words["scope"] = {"in this story": "in populations like these"}
+    for column in words.keys() & set(table):
+        own = table["experiment"] == name
+        table.loc[own, column] = table.loc[own, column].replace(words[column])
 
 
 def refit_data(experiments: Mapping[str, ChainExperiment]) -> object:

@@ -79,10 +79,11 @@ def analysis(run: ChainRun) -> Iterator[str]:
             "Changes along the chains and differences between conditions were tested by paired t "
             "tests on the stories' means."
         )
-    if "chains" in used:
+    for units in sorted(used & {"chains", "populations"}):
         yield (
-            "With one story the chains were the units: a change was tested by a paired t test, "
-            "and a difference between conditions by Welch's."
+            f"With {'at most ' * (units != 'chains')}one story the {units} were the "
+            "units: a change was tested by a paired t test, and a difference between conditions by "
+            "Welch's."
         )
     if any("propositions" in unit or "episodes" in unit for unit in used):
         yield (
@@ -161,6 +162,10 @@ def unmeasured(run: ChainRun) -> Iterator[str]:
         )
 
 
+def _runs(run: ChainRun, row: TableRow) -> str:
+    return "populations" if run.chains[row["experiment"]].population else "chains"
+
+
 def _attractor(run: ChainRun, row: TableRow) -> str:
     measure = f"“{run.label(row['measure'])}”"
     unit = measurer_of(run.chains[row["experiment"]].measures[row["measure"]]).unit
@@ -170,7 +175,7 @@ def _attractor(run: ChainRun, row: TableRow) -> str:
             f"{measure} settles at about {', '.join(filter(None, (f'{value} {unit}', interval)))}"
         )
     else:
-        found = f"the chains show no value at which {measure} settles"
+        found = f"the {_runs(run, row)} show no value at which {measure} settles"
     strength = in_units(row, "strength", run.level)
     return f"For {run.cell_label(row)}, {found}; the strength of the pull was {strength}."
 
@@ -183,7 +188,8 @@ def settling(run: ChainRun, *experiments: str, most: int = IN_PROSE) -> Iterator
         where = f" in {run.label(name)}" * (len(run.chains) > 1 and not experiments)
         said = " ".join(_attractor(run, row) for row in rows)
         if len(found) <= most:
-            yield f"We looked for an attractor{where}: a value toward which chains move. {said}"
+            runs = _runs(run, rows[0])
+            yield f"We looked for an attractor{where}: a value toward which {runs} move. {said}"
 
 
 def results(run: ChainRun, experiment: str) -> Iterator[str]:
