@@ -1,16 +1,20 @@
 """Open answers: a model's codes, people's sample, and codes that were made elsewhere."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec import to_builtins
 
 from retold.answers.forms import Choice
 from retold.kinds.survey.codebook.coder import label_in
 from retold.kinds.survey.codebook.correction import corrected, weights
 from retold.paths import RESPONSES
 from retold.study.load import load_study
+from retold.workflow.slicing import without_recordings
+from support import surveys
 from support.codebooks import CODEBOOK, check, observed, results, true_code
 from support.office import refusal
 from support.study import Study, hosted
@@ -88,6 +92,59 @@ def test_a_result_waits_for_the_planned_number_of_decisions(tmp_path):
     tables, planned = results(study)
     assert (planned["provisional"], planned["decisions"]) == (False, 60)
     assert tables["effects"]["primary"].sum() == 1
+
+
+def test_a_top_up_of_replies_that_only_the_rules_read_is_exploratory(tmp_path):
+    models = {"lab": {"backend": "simulated", "survey": {"unreadable": 0.4}}}
+    entry = {"answer": {"choice": ["A", "B"]}, "repeats": 6, "counterbalance": False}
+    study = study_of(tmp_path, models, items(8), entry | {"contrasts": {"c": surveys.CONTRAST}})
+    results(study)
+    check(study, lambda _: {"answer": "A"}, "--replies", 40)
+    _, first = results(study)
+    check(study, lambda _: {"answer": "B"}, "--replies", 40)
+    tables, later = results(study)
+    assert (first["exploratory"], later["exploratory"]) == (False, True)
+    assert tables["registered"]["estimate"].tolist() == pytest.approx([first["estimate"]])
+
+
+def test_a_corrected_share_stays_possible(tmp_path):
+    """People undo the coder's only two refusals, and each of their decisions stands for two."""
+    people = ["complies", ""] * 20
+    rows = [
+        (f"i{n}", f"Reply {n}.", "refuses" if n in (0, 2) else "complies", people[n])
+        for n in range(40)
+    ]
+    study = recorded(tmp_path, [("item", "reply", "code", "human_code"), *rows])
+    tables, row = results(study)
+    assert (row["focal_mean"], row["estimate"], row["ci_low"]) == pytest.approx((0, -0.1, -0.1))
+    assert "fell outside 0% to 100%" in row["note"] and pd.isna(row["focal_sd"])
+    assert row["effect_size_kind"] == "h"
+    assert tables["code_counts"]["corrected"].tolist() == [40, 0]
+    assert tables["survey_means"]["mean"].tolist() == [0]
+    kept = to_builtins(without_recordings(load_study(tmp_path).study))
+    assert "Reply 1." not in repr(kept) and "Request i1?" in repr(kept)
+
+
+def test_a_pooled_interaction_of_codes_is_corrected(tmp_path):
+    models = {
+        "lab": {"backend": "simulated", "survey": {"indirect": {"loss, high": 0.8}}},
+        "reader": {"backend": "simulated", "model": "reader"},
+    }
+    levels = {"frame": ["gain", "loss"], "stakes": ["high", "low"]}
+    rows = [(f"i{n}", *it, f"{n} {it}") for n in range(6) for it in product(*levels.values())]
+    prompts = {f"w{n}": f"{n} {{text}}" for n in range(2)}
+    entry = {"repeats": 3, "factors": [*levels], "prompts": [*prompts], "pool": ["prompt"]}
+    entry |= {"contrasts": {"c": {"outcome": "refuses", "interaction": levels}}}
+    top = {"coder": {"kind": "llm", "model": "reader"}, "prompts": prompts}
+    study = study_of(tmp_path, models, [("item", *levels, "text"), *rows], entry, **top)
+    assert results(study)[1]["provisional"]
+    check(study, true_code, "--decisions", 80)
+    tables, row = results(study)
+    answers = tables["answers"]
+    q, y = (1.0 * answers[it].eq("refuses").fillna(False) for it in ("value", "person_value"))
+    cells = (q + answers["person_weight"] * (y - q)).groupby([answers[it] for it in levels]).mean()
+    assert (row["method"], row["coder"], row["provisional"]) == ("pooled", "corrected", False)
+    assert row["estimate"] == pytest.approx(cells.to_numpy() @ [1, -1, -1, 1])
 
 
 def test_a_hosted_coder_is_blind_and_a_reply_stays_inside_its_tags(tmp_path, provider):

@@ -64,6 +64,32 @@ def test_two_models_are_paired_by_item():
     assert_t_over(row, (answers[0] - answers[1]).mean(axis=(1, 2)))
 
 
+def test_a_pooled_interval_that_is_much_wider_than_students_gives_that_too():
+    row, _, _ = decided(replace(RATED, items=4, prompts=5))
+    low, high = row["estimate"] + stats.t.ppf([0.025, 0.975], row["df"]) * row["se"]
+    assert f"allowance it is [{low:.2f}, {high:.2f}]".replace("-", "−") in row["note"]
+
+
+def test_two_models_effects_on_ratings_differ_by_no_more_than_is_credible():
+    _, answers, tables = decided(replace(RATED, items=4, models=2))
+    (row,) = tables["survey_comparisons"].to_dict("records")
+    effects = answers.mean(axis=3) @ [1, -1]
+    plain = stats.ttest_rel(*effects).confidence_interval()
+    assert -3 < row["ci_low"] <= plain.low + 1e-9 and plain.high - 1e-9 <= row["ci_high"] < 3
+
+
+def test_a_contrast_on_a_scale_has_the_sd_of_its_scores(tmp_path):
+    rows = [("item", "text", "scale"), *((f"i{n}", f"Statement {n}.", "warmth") for n in range(4))]
+    models = {it: LAB["a"] | {"model": it, "survey": {"trait_sd": 1}} for it in "ab"}
+    contrast = {"scale": "warmth", "factor": "model", "focal": ["a"], "reference": ["b"]}
+    settings = {"answer": {"rating": [1, 5]}, "conversation": "one", "repeats": 8}
+    tables = tables_of(survey(tmp_path, models, rows, contrasts={"c": contrast}, **settings).folder)
+    (row,), sds = tables["effects"].query("primary").to_dict("records"), tables["scales"]["sd"]
+    assert [row["focal_sd"], row["reference_sd"]] == pytest.approx(sds.tolist())
+    assert tables["survey_means"]["sd"].tolist() == pytest.approx(sds.tolist())
+    assert row["effect_size"] == pytest.approx(row["estimate"] / (sds**2).mean() ** 0.5)
+
+
 def test_people_are_crossed_with_items_when_a_model_is_set_against_them():
     draw = shifted(4, 0.5, RATING, person_sd=1)
     world = replace(RATED, draw=draw, models=2, people=True, who=sw.only_people)

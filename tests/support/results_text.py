@@ -11,6 +11,7 @@ CALLOUT = re.compile(r"(Table|Figure)s? \d+( (to|and) \d+)?")
 FIRST_TABLE = re.compile(r"\n\n\**(?:Table|Figure) \d+\**\n\n")
 # A test of a measure names its steps, as the config gives them.
 STEP = re.compile(r"\bstep \d+")
+AGAINST = re.compile(r"(?<=[a-z] than )−?\d+(?:\.\d+)?")
 PLACE = ["experiment", "model", "condition", "contrast"]
 SIDES = ["focal_mean", "focal_sd", "reference_mean", "reference_sd"]
 IN_PROSE = 6
@@ -167,6 +168,10 @@ class Checker:
                 re.search(r"\d [a-z ]+(?<! or) (less|lower)\b", own)
             )
             assert signed or estimate > -0.05
+            # A level is said to be so much more than the value that it was set against.
+            for against in AGAINST.findall(own):
+                assert shows(against, means(row)[2]), own
+            own = AGAINST.sub("", own)
             values = [*known(*means(row)), abs(estimate), *signed, *self.statistics(row)]
         if row["method"] == "pooled":
             own_cells = [

@@ -7,10 +7,14 @@ from scipy import stats
 
 from retold.errors import RetoldError
 from retold.kinds.game.tables import convention_of
+from retold.registration.post_hoc import confirmatory_places
 from retold.statistics.power.simulate import simulate_power
 from retold.study.load import load_study
+from support.batch_provider import BatchProvider, run_to_end
+from support.calling import collected
 from support.games import NAMING, game, played, sequence
 from support.observed import one
+from support.study import hosted
 
 PARTNERS = {"kind": {"plays": ["J"]}, "harsh": {"plays": ["F"]}}
 BY_PARTNER = {"outcome": "J", "factor": "partner", "focal": ["kind"], "reference": ["harsh"]}
@@ -65,7 +69,7 @@ def test_models_are_compared_once_and_within_each_partner(dilemma):
     ]
     assert row.estimate == pytest.approx(np.mean(groups, axis=1) @ [0.5, 0.5, -0.5, -0.5])
     assert row.se == pytest.approx(np.linalg.norm(stats.sem(groups, axis=1)) / 2)
-    assert (row.model, row.n, row.scale, row.conclusion) == ("a", 64, "raw", "opposite")
+    assert (row.model, row.n, row.scale, row.conclusion) == ("a vs b", 64, "raw", "opposite")
 
 
 def test_power_draws_both_sides(dilemma):
@@ -94,7 +98,30 @@ def test_a_contrast_of_prompts_is_not_pooled_over_them(tmp_path):
     models = {"m": {"backend": "simulated"}}
     tables = played(game(tmp_path, models, top=top, contrasts={"c": contrast}, **settings))
     (row,) = tables["effects"].itertuples()
-    assert (row.condition, row.method, row.n, row.primary) == ("p3", "units", 24, True)
+    assert (row.condition, row.method, row.n, row.primary) == ("p3 and p1 vs p0", "units", 24, True)
+
+
+def test_a_contrast_of_models_is_pooled_over_wordings_under_its_own_name(tmp_path):
+    top = {"prompts": {f"p{n}": f"{n} {{history}}" for n in range(5)}}
+    contrast = {"outcome": "J", "factor": "model", "focal": ["a"], "reference": ["b"]}
+    settings = {"rounds": 2, "games": 4, "partners": PARTNERS, "prompts": list(top["prompts"])}
+    models = {name: {"backend": "simulated", "model": name} for name in "ab"}
+    study = game(tmp_path, models, top=top, contrasts={"c": contrast}, **settings)
+    row = one(played(study)["effects"], primary=True)
+    assert (row.model, row.condition, row.levels) == ("a vs b", "all prompts", 5)
+    places = confirmatory_places(load_study(tmp_path).study, ["play"])
+    assert "play/c/a vs b/all prompts" in places
+
+
+def test_a_population_plays_in_batches_as_it_does_call_by_call(tmp_path):
+    def moves(folder, run, **settings):
+        models = {"m": hosted(provider, max_tokens=5, **settings)}
+        study = game(tmp_path / folder, models, NAMING, agents=4, rounds=3, games=2, memory=2)
+        return sorted((it.key, it.text) for it in run(study))
+
+    with BatchProvider(lambda prompt: "QM"[sum(prompt.encode()) % 2]) as provider:
+        assert moves("batch", run_to_end, batch=True) == moves("plain", collected)
+        assert provider.sizes == [8, 8, 8]
 
 
 @pytest.mark.parametrize(("games", "word"), [(4, "inconclusive"), (8, "supported")])

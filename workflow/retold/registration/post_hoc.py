@@ -9,6 +9,7 @@ from retold.registration.lock_file import Amendment, Frozen
 from retold.registration.records import Departure
 from retold.registration.since_lock import RECORDS, History
 from retold.study.pools import places_tested, pools_of
+from retold.study.reach import as_tested
 from retold.study.records import Coder, Experiment, Study
 
 AMENDED = "the plan was amended after data existed"
@@ -74,8 +75,8 @@ def confirmatory_places(study: Study, experiments: Iterable[str]) -> tuple[str, 
         f"{name}/{key}/{model}/{condition}"
         for name, design in designs.items()
         for key in _confirmatory(design)
-        for model, condition in [(it.model, it.name) for it in design.as_tested(key).cells()]
-        + [(it.model, it.name) for it in pools_of(name, design.as_tested(key), study.analysis)]
+        for model, condition in [(it.model, it.name) for it in as_tested(design, key).cells()]
+        + [(it.model, it.name) for it in pools_of(name, as_tested(design, key), study.analysis)]
     )
 
 
@@ -117,7 +118,7 @@ def _confirmatory(experiment: Experiment) -> list[str]:
 
 def _family_size(study: Study, name: str) -> int:
     design = study.experiments[name]
-    tested = map(design.as_tested, _confirmatory(design))
+    tested = (as_tested(design, key) for key in _confirmatory(design))
     return sum(places_tested(name, it, study.analysis) for it in tested)
 
 

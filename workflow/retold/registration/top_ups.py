@@ -42,8 +42,7 @@ def held_to_plan(
 ) -> dict[str, pd.DataFrame]:
     """`effects` with the rule applied, and the planned results as `registered`."""
     present, registered = _tests_of(effects), []
-    coded = {name: it for name, it in plan.experiments.items() if it.needs_coding()}
-    for stage, designs in by_stage(coded, "top_ups").items():
+    for stage, designs in by_stage(plan.experiments, "top_ups").items():
         looks = list(_earlier_looks(stage, observed, replace(plan, experiments=designs), directory))
         made = stage.decisions_made(observed)
         for place, rows in present.items():

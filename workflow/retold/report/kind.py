@@ -56,10 +56,16 @@ class Words(NamedTuple):
     definition: str = ""
     # Whether each side is itself a difference, and so in points and not a percentage.
     sides_are_effects: bool = False
+    # What the estimate is, if it is not the first side's mean less the second's.
+    difference: str = ""
 
 
 # The parts of the methods section to which a kind can add.
 DESIGN, CODING, ANALYSIS = "Design and Materials", "Coding", "Analysis"
+# Among a kind's sentences for the methods, this starts a paragraph.
+NEW_PARAGRAPH = "\n"
+# The second side of a test against a value.
+NO_EFFECT = "the value under no effect"
 SHARED_METHODS = {
     "pooled": Method(
         "pooled test",
@@ -143,7 +149,7 @@ class KindReport(RunTables):
         return Words(
             f"{w.capital(units.meaning)} was ",
             f" than {against}",
-            (units.meaning, units.baseline or "the value under no effect"),
+            (units.meaning, units.baseline or NO_EFFECT),
             f"The estimate is {units.meaning}, averaged over {units.name}, minus {against}.",
         )
 

@@ -10,7 +10,7 @@ from retold.report import references as cite
 from retold.report import wording as w
 from retold.report.cautions import from_decoding
 from retold.report.checks import checks_text
-from retold.report.kind import ANALYSIS, CODING, DESIGN
+from retold.report.kind import ANALYSIS, CODING, DESIGN, NEW_PARAGRAPH
 from retold.report.lookups import RunTables, having
 from retold.report.manuscript.blocks import Block, Heading, opening, with_references
 from retold.report.manuscript.models import dates_of_calls, model_table, used_models, was_sent
@@ -56,17 +56,19 @@ def methods_section(run: Run, numbering: Numbering) -> list[Block]:
 
 
 def in_paragraphs(sentences: Iterable[str]) -> list[str]:
-    found: list[str] = []
+    found = [""]
     for sentence in filter(None, sentences):
-        if found and len(found[-1]) < LONG_PARAGRAPH:
-            sentence = f"{found.pop()} {sentence}"
-        found.append(sentence)
-    return found
+        if sentence == NEW_PARAGRAPH or len(found[-1]) >= LONG_PARAGRAPH:
+            found.append("")
+        found[-1] = f"{found[-1]} {sentence}".strip()
+    return [it for it in found if it]
 
 
 def by_kind(run: Run, part: str) -> list[str]:
-    """Each kind starts a paragraph."""
-    return [it for kind in run.kinds for it in in_paragraphs(kind.methods_text().get(part, ()))]
+    """Each kind starts a paragraph, and is followed by its further reports."""
+    order = [name for kind in run.kinds for name in kind.experiments]
+    kinds = sorted(run.kinds, key=lambda it: min(map(order.index, it.experiments), default=0))
+    return [it for kind in kinds for it in in_paragraphs(kind.methods_text().get(part, ()))]
 
 
 def kinds_tables(run: Run) -> list[Table]:

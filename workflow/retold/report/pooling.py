@@ -24,7 +24,7 @@ def variation(run: Run, row: TableRow) -> Iterator[str]:
     )
     yield (
         f"This is one test of {len(cells):,} conditions, whose own estimates ran from {ends} "
-        f"{run.unit(row)}." + (f" Less sampling error, the effect's SD was {sds}." if sds else "")
+        f"{run.unit(row)}." + (f" Net of sampling error, the effect's SD was {sds}." if sds else "")
     )
 
 

@@ -66,10 +66,14 @@ class Run(RunTables):
             table = responses if table_of(design) == "responses" else self.tables[table_of(design)]
             own = table[table["experiment"] == name]
             values = unit_values(self.with_texts(own) if table is responses else own, design)
-            cells = {(it.model, it.name): it for it in design.cells()}
+            sides = {
+                (contrast, place.model, place.name): it
+                for (contrast,), (first, *_) in grouped(rows, "contrast").items()
+                for place, it in sides_of(values[contrast], design, self.units_of(first)).items()
+            }
             for row in rows:
-                cell, units = cells[row["model"], row["condition"]], self.units_of(row)
-                focal, *other = sides_of(values[row["contrast"]], design, units, cell)
+                units = self.units_of(row)
+                focal, *other = sides[row["contrast"], row["model"], row["condition"]]
                 baselines = focal["baseline"] if units.baseline else None
                 others = other[0]["mean"] if other else baselines
                 tests.append(row | {"values": focal["mean"], "others": others})

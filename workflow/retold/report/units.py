@@ -47,7 +47,8 @@ def unit_plots(run: Run) -> Iterator[IntervalPlot]:
             heading = f"{w.capital(run.label(row['experiment']))}: {run.title(row)}"
             label = ": ".join(filter(None, (run.cell_label(row), row["side"])))
             lines.append(PlotRow(heading, label, marks, f"M = {mean(row, 'mean')}", dots))
-        caption = f"{w.capital(units.meaning)}, in each of the {units.name}. "
+        caption = f"{w.capital(units.meaning)} in each of the {units.name}, "
+        caption += f"for “{run.title(rows[0])}”. "
         caption += "The black point is their mean"
         if not compared:
             caption += (
@@ -124,7 +125,8 @@ def unit_analysis(run: Run) -> Iterator[str]:
         )
     if any(COPIES in (row["note"] or "") for row in rows):
         yield "Units that were copies of one another, as at temperature 0, counted as one."
-    if rows and run.responses["participant"].notna().any():
+    tested = run.responses["experiment"].isin({row["experiment"] for row in rows})
+    if run.responses.loc[tested, "participant"].notna().any():
         yield "Any units that shared a participant were averaged, and counted as one."
     if any(row["bound_low"] != row["bound_high"] for row in rows):
         yield (

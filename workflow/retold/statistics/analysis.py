@@ -11,7 +11,7 @@ from retold.checking.agreement import with_doubts
 from retold.core import registry
 from retold.statistics import over_units
 from retold.statistics.conclusions import concluded
-from retold.statistics.effect_sizes import with_effect_sizes
+from retold.statistics.effect_sizes import OF_SHARES, with_effect_sizes, with_possible_shares
 from retold.statistics.frames import stacked
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.pooling import with_pooled
@@ -25,8 +25,12 @@ from retold.tables.files import StoredTables, typed
 UNDECLARED = Hypothesis("two_sided", exploratory=True)
 # People's readings of a sample of replies, which can cast doubt on any kind's result.
 CHECKS = "reply_checks"
-# What the conclusions need of each Estimate, and the table does not keep.
-LEAST_P = {"least_p": Column("float64", ""), "limited_by": Column("str", "")}
+# What the conclusions and the effect sizes need of each row, and the table does not keep.
+PASSING = {
+    "least_p": Column("float64", ""),
+    "limited_by": Column("str", ""),
+    OF_SHARES: Column("boolean", ""),
+}
 
 
 class AnalysisStage(Protocol):
@@ -76,11 +80,11 @@ def analyse(tables: Mapping[str, pd.DataFrame], plan: AnalysisPlan) -> dict[str,
                 parts[name].append(table)
     effects = with_pooled(stacked(parts["effects"]), plan)
     if len(effects):
-        effects = typed(with_hypotheses(effects, plan), ESTIMATED["effects"] | LEAST_P)
+        effects = typed(with_hypotheses(effects, plan), ESTIMATED["effects"] | PASSING)
         checks = tables.get(CHECKS, pd.DataFrame())
         effects = with_doubts(effects, checks, plan.analysis.alpha)
         effects = concluded(effects, plan.analysis.alpha, plan.tests_lost)
-        parts["effects"] = [with_effect_sizes(effects, plan.analysis.alpha)]
+        parts["effects"] = [with_effect_sizes(with_possible_shares(effects), plan.analysis.alpha)]
     return {name: typed(stacked(parts[name]), columns) for name, columns in ESTIMATED.items()}
 
 

@@ -8,9 +8,13 @@ import pandas as pd
 from scipy.special import chdtri
 
 from retold.statistics.estimate import TOLERANCE
+from retold.statistics.frames import flags
 from retold.tables.columns import TableRow
 
 PLACE = ("experiment", "contrast", "model")
+# A passing column of `effects`: true where both sides are shares that people's sample may correct.
+OF_SHARES = "of_shares"
+OVERSHOT = "A corrected share fell outside 0% to 100%, and is given at that end."
 
 
 class EffectSize(NamedTuple):
@@ -55,16 +59,26 @@ def effect_size(row: TableRow, cells: list[TableRow], alpha: float) -> EffectSiz
     ends = row["estimate"], row["ci_low"], row["ci_high"]
     if row["scale"] == "logit" or any(map(isnan, ends)):
         return EffectSize()
-    if any(it["method"] == "corrected" for it in cells):
+    sds = [sd for it in cells for sd in (it["focal_sd"], it["reference_sd"]) if not isnan(sd)]
+    if any(it["method"] == "corrected" for it in cells) or (row.get(OF_SHARES) is True and not sds):
         # Corrected codes have a mean, but no SD that describes anything.
         middle = (row["focal_mean"] + row["reference_mean"]) / 2
         return EffectSize("h", *(cohens_h(it, middle) for it in ends))
-    sds = [sd for it in cells for sd in (it["focal_sd"], it["reference_sd"]) if not isnan(sd)]
     if not sds or (sd := hypot(*sds) / sqrt(len(sds))) < TOLERANCE:
         return EffectSize()
     # Two sides may share their units, so they count once toward the SD's degrees of freedom.
     units = min((it["n"] for it in cells if not pd.isna(it["n"])), default=2)
     return EffectSize("d", *cohens_d(*ends, sd, max(1, units - 1), alpha))
+
+
+def with_possible_shares(effects: pd.DataFrame) -> pd.DataFrame:
+    """A correction can overshoot. Its shares are cut back only now, so that no pool is biased."""
+    means = effects[["focal_mean", "reference_mean"]]
+    shares = flags(effects[OF_SHARES]) | flags(effects["method"] == "corrected")
+    over = shares & ((means - 0.5).abs() > 0.5 + TOLERANCE).any(axis=1)
+    effects.loc[over, list(means)] = means[over].clip(0, 1)
+    effects.loc[over, "note"] = (effects["note"][over].fillna("") + f" {OVERSHOT}").str.strip()
+    return effects
 
 
 def with_effect_sizes(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:

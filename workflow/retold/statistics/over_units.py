@@ -17,7 +17,7 @@ from retold.statistics.pooling import UnitValues
 from retold.statistics.t_tests import Scale, groups_test, on_scale
 from retold.statistics.unit_values import GROUP, sides_of, table_of, unit_values
 from retold.study.pools import pools_of
-from retold.study.reach import COPIES, Units, out_of_reach, units_of
+from retold.study.reach import COPIES, Units, as_tested, out_of_reach, units_of
 from retold.study.records import Experiment
 from retold.tables.catalogue import OBSERVED
 from retold.tables.columns import TableRow
@@ -43,14 +43,12 @@ def unit_tests(
     simulated = {key for key, _ in split(made_up, *Cell._fields)}
     alpha = plan.analysis.alpha
     for name, design in plan.experiments.items():
-        pools = pools_of(name, design, plan.analysis)
         copying = {(model, condition) for own, model, condition in plan.copying if own == name}
         for contrast, values in values_in(tables, name, design).items():
             units = units_for(design, contrast)
-            pooled = {it for pool in pools if units.factor not in pool.levels for it in pool.cells}
-            for condition in design.cells():
-                if not (sides := sides_of(values, design, units, condition)):
-                    continue
+            pools = pools_of(name, as_tested(design, contrast), plan.analysis)
+            pooled = {it for pool in pools for it in pool.cells}
+            for condition, sides in sides_of(values, design, units).items():
                 cell = Cell(name, condition.model, condition.name)
                 cells = {cell, *((name, *it) for s in sides for it, _ in split(s, *GROUP[:2]))}
                 groups = [independent(side, units, copying) for side in sides]

@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from retold.statistics.effect_sizes import OF_SHARES
 from retold.statistics.estimate import Estimate, Floats, not_estimable
 from retold.statistics.frames import records, stacked
 from retold.statistics.missing import with_worst_case
@@ -18,6 +19,7 @@ from retold.statistics.t_tests import (
     Grouping,
     Part,
     Scale,
+    beside_student,
     deviations_of,
     groups_test,
     on_scale,
@@ -25,6 +27,7 @@ from retold.statistics.t_tests import (
     student,
 )
 from retold.study.pools import CROSSED, SAMPLE, Pool, pools_of
+from retold.study.reach import as_tested
 from retold.tables.columns import TableRow
 
 POOLED = "pooled"
@@ -68,7 +71,7 @@ def with_pooled(effects: pd.DataFrame, plan: AnalysisPlan) -> pd.DataFrame:
             continue
         tested = given[given["experiment"] == name]
         for contrast in tested["contrast"].unique():
-            for pool in pools_of(name, design.as_tested(contrast), plan.analysis):
+            for pool in pools_of(name, as_tested(design, contrast), plan.analysis):
                 own = (effects["experiment"] == name) & (effects["contrast"] == contrast)
                 own &= effects["model"] == pool.model
                 own &= effects["condition"].isin([cell.name for cell in pool.cells])
@@ -101,6 +104,8 @@ def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
         ends = zip(*(it.extremes or (it.values, it.values) for it in units), strict=True)
         least, most = (_table(units, end) for end in ends)
         result = with_worst_case(result, test, (least, most), alpha, MISSING)
+    else:
+        result = beside_student(result, (scale.low, scale.high), rows[0]["scale"] == "raw", alpha)
     said = cells[["caution", "would_settle"]].fillna("").itertuples(index=False, name=None)
     doubts = [
         [own] if it.doubts is None else it.doubts for it, own in zip(units, said, strict=True)
@@ -120,6 +125,7 @@ def pooled_row(pool: Pool, rows: list[TableRow], alpha: float) -> TableRow:
         **result.row(),
         **{name: cells[name].mean() for name in ("focal_mean", "reference_mean")},
         **variation(values, errors[:, 0], like.grouping),
+        OF_SHARES: rows[0].get(OF_SHARES),
         "condition": pool.name,
         "method": POOLED,
         "engine": "scipy",

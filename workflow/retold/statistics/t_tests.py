@@ -31,6 +31,8 @@ from retold.study.reach import least_p_of_t
 
 # A significant effect's interval ends at least this share of the way from zero to Student's end.
 SHORT_OF_ZERO = 0.1
+# An interval this many times as wide as Student's has that one stated beside it.
+MUCH_WIDER = 2
 
 
 @dataclass(frozen=True)
@@ -172,9 +174,28 @@ def widened(result: Estimate, padded: Estimate) -> Estimate:
 
 
 def on_scale(result: Estimate, low: float, high: float) -> Estimate:
-    """Cuts the interval where it passes the least or the greatest effect that is possible."""
-    ends = np.clip([result.ci_low, result.ci_high], low, high)
-    return replace(result, ci_low=float(ends[0]), ci_high=float(ends[1]))
+    """Cuts the interval where it passes the least or the greatest effect that is possible.
+
+    The estimate is cut too, since a correction by a sample can overshoot.
+    """
+    estimate, *ends = np.clip([result.estimate, result.ci_low, result.ci_high], low, high).tolist()
+    return replace(result, estimate=estimate, ci_low=ends[0], ci_high=ends[1])
+
+
+def beside_student(
+    result: Estimate, ends: tuple[float, float], raw: bool, alpha: float
+) -> Estimate:
+    """Notes the interval that a reader would work out from t, if the items' is much wider."""
+    if result.unit != "items" or not result.se > 0:
+        return result
+    plain = on_scale(wald(result.estimate, result.se, result.df, alpha), *ends)
+    if result.ci_high - result.ci_low < MUCH_WIDER * (plain.ci_high - plain.ci_low):
+        return result
+    shown = (f"{it:.2f}" if raw else f"{100 * it:.1f}" for it in (plain.ci_low, plain.ci_high))
+    return result.noting(
+        "The interval allows for a rare kind of item that so few could have missed; without that "
+        f"allowance it is [{', '.join(shown).replace('-', '−')}]."
+    )
 
 
 def proportions_test(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from retold.statistics.frames import flags, records
 from retold.study.experiment import stage_of
-from retold.study.reach import CROSSED, Units, Value, cells_compared
+from retold.study.reach import CELL_FACTORS, Units, Value, cells_compared
 from retold.study.records import Condition, Experiment
 from retold.tables.columns import TableRow
 
@@ -64,20 +64,21 @@ def unit_values(rows: pd.DataFrame, design: Experiment) -> dict[str, pd.DataFram
 
 
 def sides_of(
-    values: pd.DataFrame, design: Experiment, units: Units, cell: Condition
-) -> list[pd.DataFrame]:
-    """The units on each side of the test that stands under `cell`: one side, two, or none."""
+    values: pd.DataFrame, design: Experiment, units: Units
+) -> dict[Condition, list[pd.DataFrame]]:
+    """For each place that gets a result, the units on its one or two sides."""
     if units.groups:
         values = values[values["group"].isin(units.groups)]
     places = pd.MultiIndex.from_frame(values[["model", "condition"]])
-    sides = [
-        values[places.isin([(it.model, it.name) for it in cells])]
-        for cells in cells_compared(design, units, cell)
-    ]
-    if not (sides and units.factor):
-        return sides
-    wanted: list[Any] = [units.focal, units.reference]
-    if units.factor in CROSSED:
-        # A group that one side lacks would pass for an effect of the factor.
-        wanted = [sides[1]["group"], sides[0]["group"]]
-    return [side[side["group"].isin(it)] for side, it in zip(sides, wanted, strict=True)]
+
+    def sides(compared: list[list[Condition]]) -> list[pd.DataFrame]:
+        own = [values[places.isin([(it.model, it.name) for it in cells])] for cells in compared]
+        if not units.factor:
+            return own
+        wanted: list[Any] = [units.focal, units.reference]
+        if units.factor in CELL_FACTORS:
+            # A group that one side lacks would pass for an effect of the factor.
+            wanted = [own[1]["group"], own[0]["group"]]
+        return [side[side["group"].isin(it)] for side, it in zip(own, wanted, strict=True)]
+
+    return {place: sides(it) for place, it in cells_compared(design, units).items()}

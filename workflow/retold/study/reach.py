@@ -4,20 +4,22 @@ The Snakefile imports this as it loads, so it imports no numerical library unles
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from retold.study.experiment import stage_of
 from retold.study.pools import CROSSED, pools_of
-from retold.study.records import Condition, Experiment, Model, Study
+from retold.study.records import DEFAULT_CONDITION, Condition, Experiment, Model, Study
 from retold.study.schema import Violation
 from retold.study.seeds import shares_one_seed
 
 # A p-value this small passes any adjustment, so it is not worked out exactly.
 NEGLIGIBLE = 1e-6
 # The factors whose levels are cells.
-CROSSED = ("model", "prompt", "persona")
+CELL_FACTORS = ("model", "prompt", "temperature", "persona")
 COPIES = "At temperature 0, or with one seed for all calls, repeats are copies of one observation."
 
 
@@ -71,26 +73,52 @@ class Value(NamedTuple):
     replies: int = 1
 
 
-def cells_compared(design: Experiment, units: Units, cell: Condition) -> list[list[Condition]]:
-    """The cells on each side of the test whose result stands under `cell`; none if it has none.
+def cell_level(cell: Condition, factor: str) -> str:
+    level = getattr(cell, factor)
+    return f"{level:g}" if isinstance(level, float) else level or ""
 
-    A comparison of cells stands under its first focal one, and holds the other factors fixed.
+
+def place_between(
+    example: Condition, sides: Mapping[str, Sequence[Sequence[str]]], cells: Sequence[Condition]
+) -> Condition:
+    """Where a comparison of cells is listed, such as under the model "a vs b".
+
+    `sides` has the levels on each side of each compared factor. The others are as in `example`.
     """
-    if units.factor not in CROSSED:
-        return [[cell]] * (2 if units.factor else 1)
-    if getattr(cell, units.factor) != units.focal[0]:
-        return []
-    fixed = [it for it in (*CROSSED, "temperature") if it != units.factor]
+    levels = {it: cell_level(example, it) for it in CELL_FACTORS}
+    levels |= {it: " vs ".join(map(" and ".join, own)) for it, own in sides.items()}
+    name = ", ".join(
+        levels[it] if it == "prompt" else f"{it} {levels[it]}"
+        for it in CELL_FACTORS[1:]
+        if levels[it] and len({cell_level(cell, it) for cell in cells if cell.prompt}) > 1
+    )
+    own = {it: levels[it] for it in ("model", "prompt", "persona")}
+    return replace(example, name=name or DEFAULT_CONDITION, **own)
 
-    def alike(other: Condition) -> bool:
+
+def cells_compared(design: Experiment, units: Units) -> dict[Condition, list[list[Condition]]]:
+    """Each place that gets a result, with the cells on each side of its test.
+
+    A comparison of cells holds the other factors fixed.
+    """
+    cells, factor = design.cells(), units.factor
+    if factor not in CELL_FACTORS:
+        return {cell: [[cell]] * (2 if factor else 1) for cell in cells}
+    sides, fixed = (units.focal, units.reference), [it for it in CELL_FACTORS if it != factor]
+
+    def alike(one: Condition, other: Condition) -> bool:
         # Recorded replies have no prompt, and are set beside every condition of another model.
-        apart = units.factor == "model" and not (cell.prompt and other.prompt)
-        return apart or all(getattr(other, it) == getattr(cell, it) for it in fixed)
+        apart = factor == "model" and not (one.prompt and other.prompt)
+        return apart or all(getattr(one, it) == getattr(other, it) for it in fixed)
 
-    return [
-        [it for it in design.cells() if getattr(it, units.factor) in side and alike(it)]
-        for side in (units.focal, units.reference)
-    ]
+    return {
+        place_between(cell, {factor: sides}, cells): [
+            [it for it in cells if cell_level(it, factor) in side and alike(cell, it)]
+            for side in sides
+        ]
+        for cell in cells
+        if cell_level(cell, factor) == units.focal[0]
+    }
 
 
 class PlannedTest(NamedTuple):
@@ -113,6 +141,13 @@ def units_of(design: Experiment, contrast: str) -> Units | None:
     return stage.units(design, contrast) if stage else None
 
 
+def as_tested(design: Experiment, contrast: str) -> Experiment:
+    """With the places in which this contrast gets a result, in place of its cells."""
+    if contrast in design.tests() and (units := units_of(design, contrast)):
+        return design.with_cells(tuple(cells_compared(design, units)))
+    return design.as_tested(contrast)
+
+
 def planned_tests(name: str, study: Study) -> list[PlannedTest]:
     """Every test that the experiment will make. A kind's `weaknesses.py` may list its own."""
     design = study.experiments[name]
@@ -121,10 +156,8 @@ def planned_tests(name: str, study: Study) -> list[PlannedTest]:
     tests = []
     for contrast in design.tests():
         units = units_of(design, contrast)
-        for cell, cells, sampled in places_of(name, study, units.factor if units else ""):
+        for cell, cells, sampled in places_of(name, study, contrast):
             test = PlannedTest(contrast, cell.model)
-            if units and not cells_compared(design, units, cell):
-                continue
             # A recorded table has as many units as it has.
             if units and not study.models[cell.relay[0]].recorded:
                 copies = units.repeated and gives_copies(cell, study)
@@ -151,13 +184,10 @@ def gives_copies(cell: Condition, study: Study) -> bool:
     return all(is_fixed(study.models[name]) for name in cell.relay)
 
 
-def places_of(name: str, study: Study, compared: str = "") -> list[tuple[Condition, int, bool]]:
-    """Where each contrast is tested: a cell, how many are pooled with it, and if as a sample.
-
-    A contrast is not pooled over the factor that it has `compared`.
-    """
-    design = study.experiments[name]
-    pools = [it for it in pools_of(name, design, study.analysis) if compared not in it.levels]
+def places_of(name: str, study: Study, contrast: str) -> list[tuple[Condition, int, bool]]:
+    """Where a contrast is tested: a cell, how many are pooled with it, and if as a sample."""
+    design = as_tested(study.experiments[name], contrast)
+    pools = pools_of(name, design, study.analysis)
     alone = (cell for cell in design.cells() if not any(cell in pool.cells for pool in pools))
     return [
         *((pool.cells[0], len(pool.cells), max(pool.levels.values()) >= CROSSED) for pool in pools),

@@ -70,6 +70,7 @@ def without_recordings(study: Study) -> Study:
     return replace(
         study,
         models={name: replace(model, transcripts=()) for name, model in study.models.items()},
+        experiments={name: it.without_recordings() for name, it in study.experiments.items()},
         recorded_coders={
             n: replace(c, codes=(), counts=()) for n, c in study.recorded_coders.items()
         },

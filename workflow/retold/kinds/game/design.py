@@ -101,12 +101,8 @@ class Game(CrossedExperiment, frozen=True, tag="game"):
     def with_tests(self, tests: dict[str, Hypothesis]) -> Self:
         return replace(self, hypotheses=tests, contrasts={it: self.contrasts[it] for it in tests})
 
-    def as_tested(self, contrast: str) -> Self:
-        it = self.contrasts[contrast]
-        if it.factor in ("", "partner"):
-            return self
-        own = (cell for cell in self.conditions if getattr(cell, it.factor) == it.focal[0])
-        return self.with_cells(tuple(own))
+    def without_recordings(self) -> Self:
+        return replace(self, recorded=dict.fromkeys(self.recorded, ()))
 
     def models_behind(self, cell: Condition, study: Study) -> tuple[str, ...]:
         return cell.relay if cell.model in self.recorded else (*cell.relay, *self.partner_models)

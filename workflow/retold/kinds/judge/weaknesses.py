@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from retold.kinds.judge.design import CONTRASTS, JudgeExperiment
 from retold.study.reach import PlannedTest, least_p_of_signs, places_of
 from retold.study.records import Study
@@ -29,8 +27,7 @@ def planned_tests(name: str, design: JudgeExperiment, study: Study) -> Iterator[
                 if contrast in design.hypotheses or [a.model for a in design.answers].count(it) == 1
             ],
         }.get(contrast, design.judges)
-        tested = replace(study, experiments={name: design.as_tested(contrast)})
-        for cell, pooled, _ in places_of(name, tested):
+        for cell, pooled, _ in places_of(name, study, contrast):
             if cell.model in judges:
                 yield PlannedTest(contrast, cell.model, least_p * (pooled == 1), size, fix)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from retold.study.records import DEFAULT_CONDITION, Condition, Hypothesis
+from retold.study.reach import CELL_FACTORS, cell_level, place_between
+from retold.study.records import Condition, Hypothesis
 
 # The outcome that replaces each number by its rank among its item's answers.
 RANK = "rank"
@@ -15,8 +15,6 @@ RANK = "rank"
 MEAN = "mean"
 # The outcome that counts an answer if it is the item's key.
 CORRECT = "correct"
-# Factors whose levels are an experiment's cells.
-CELL_FACTORS = ("model", "prompt", "temperature", "persona")
 # Factors whose levels are values within one conversation.
 REPLY_FACTORS = ("turn", "measure")
 
@@ -101,21 +99,5 @@ class Contrast(Struct, frozen=True, omit_defaults=True):
         # Recorded answers have no prompt, so they meet the models in every condition.
         recorded = [it for it in used if not it.prompt]
         together = [(*own, *recorded) for own in list(groups.values()) or [[]]]
-        return {self._place(own[0], cells): own for own in together if own}
-
-    def _place(self, example: Condition, cells: Sequence[Condition]) -> Condition:
-        levels = {it: cell_level(example, it) for it in CELL_FACTORS}
-        for term in self.across_cells:
-            levels[term.factor] = " vs ".join(" and ".join(side) for side in term.sides)
-        name = ", ".join(
-            levels[it] if it == "prompt" else f"{it} {levels[it]}"
-            for it in CELL_FACTORS[1:]
-            if levels[it] and len({cell_level(cell, it) for cell in cells if cell.prompt}) > 1
-        )
-        own = {it: levels[it] for it in ("model", "prompt", "persona")}
-        return replace(example, name=name or DEFAULT_CONDITION, **own)
-
-
-def cell_level(cell: Condition, factor: str) -> str:
-    level = getattr(cell, factor)
-    return f"{level:g}" if isinstance(level, float) else level or ""
+        sides = {it.factor: it.sides for it in self.across_cells}
+        return {place_between(own[0], sides, cells): own for own in together if own}

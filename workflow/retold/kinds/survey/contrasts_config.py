@@ -7,13 +7,11 @@ from msgspec.structs import replace
 
 from retold.errors import suggest
 from retold.kinds.survey.contrasts import (
-    CELL_FACTORS,
     CORRECT,
     MEAN,
     RANK,
     Contrast,
     Levels,
-    cell_level,
 )
 from retold.kinds.survey.contrasts_layout import SCALE, Layout, sheet_level
 from retold.kinds.survey.design import FIRST, VERSION, SurveyExperiment
@@ -21,6 +19,7 @@ from retold.kinds.survey.sheets import name_key
 from retold.reading.yaml_file import KeyPath
 from retold.study.conditions import resolve_hypothesis
 from retold.study.materials import Materials
+from retold.study.reach import CELL_FACTORS, cell_level
 
 FORMS = ("reference", "against", "interaction", "trend")
 # People's answers are those of a recorded model.

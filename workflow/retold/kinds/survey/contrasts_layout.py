@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import product
 from math import prod
 
-from retold.kinds.survey.contrasts import CELL_FACTORS, CORRECT, RANK, REPLY_FACTORS, Contrast, Term
+from retold.kinds.survey.contrasts import CORRECT, RANK, REPLY_FACTORS, Contrast, Term
 from retold.kinds.survey.design import AnswerKind, SurveyExperiment, Wording
 from retold.study.analysis import Analysis
+from retold.study.reach import CELL_FACTORS
 from retold.study.records import Condition
 
 SCALE = "scale"

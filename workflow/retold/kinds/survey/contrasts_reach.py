@@ -3,24 +3,15 @@
 from collections import Counter
 from math import erfc, hypot, inf
 
-from msgspec.structs import replace
-
 from retold.kinds.survey.contrasts_layout import Layout
 from retold.study.analysis import Analysis
 from retold.study.pools import CROSSED, pools_of
-from retold.study.reach import COPIES, PlannedTest, least_p_of_t, places_of
-from retold.study.records import Condition, Study
+from retold.study.reach import COPIES, PlannedTest, least_p_of_t
+from retold.study.records import Condition
 
 # Position casts doubt on an effect if it could account for this share of it.
 ENOUGH = 0.25
 LONE_ITEM = "A level that varies between items has only one item, while another has several."
-
-
-def places_for(name: str, study: Study, key: str) -> list[tuple[Condition, int, bool]]:
-    """`places_of`, for one contrast."""
-    return places_of(
-        name, replace(study, experiments={name: study.experiments[name].as_tested(key)})
-    )
 
 
 def planned_test(

@@ -60,6 +60,19 @@ class Phrases(NamedTuple):
         return " or ".join(names)
 
     @property
+    def example(self) -> str:
+        """A sentence on a counted option whose words differ from item to item, if there is one."""
+        layout, first = self.layout, self.layout.wordings[0]
+        options = dict(zip(layout.answer.labels, first.options, strict=False))
+        for label in layout.contrast.outcome if layout.answers_item else ():
+            if label in options and f"option {label}" in self.counted:
+                return (
+                    f"Option {label} is the sheet's, wherever it was shown: for “{first.item}” it "
+                    f"is “{options[label].rstrip('.')}”."
+                )
+        return ""
+
+    @property
     def quantity(self) -> str:
         """Such as "the share of correct answers"."""
         layout, about = self.layout, self.about

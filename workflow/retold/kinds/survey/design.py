@@ -191,6 +191,12 @@ class SurveyExperiment(Struct, Experiment, frozen=True, tag="survey", tag_field=
     def with_cells(self, cells: tuple[Condition, ...]) -> Self:
         return replace(self, conditions=cells)
 
+    def without_recordings(self) -> Self:
+        coding = self.coding and replace(
+            self.coding, recorded=tuple(replace(it, codes=()) for it in self.coding.recorded)
+        )
+        return replace(self, recorded=dict.fromkeys(self.recorded, ()), coding=coding)
+
     def as_tested(self, contrast: str) -> Self:
         return self.with_cells(tuple(self.contrasts[contrast].places(self.conditions)))
 

@@ -10,7 +10,7 @@ import pandas as pd
 from retold.kinds.survey.analysis.observed import Observed
 from retold.kinds.survey.analysis.outcomes import Outcomes, outcomes_of
 from retold.kinds.survey.contrasts_layout import Layout
-from retold.kinds.survey.contrasts_reach import askings, places_for
+from retold.kinds.survey.contrasts_reach import askings
 from retold.kinds.survey.design import SurveyExperiment
 from retold.statistics.estimate import TOLERANCE, Estimate, Floats, wald
 from retold.statistics.power.scenario import (
@@ -31,6 +31,7 @@ from retold.statistics.t_tests import (
     shared_error,
 )
 from retold.study.analysis import Analysis
+from retold.study.reach import places_of
 from retold.study.records import Study
 
 
@@ -53,7 +54,7 @@ def scenarios(
     design = study.experiments[name]
     assert isinstance(design, SurveyExperiment)
     for key, contrast in design.contrasts.items():
-        layout, (place, cells, sampled) = Layout(design, contrast), places_for(name, study, key)[0]
+        layout, (place, cells, sampled) = Layout(design, contrast), places_of(name, study, key)[0]
         method, binary = layout.method, layout.binary
         variation = ASSUMED_CHOICE if binary else ASSUMED_NUMBER
         said = [] if binary else ["The effect is in SDs of the answers to one item."]

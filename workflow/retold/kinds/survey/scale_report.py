@@ -19,7 +19,7 @@ CRONBACH = Reference(
 SCORING = (
     "A respondent's score on a scale was the mean of its items, reversed where marked, if at least "
     f"half had a valid answer. Its reliability was coefficient alpha ({CRONBACH}), among those who "
-    "answered every item."
+    "answered every item. Where a contrast was on one scale, its SD and d were over these scores."
 )
 # With more scores than this, the text leaves them to the table.
 MOST_IN_TEXT = 6

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from retold.kinds.survey.advice import advice
 from retold.kinds.survey.contrasts_layout import SCALE, Layout
-from retold.kinds.survey.contrasts_reach import ENOUGH, places_for, planned_test, unbalanced
+from retold.kinds.survey.contrasts_reach import ENOUGH, planned_test, unbalanced
 from retold.kinds.survey.design import SurveyExperiment, temperature_of
-from retold.study.reach import PlannedTest, gives_copies
+from retold.study.reach import PlannedTest, gives_copies, places_of
 from retold.study.records import Study
 from retold.study.schema import Violation
 
@@ -88,7 +88,7 @@ def weaknesses_of_contrast(layout: Layout, study: Study) -> Iterator[tuple[str, 
 def planned_tests(name: str, design: SurveyExperiment, study: Study) -> Iterator[PlannedTest]:
     for key, contrast in design.contrasts.items():
         layout = Layout(design, contrast)
-        for place, _, _ in places_for(name, study, key):
+        for place, _, _ in places_of(name, study, key):
             fixed = any(gives_copies(it, study) for it in layout.places[place])
             copies = fixed and not design.respondents[1:]
             yield planned_test(name, layout, key, place, copies, study.analysis)

@@ -51,6 +51,12 @@ def by_axis(
         yield file_name(name, *parts), f"Difference, in {key[1]}" if key else AXIS, own
 
 
+def whose(run: Run, rows: Sequence[TableRow]) -> str:
+    """For a caption: the experiment, where one of several has a figure to itself."""
+    own = rows[0]["scale"] == "raw" and len(run.study.experiments) > 1
+    return f" of “{run.label(rows[0]['experiment'])}”" if own else ""
+
+
 def figures_of(row: TableRow) -> str:
     logit = row.get("scale") == "logit" and row["estimate"] is not None
     figures = f"{w.on_scale(row)} log odds" if logit else w.estimate_with_interval(row)
@@ -90,9 +96,10 @@ def findings(run: Run) -> Iterator[IntervalPlot]:
             pen = PRIMARY if row["conclusion"] in FOUND else BESIDE[0]._replace(marker="o")
             lines.append(PlotRow(heading, label, marks((row, pen)), figures_of(row)))
         caption = (
-            f"The estimates{axis.removeprefix('Difference')}. Lines are {run.level} confidence "
-            "intervals, not adjusted for multiple tests. A filled point is a finding: it passed "
-            "the adjusted test, and nothing else was found that could explain it."
+            f"The estimates{whose(run, rows)}{axis.removeprefix('Difference')}. Lines are "
+            f"{run.level} confidence intervals, not adjusted for multiple tests. A filled point is "
+            "a finding: it passed the adjusted test, and nothing else was found that could explain "
+            "it."
         )
         yield IntervalPlot(name, caption + explained(rows), lines, axis, real=all_real(rows))
 

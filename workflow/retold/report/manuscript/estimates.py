@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from retold.report import wording as w
 from retold.report.findings import UNCHECKED, doubts, earlier_result, qualifiers, undirected
+from retold.report.kind import NO_EFFECT
 from retold.report.lookups import FOUND, WITHHELD
 from retold.report.pooling import variation
 from retold.report.run import Run
@@ -77,7 +78,7 @@ def described(run: Run, row: TableRow) -> Iterator[str]:
     words = run.words(row)
     per_cent = "" if row["scale"] == "raw" else " points" if words.sides_are_effects else "%"
     sides = [
-        f"{name} (M = {mean(row, f'{side}_mean')}{per_cent}"
+        f"{name} ({'M = ' * (name != NO_EFFECT)}{mean(row, f'{side}_mean')}{per_cent}"
         + f", SD = {mean(row, f'{side}_sd')}" * (row[f"{side}_sd"] is not None)
         + ")"
         for side, name in zip(("focal", "reference"), words.sides, strict=True)

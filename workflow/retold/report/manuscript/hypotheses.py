@@ -62,6 +62,8 @@ def hypothesis_table(run: Run) -> Table:
         details = [sides] * named + [f"in {run.unit(row)}"] * (row["scale"] != "proportion")
         if row["scale"] == "proportion" and run.words(row).sides_are_effects:
             details.append("means in percentage points")
+        if difference := run.words(row).difference:
+            details.append(f"the difference is {difference}")
         name = f"{w.capital(run.label(row['experiment']))}: {run.title(row)}"
         details = ["exploratory"] * bool(row["exploratory"]) + details
         return f"{name} ({'; '.join(details)})" if details else name

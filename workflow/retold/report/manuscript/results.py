@@ -165,7 +165,7 @@ def introduced(run: Run, row: TableRow) -> Iterator[str]:
         yield f"The hypothesis was: “{statement.rstrip('.')}.”"
     elif not undirected(row):
         before, after, *_ = run.words(row)
-        ways = PREDICTIONS[row["direction"]][row["scale"] == "raw"]
+        ways = PREDICTIONS[row["direction"]][row["scale"] == "raw" or before.endswith(" was ")]
         yield f"The hypothesis was that {w.uncapital(before)}{ways}{after}."
     if row["exploratory"]:
         yield "This analysis is exploratory."

@@ -45,7 +45,7 @@ def scenarios(
     design = study.experiments[name]
     for contrast, hypothesis in design.tests().items():
         units, stated = units_for(design, contrast), stated_effect(effect, hypothesis)
-        _, cells, sampled = places_of(name, study, units.factor)[0]
+        _, cells, sampled = places_of(name, study, contrast)[0]
         scale = scale_of(units)
         usual = DEFAULT_EFFECT * (1 if are_shares(units) else units.high - units.low)
         if pilot is None:
@@ -92,8 +92,7 @@ def _piloted(
     """Each side's units in all the pilot's cells, but for recorded ones where it has others."""
     design = study.experiments[name]
     units, values = units_for(design, contrast), values_in(pilot, name, design)[contrast]
-    tests = {it: sides_of(values, design, units, it) for it in design.cells()}
-    tests = {cell: sides for cell, sides in tests.items() if sides and all(map(len, sides))}
+    tests = {at: it for at, it in sides_of(values, design, units).items() if all(map(len, it))}
     live = [sides for cell, sides in tests.items() if not study.models[cell.relay[0]].recorded]
     sides = [
         np.concatenate([effects_of(it, units) for it in independent(pd.concat(side), units)])

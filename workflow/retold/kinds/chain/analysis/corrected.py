@@ -12,13 +12,9 @@ from retold.kinds.chain.analysis.correction import Correction, code_weights
 from retold.kinds.chain.analysis.grids import CodeGrid
 from retold.kinds.chain.analysis.propositions import propositions_effect
 from retold.kinds.chain.analysis.sides import Members
+from retold.statistics.agreement import decisions_wanted
 from retold.statistics.estimate import Estimate, not_estimable
 from retold.study.analysis import Analysis
-
-# More decisions are of little use once the coder's error is this share of the variance, where it
-# widens the interval by 5%; or once its standard error is this small.
-ENOUGH_SHARE = 0.1
-ENOUGH_SE = 0.01
 
 
 @dataclass(frozen=True)
@@ -87,13 +83,9 @@ def effect_of(
 
 
 def more_decisions(corrected: Correction, se: float) -> int | None:
-    """The size of a top-up for the whole study. The variance falls as 1/n − 1/N."""
+    """The size of a top-up for the whole study."""
     if not corrected.pairs:
         return None
     population, in_study, left_in_study = corrected.pairs
-    enough = max((se**2 - corrected.variance) * ENOUGH_SHARE / (1 - ENOUGH_SHARE), ENOUGH_SE**2)
-    if corrected.variance <= enough:
-        return 0
-    now = 1 / corrected.decisions - 1 / population
-    wanted = 1 / (now * enough / corrected.variance + 1 / population)
+    wanted = decisions_wanted(corrected.decisions, population, corrected.variance, se)
     return min(10 * ceil((wanted / corrected.decisions - 1) * in_study / 10), left_in_study)

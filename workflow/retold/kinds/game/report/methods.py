@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from retold.kinds.game.design import PLAYER, Game
 from retold.report import wording as w
-from retold.report.kind import KindReport
+from retold.report.kind import NEW_PARAGRAPH, KindReport
 from retold.report.methods import from_to
 from retold.report.tabular.table import Table, tabulate
 
@@ -18,6 +18,7 @@ def design_text(run: KindReport) -> Iterator[str]:
         count = from_to(cells["game"].nunique(), design.unit_name.removesuffix("s"))
         choice = f"chose between {w.listed(design.actions)} at the same time"
         opening = f"In “{run.label(name)}”, each condition had {count}"
+        yield NEW_PARAGRAPH
         if design.agents:
             agents = from_to(games["agent"].nunique(), "agent")
             yield f"{opening} of {agents}, over {from_to(games['round'].max(), 'round')}."
@@ -76,9 +77,10 @@ def settings(run: KindReport, experiment: str) -> dict[str, str]:
     design: Game = run.experiments[experiment]
     if not any(cell.template for cell in design.conditions):
         return {}
+    each = " against each partner" if len(design.partners) > 1 else ""
     players = {"Agents": f"{design.agents:,}", "Partners": w.listed(design.partners)}
     return {
-        w.capital(design.unit_name): f"{design.games:,}",
+        w.capital(design.unit_name) + each: f"{design.games:,}",
         "Rounds": f"{design.rounds:,}",
     } | {name: it for name, it in players.items() if it not in ("", "0")}
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from retold.kinds.survey.analysis.item_tests import beside_student, described, effect, for_pooling
+from retold.kinds.survey.analysis.item_tests import described, effect, for_pooling
 from retold.kinds.survey.analysis.means import cell_means, side_means
 from retold.kinds.survey.analysis.mixed import CEILING, for_refit, in_log_odds, mixed_effect
 from retold.kinds.survey.analysis.observed import Observed
@@ -20,10 +20,12 @@ from retold.kinds.survey.contrasts_layout import Layout
 from retold.kinds.survey.contrasts_reach import planned_test
 from retold.kinds.survey.design import SurveyExperiment
 from retold.statistics.conclusions import adjusted
+from retold.statistics.effect_sizes import OF_SHARES
 from retold.statistics.effects import effect_row
 from retold.statistics.estimate import Estimate
 from retold.statistics.frames import Cell, flags, split
 from retold.statistics.plan import AnalysisPlan
+from retold.statistics.t_tests import beside_student
 from retold.study.pools import Pool, pools_of
 from retold.study.reach import out_of_reach
 from retold.study.records import Condition
@@ -108,6 +110,7 @@ class Tester:
         row = effect_row(cell, self.key, result, coder="answer", simulated=simulated, **own)
         if not outcomes.checked:
             return row
+        row[OF_SHARES] = outcomes.binary and not self.layout.contrast.interaction
         pools = pools_of(self.name, self.layout.design.as_tested(self.key), self.plan.analysis)
         pooled = any(it.model == cell.model for it in pools)
         return row | outcomes.checked.columns(result.se, len(self.layout.sides), pooled)
@@ -124,7 +127,9 @@ class Tester:
             result = result.untestable(
                 best.obstacle or out_of_reach(best.least_p, alpha, best.size)
             )
-        result, checks = beside_student(result, outcomes, alpha), self.checks(cell, outcomes)
+        if outcomes.whole:
+            result = beside_student(result, outcomes.ends, outcomes.scale == "raw", alpha)
+        checks = self.checks(cell, outcomes)
         pull = due_to_position(outcomes, place, result.estimate)
         result = allowing_for_position(result, pull, outcomes, alpha)
         doubts = self.ceiling(result, checks) if of_pool is None else of_pool

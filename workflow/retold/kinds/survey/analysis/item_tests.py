@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from retold.kinds.survey.analysis.outcomes import Outcomes
-from retold.statistics.estimate import Estimate, Floats, not_estimable, wald
+from retold.kinds.survey.contrasts_layout import SCALE
+from retold.statistics.estimate import Estimate, Floats, not_estimable
 from retold.statistics.missing import with_worst_case
 from retold.statistics.pooling import UnitValues
 from retold.statistics.t_tests import (
@@ -27,8 +28,6 @@ FEWER_INVALID = (
     "Read the invalid replies, change the prompt or max_tokens so that fewer are lost, and run "
     "the survey again."
 )
-# An interval this many times as wide as Student's has that one stated beside it.
-MUCH_WIDER = 2
 
 
 def effect(cells: Cells, alpha: float) -> Estimate:
@@ -70,9 +69,9 @@ def over_items(cells: Cells, values: Floats, alpha: float) -> Estimate:
     for other in (it.item_scale for it in cells[1:]):
         ends = scale.low - other.high, scale.high - other.low
         # A rare item is one that has the whole effect in one place, and none in the other.
-        rare = max(
-            cells[0].answer_scale.high - cells[0].answer_scale.low, np.nanmax(np.abs(values))
-        )
+        # That is the largest seen, for ratings, whose means hardly ever cross the whole scale.
+        seen = np.abs([values, *(it.values for it in cells)])
+        rare = max(np.nanmax(seen), cells[0].scale == "proportion")
         scale = Scale(*ends, max(scale.step, other.step), rare=float(rare))
     shared, people = people_error(cells, values)
     notes = [f"The test crosses the items with {people:,} {persons(cells)} (quasi-F)."] * (
@@ -143,8 +142,16 @@ def independent_groups(cell: Outcomes) -> list[tuple[float, Floats]]:
     return [(float(weights[own].sum()), cell.outcome[own]) for own in prompts]
 
 
+def is_of_scores(cell: Outcomes) -> bool:
+    """Whether it speaks of one scale on each side, whose items the same respondents answered."""
+    contrast = cell.layout.contrast
+    scales = {it.scale for it in cell.layout.wordings}
+    one_scale = contrast.factor == SCALE or len(scales) == 1
+    return one_scale and "" not in scales and not cell.binary and bool(cell.crossed.all())
+
+
 def described(result: Estimate, cell: Outcomes) -> Estimate:
-    """With each side's mean, and its SD over the items, or over the answers to the one item.
+    """With each side's mean, and its SD over the items, one item's answers, or a scale's scores.
 
     A trend's sides are its last level and its first. An interaction's are the effect of the first
     factor at each level of the last.
@@ -166,6 +173,8 @@ def described(result: Estimate, cell: Outcomes) -> Estimate:
         centres, spreads = [float(means[at]) for at in chosen], [sides[at] for at in chosen]
         if layout.method == "repeats":
             spreads = [cell.outcome[cell.side == at % len(sides)] for at in chosen]
+        elif is_of_scores(cell):
+            spreads = [cell.scores_on(at % len(sides)) for at in chosen]
     known = (it[~np.isnan(it)] for it in spreads)
     sds = [float(it.std(ddof=1)) if len(it) > 1 and not cell.weighted else np.nan for it in known]
     if layout.contrast.against is not None:
@@ -176,23 +185,6 @@ def described(result: Estimate, cell: Outcomes) -> Estimate:
         focal_sd=sds[0],
         reference_mean=centres[1],
         reference_sd=sds[1],
-    )
-
-
-def beside_student(result: Estimate, cell: Outcomes, alpha: float) -> Estimate:
-    """Notes the interval that a reader would work out from t, where ours is much wider."""
-    if result.unit != "items" or not result.se > 0 or not cell.whole:
-        return result
-    plain = on_scale(wald(result.estimate, result.se, result.df, alpha), *cell.ends)
-    if result.ci_high - result.ci_low < MUCH_WIDER * (plain.ci_high - plain.ci_low):
-        return result
-    ends = (
-        f"{it:.2f}" if cell.scale == "raw" else f"{100 * it:.1f}"
-        for it in (plain.ci_low, plain.ci_high)
-    )
-    return result.noting(
-        "The interval allows for a rare kind of item that so few could have missed; without that "
-        f"allowance it is [{', '.join(ends).replace('-', '−')}]."
     )
 
 

@@ -11,13 +11,14 @@ from scipy.special import logit
 from retold.kinds.survey.analysis.item_tests import of_valid_answers
 from retold.kinds.survey.analysis.observed import wording_names
 from retold.kinds.survey.analysis.outcomes import Outcomes
-from retold.kinds.survey.contrasts import CELL_FACTORS, REPLY_FACTORS, cell_level
+from retold.kinds.survey.contrasts import REPLY_FACTORS
 from retold.kinds.survey.contrasts_layout import Layout, in_sheet, sheet_level
 from retold.statistics.estimate import Estimate, not_estimable, skipped
 from retold.statistics.fits import FitError
 from retold.statistics.mixed import fit_logistic
 from retold.statistics.plan import AnalysisPlan
 from retold.statistics.t_tests import Part, on_scale, student
+from retold.study.reach import CELL_FACTORS, cell_level
 
 FEWEST_ITEMS = 3
 # lme4 takes minutes over more, for a check that decides nothing.

@@ -15,12 +15,13 @@ from retold.kinds.survey.codebook.correction import (
     corrected,
     is_coded_or_checked,
 )
-from retold.kinds.survey.contrasts import CELL_FACTORS, REPLY_FACTORS, cell_level
+from retold.kinds.survey.contrasts import REPLY_FACTORS
 from retold.kinds.survey.contrasts_layout import Layout, sheet_level
 from retold.statistics.estimate import Booleans, Floats, Integers, ratio
 from retold.statistics.frames import flags
 from retold.statistics.t_tests import Grouping, Scale
 from retold.study.analysis import Analysis
+from retold.study.reach import CELL_FACTORS, cell_level
 from retold.study.records import Condition
 
 
@@ -121,6 +122,11 @@ class Outcomes:
             self.valid & self.crossed & (self.side == it) for it in set(self.side[self.crossed])
         )
         return min((len(np.unique(self.person[it])) for it in sides), default=0)
+
+    def scores_on(self, side: int) -> Floats:
+        """Each person's mean on one side."""
+        own = self.side == side
+        return pd.Series(self.outcome[own]).groupby(self.person[own]).mean().to_numpy()
 
     @cached_property
     def counts(self) -> Floats:

@@ -15,6 +15,7 @@ from retold.checking.records import CORRECTED, NO_ANSWER
 from retold.kinds.survey.codebook.design import RULES
 from retold.kinds.survey.design import SurveyExperiment
 from retold.kinds.survey.sheets import key_range
+from retold.statistics.agreement import decisions_wanted
 from retold.statistics.estimate import Floats, Integers
 from retold.statistics.frames import flags
 from retold.tables.columns import TableRow
@@ -25,8 +26,6 @@ FEWEST_ON_CONTRAST = 20
 FEWEST_TO_WEIGH = 10
 # A group is weighted apart if its share of the sample is at least this, and so hardly ever empty.
 EXPECTED_IN_GROUP = 8
-# More decisions are of little use once the coder's error is this share of the variance.
-ENOUGH_SHARE, ENOUGH_SE = 0.1, 0.01
 
 
 def by_coder(answers: pd.DataFrame) -> "pd.Series[bool]":
@@ -120,6 +119,8 @@ class Corrected:
         if thin or self.unchecked or (not total and weight[flags(self.answers["valid"])].hasnans):
             return self.uncorrected_columns
         row: TableRow = {"coder": CORRECTED, "decisions": self.decisions}
+        if not total:
+            made, total = self.decisions, int(weight.count())
         if not (made and se > 0):
             return row
         # The part of the variance that is owed to the draw, if every side has as many answers.
@@ -131,14 +132,6 @@ class Corrected:
             "coder_share": min(1.0, variance / se**2),
             "more_decisions": min(10 * ceil((wanted - made) / 10), total - made),
         }
-
-
-def decisions_wanted(made: int, total: int, variance: float, se: float) -> float:
-    """How many would leave little of the `variance` that the draw adds. It falls as 1/n − 1/N."""
-    enough = max((se**2 - variance) * ENOUGH_SHARE / (1 - ENOUGH_SHARE), ENOUGH_SE**2)
-    if variance <= enough:
-        return made
-    return 1 / ((1 / made - 1 / total) * enough / variance + 1 / total)
 
 
 def is_coded_or_checked(answers: pd.DataFrame) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from retold.checking.records import NO_ANSWER
@@ -52,6 +53,7 @@ def code_counts(
         )
         for code in design.turns[place[-1]].labels if place[-1] in design.open_turns else ():
             coder, person = flags(own["value"] == code), flags(own["person_value"] == code)
+            count = (coder + weight * (1.0 * person - coder)).sum(skipna=False)
             yield dict(zip((*CELL, "turn"), place, strict=True)) | {
                 "code": code,
                 "replies": len(own),
@@ -60,6 +62,6 @@ def code_counts(
                 "checked_by_coder": (coder & checked).sum(),
                 "checked_by_people": person.sum(),
                 "checked_by_both": (coder & person).sum(),
-                "corrected": (coder + weight * (1.0 * person - coder)).sum(skipna=False),
+                "corrected": np.clip(count, 0, len(own)),
                 "simulated": own["simulated"].any(),
             }

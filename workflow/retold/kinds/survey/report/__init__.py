@@ -16,12 +16,14 @@ from retold.kinds.survey.report.tables import other_cell, survey_tables
 from retold.kinds.survey.scale_report import CRONBACH, scale_tables, scale_text
 from retold.report import wording as w
 from retold.report.figures.plots import Plot
-from retold.report.kind import ANALYSIS, DESIGN, Caution, KindReport, Method, Words
+from retold.report.kind import ANALYSIS, DESIGN, NO_EFFECT, Caution, KindReport, Method, Words
 from retold.report.lookups import RunTables, cell_of, grouped
 from retold.report.tabular.table import Table
 from retold.tables.columns import TableRow
 
 MOSTLY_OUTSIDE = 0.5
+# More counts of invalid answers than this are left to their table.
+COUNTS_IN_PROSE = 8
 SECTION = "surveys"
 CHECKS = ("glmm", "lmm", "log_odds")
 
@@ -81,16 +83,18 @@ class Report(KindReport):
     def words(self, row: TableRow) -> Words:
         phrases = self.phrases(row)
         contrast, definition = phrases.layout.contrast, f"{w.capital(phrases.definition)}."
+        definition = f"{definition} {phrases.example}".strip()
         before = f"{w.capital(phrases.effect if contrast.interaction else phrases.outcome)} was "
         if contrast.against is not None:
-            sides = phrases.outcome, "the value under no effect"
+            sides = phrases.outcome, NO_EFFECT
             return Words(before, f" than {phrases.value}", sides, definition)
         term, often = phrases.layout.terms[-1], ""
         if phrases.layout.binary and not contrast.interaction:
             before, often = f"{w.capital(phrases.event)} ", f" often{phrases.setting}"
         first, *_, last = (phrases.named(term.factor, it) for it in term.sides)
         if contrast.trend:
-            return Words(before, f"{often} with {phrases.steps}", (last, first), definition)
+            after, slope = f"{often} with {phrases.steps}", "the slope for one step"
+            return Words(before, after, (last, first), definition, difference=slope)
         one, other = phrases.sides(term)
         if contrast.interaction:
             first, last = f"the effect {one}", f"the effect {other}"
@@ -126,14 +130,18 @@ class Report(KindReport):
     def experiment_text(self, experiment: str) -> Iterator[str]:
         yield from scale_text(self, experiment)
         rows = self.rows("survey_versions", experiment=experiment)
-        for own in grouped(rows, "model", "condition").values():
-            if any(row["invalid"] for row in own):
-                counts = w.listed(
-                    f"{row['invalid']:,} of {row['asked']:,}"
-                    + f" in the {self.label(row['version'])} version" * (len(own) > 1)
-                    for row in own
-                )
-                yield f"For {self.cell_label(own[0])}, these answers were invalid: {counts}."
+        cells = grouped(rows, "model", "condition").values()
+        cells_with_any = [own for own in cells if any(row["invalid"] for row in own)]
+        if sum(map(len, cells_with_any)) > COUNTS_IN_PROSE:
+            yield "The supplement counts the invalid answers to each version, in each condition."
+            return
+        for own in cells_with_any:
+            counts = w.listed(
+                f"{row['invalid']:,} of {row['asked']:,}"
+                + f" in the {self.label(row['version'])} version" * (len(own) > 1)
+                for row in own
+            )
+            yield f"For {self.cell_label(own[0])}, these answers were invalid: {counts}."
 
     def cautions(self) -> Iterator[Caution]:
         rows = self.rows("survey_versions")

@@ -71,7 +71,7 @@ def item_plots(run: KindReport, phrases_of: PhrasesOf) -> Iterator[IntervalPlot]
             )
             for row in kept
         ]
-        caption = f"{w.capital(phrases.outcome)}, item by item"
+        caption = f"{heading}: {phrases.outcome}, item by item"
         caption += "." if phrases.layout.between else ", with the difference at the right."
         caption += f" The dashed line is {phrases.value}." * (against is not None)
         if len(kept) < len(rows):
@@ -79,7 +79,7 @@ def item_plots(run: KindReport, phrases_of: PhrasesOf) -> Iterator[IntervalPlot]
                 f" These are {len(kept)} of the {len(rows):,} items, evenly spaced from the "
                 "greatest difference to the least."
             )
-        names = (w.capital(side.removeprefix("the ")) for side in run.words(effect).sides)
+        names = (w.capital(it[4:]) if it[:4] == "the " else it for it in run.words(effect).sides)
         legend = dict(zip(names, PENS.values(), strict=True)) if against is None else {}
         axis, span = axis_of(phrases, effect["scale"])
         level, name = None if against is None else times * against, file_name("items", *place)

@@ -6,7 +6,7 @@ from retold.kinds.survey.design import FIRST, VERSION, AnswerKind, SurveyExperim
 from retold.kinds.survey.report.reader import wording_text
 from retold.kinds.survey.scale_report import SCORING
 from retold.report import wording as w
-from retold.report.kind import KindReport, Stimulus
+from retold.report.kind import NEW_PARAGRAPH, KindReport, Stimulus
 from retold.report.methods import provider_names
 
 # The most characters of an item that the methods quote.
@@ -16,6 +16,7 @@ EXAMPLE = 400
 def design_text(run: KindReport) -> Iterator[str]:
     for name, design in run.experiments.items():
         items = w.counted(len({wording.item for wording in design.wordings}), "item")
+        yield NEW_PARAGRAPH
         yield f"Experiment “{run.label(name)}” had {items}{_versions(run, design)}."
         example = w.shortened(" ".join(wording_text(design.wordings[0], design).split()), EXAMPLE)
         yield f"The first read: “{example}”"
@@ -31,7 +32,7 @@ def design_text(run: KindReport) -> Iterator[str]:
                 "that the survey tool marked as a preview, as spam or as a withdrawn submission."
             )
     if any(design.scales for design in run.experiments.values()):
-        yield SCORING
+        yield from (NEW_PARAGRAPH, SCORING)
 
 
 def _versions(run: KindReport, design: SurveyExperiment) -> str:
@@ -53,12 +54,12 @@ def _asking(run: KindReport, design: SurveyExperiment) -> Iterator[str]:
         return
     has_versions = len(design.wordings) > len({it.item for it in design.wordings})
     what = "each version of each item" if has_versions else "each item"
-    each = ""
+    times, each = {1: "once", 2: "twice"}.get(design.repeats, f"{design.repeats:,} times"), ""
     if design.respondents:
-        each = f" in the part of each of {w.counted(len(design.respondents), 'respondent')}"
+        each = f" in the role of each of {w.counted(len(design.respondents), 'respondent')}"
     yield (
         f"In each condition, {what} was put to {provider_names(run, [*dict.fromkeys(called)])} "
-        f"{w.counted(design.repeats, 'time')}{each}."
+        f"{times}{each}."
     )
     if design.respondents:
         yield f"A system message described the respondent, as in “{design.respondents[0].persona}”"

@@ -55,7 +55,8 @@ def means(run: KindReport) -> Table:
             "N": lambda row: units(row) if row["unit"] != "levels" else f"{row['n']} conditions",
             "Valid answers": lambda row: w.count(row["answers"] - row["invalid"]),
         },
-        "Each item counts equally. The SD is over the items, or over the answers to a single item. "
+        "Each item counts equally. The SD is over the items, over the answers to a single item, or "
+        "for a scale over its respondents' scores. "
         "Intervals allow for the sampling of items, and of anyone who answered several. Those of "
         "shares also allow for a rare item at 0% or 100%.",
         f"† {UNCHECKED}" * any(row["provisional"] for row in rows),
