@@ -1,9 +1,8 @@
 """The offline coder against people: RETOLD_DATA=... ./run python benchmarks/coder/benchmark.py MODE
 
-stories    agreement, calibration and effects, with each story left out of the fit
+stories    agreement, calibration and effects, with each story's whole source left out of the fit
 alone      agreement and calibration with no story given, and each source left out of the fit
-ablations  agreement for groups of signals
-realsumm   the shipped coder on REALSumm documents that no fit has seen
+ablations  what agreement loses without each group of signals, with each source left out
 speed      pairs a CPU second and memory, for the shipped coder
 """
 
@@ -15,25 +14,18 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from agreement import auc, draws, kappa, kappa_interval, rates, show
+from agreement import auc, kappa, kappa_interval, rates, show
 from effects import estimates, side_errors
 from fitting import ALL_SIGNALS, THRESHOLD
 from left_out import coded_stories, left_out
 from measuring import measure
 
-from retold.kinds.chain.coders.lexical import LexicalCoder
 from retold.kinds.chain.coders.offline.coder import OfflineCoder
-from retold.kinds.chain.coders.offline.places import ALIGNMENT
-from retold.kinds.chain.coders.offline.signals import EMBEDDINGS, STEMS
+from retold.kinds.chain.coders.offline.signals import ENTAILMENT, TRACING, WORDING
 from retold.kinds.chain.coding.calibration import calibration_error
 from sheets import CodedStory, coded_by, realsumm_sheets, recall_sheets, story_sheets
 
-ABLATIONS = {
-    "stems": STEMS,
-    "stems and embeddings": STEMS + EMBEDDINGS,
-    "those and alignment": STEMS + EMBEDDINGS + ALIGNMENT,
-    "those and entailment": ALL_SIGNALS,
-}
+PARTS = {"nothing": (), "wording": WORDING, "tracing": TRACING, "entailment": ENTAILMENT}
 
 
 def stories() -> None:
@@ -63,34 +55,15 @@ def alone() -> None:
 
 
 def ablations() -> None:
-    rows = {name: {} for name in ABLATIONS}
-    for sheet in story_sheets() + recall_sheets():
-        for name, signals in ABLATIONS.items():
-            people, probability = left_out(sheet.name, signals=signals)
-            rows[name][sheet.name] = kappa(people, probability >= THRESHOLD)
-    show("Kappa, with the story left out", pd.DataFrame(rows).T)
-
-
-def realsumm() -> None:
-    sheets, rows = realsumm_sheets(held_out=True), {}
-    people = _flat(sheets)
-    document = np.repeat(range(len(sheets)), [sheet.present.size for sheet in sheets])
-    resamples = [
-        np.concatenate([np.flatnonzero(document == each) for each in draw])
-        for draw in draws(len(sheets))
-    ]
-    for name, coder in {"offline": OfflineCoder(), "lexical": LexicalCoder()}.items():
-        coded = [coded_by(coder, sheet) for sheet in sheets]
-        present = _flat(coded)
-        low, high = np.percentile([kappa(people[d], present[d]) for d in resamples], [2.5, 97.5])
-        rows[name] = {
-            "kappa": kappa(people, present),
-            "low": low,
-            "high": high,
-            **rates(people, present),
-            "calibration error": calibration_error(people, _flat(coded, "probability")),
-        }
-    show(f"{len(sheets)} documents, {len(people)} pairs", pd.DataFrame(rows).T)
+    sheets, rows = measure()[["with_story", "source", "sheet"]].drop_duplicates(), []
+    for part, dropped in PARTS.items():
+        signals = tuple(name for name in ALL_SIGNALS if name not in dropped)
+        for with_story, source, sheet in sheets.itertuples(index=False):
+            if with_story or part in ("nothing", "entailment"):
+                people, probability = left_out(sheet, with_story, signals)
+                rows.append((part, with_story, source, kappa(people, probability >= THRESHOLD)))
+    table = pd.DataFrame(rows, columns=["without", "story given", "source", "kappa"])
+    show("Mean kappa", table.pivot_table("kappa", ["story given", "without"], "source"))
 
 
 def speed() -> None:
@@ -136,7 +109,7 @@ def _show_states(people: CodedStory, coder: CodedStory) -> None:
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (stories, alone, ablations, realsumm, speed)}
+    modes = {mode.__name__: mode for mode in (stories, alone, ablations, speed)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -1,6 +1,6 @@
 """Fits the weights that ship: RETOLD_DATA=... ./run python benchmarks/coder/fit.py
 
-They are fitted on the eight stories, half of REALSumm's documents and a third of the summaries of
+They are fitted on the eight stories, 35 of REALSumm's documents and a ninth of the summaries of
 Summary of a Haystack, and hold only numbers.
 """
 

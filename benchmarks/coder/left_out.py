@@ -1,7 +1,8 @@
-"""The offline coder's codes for each story, from weights that were fitted without that story."""
+"""The offline coder's codes for each story, from weights that were fitted without its source."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from fitting import ALL_SIGNALS, THRESHOLD, fit_cascade, scores
@@ -10,18 +11,25 @@ from measuring import measure, networks
 from retold.kinds.chain.coders.offline.resolution import resolve
 from retold.kinds.chain.coders.offline.signals import Matcher
 from retold.kinds.chain.coders.offline.targets import targets_for
+from retold.kinds.chain.coders.offline.weights import Cascade
 from retold.text.passages import pieces, read_passages
 from sheets import CodedStory, story_sheets
 
 
 def left_out(
-    name: str, with_story: bool = True, signals: Sequence[str] = ALL_SIGNALS
+    name: str, with_story: bool = True, signals: tuple[str, ...] = ALL_SIGNALS
 ) -> tuple[np.ndarray, np.ndarray]:
     """People's code and the coder's probability, for each of a sheet's pairs."""
     table = measure()
-    cascade = fit_cascade(table[table["sheet"] != name], with_story, signals)
     rows = table[(table["sheet"] == name) & (table["with_story"] == with_story)]
+    cascade = _fitted_without(rows["source"].iloc[0], with_story, signals)
     return rows["present"].to_numpy(), scores(cascade, rows)
+
+
+@cache
+def _fitted_without(source: str, with_story: bool, signals: tuple[str, ...]) -> Cascade:
+    table = measure()
+    return fit_cascade(table[table["source"] != source], with_story, signals)
 
 
 def coded_stories(sheets: Sequence[CodedStory] | None = None) -> list[CodedStory]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from retold.core.files import write_atomically
@@ -19,7 +18,8 @@ from sheets import CodedStory, realsumm_sheets, recall_sheets, story_sheets, sum
 
 CACHE = Path.home() / ".cache" / "retold"
 # To save time, a story's texts are coded without the story at this stride.
-STRIDE_WITHOUT_STORY = 3
+STRIDE_WITHOUT_STORY = 4
+NEWS_DOCUMENTS, NEWS_SUMMARIES = 35, 2
 
 networks = cache(Networks)
 
@@ -29,15 +29,26 @@ def measure() -> pd.DataFrame:
     """A row a pair, with every signal but those of the entailment network."""
     path = CACHE / f"signals-{VERSION}.pickle"
     if not path.exists():
-        stories = story_sheets() + recall_sheets()
-        some = slice(None, None, STRIDE_WITHOUT_STORY)
-        alone = [
-            replace(s, story="", texts=s.texts[some], present=s.present[some]) for s in stories
-        ]
-        sheets = stories + alone + realsumm_sheets(held_out=False) + summhay_sheets()
-        table = pd.DataFrame([row for sheet in sheets for row in _rows(sheet)])
+        sources = {
+            "acerbi2023": _with_and_without_story(story_sheets()),
+            "cutler2019": _with_and_without_story(recall_sheets()),
+            "realsumm": realsumm_sheets(held_out=False, summaries=NEWS_SUMMARIES)[:NEWS_DOCUMENTS],
+            "summhay": summhay_sheets(),
+        }
+        table = pd.DataFrame(
+            {"source": source, **row}
+            for source, sheets in sources.items()
+            for sheet in sheets
+            for row in _rows(sheet)
+        )
         write_atomically(path, pickle.dumps(table))
     return pd.read_pickle(path)
+
+
+def _with_and_without_story(sheets: list[CodedStory]) -> list[CodedStory]:
+    some = slice(None, None, STRIDE_WITHOUT_STORY)
+    alone = [replace(s, story="", texts=s.texts[some], present=s.present[some]) for s in sheets]
+    return sheets + alone
 
 
 def _rows(sheet: CodedStory) -> list[dict]:
@@ -64,14 +75,14 @@ def _rows(sheet: CodedStory) -> list[dict]:
 class Entailments:
     """Reads only the pairs that some screen lets through, and each of them once."""
 
-    path = CACHE / f"judgements-{ENTAILER.revision}.pickle"
+    path = CACHE / f"entailments-{ENTAILER.revision}.pickle"
 
     @cached_property
     def _known(self) -> dict[tuple[str, str], Judgement]:
         return pickle.loads(self.path.read_bytes()) if self.path.exists() else {}
 
-    def read(self, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-        """The table with the signals of entailment, and the network's state for each row."""
+    def read(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with the signals of entailment."""
         pairs = list(zip(table["premise"], (each.text for each in table["statement"]), strict=True))
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._known]:
             self._known.update(zip(new, networks().judge(new), strict=True))
@@ -80,8 +91,7 @@ class Entailments:
             entailment_signals(statement, pair[0], self._known[pair])
             for statement, pair in zip(table["statement"], pairs, strict=True)
         ]
-        states = np.array([self._known[pair].state for pair in pairs])
-        return table.join(pd.DataFrame(signals, table.index)), states
+        return table.join(pd.DataFrame(signals, table.index))
 
 
 entailments = Entailments()

@@ -103,9 +103,9 @@ def summhay_summaries() -> list[dict]:
 
 
 def summhay_sheets() -> list[CodedStory]:
-    """A sheet for every third summary, to save time. Partly covered counts as present."""
+    """A sheet for every ninth summary, to save time. Partly covered counts as present."""
     sheets = []
-    for summary in summhay_summaries()[::3]:
+    for summary in summhay_summaries()[::9]:
         coverage = {each["insight_id"]: each["coverage"] for each in summary["annotation"]}
         claims = [
             Claim(each["insight_id"], each["insight"])

@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retold.kinds.chain.coders.offline import identity
-from retold.kinds.chain.coders.offline.places import ALIGNMENT
-from retold.kinds.chain.coders.offline.signals import EMBEDDINGS, ENTAILMENT, STEMS
+from retold.kinds.chain.coders.offline.signals import ENTAILMENT, TRACING, WORDING
 from retold.kinds.chain.coders.offline.weights import shipped_weights
 from retold.kinds.chain.coding.notation import spell_out
 from retold.text.passages import best_nearby, windows
@@ -62,11 +61,11 @@ def test_best_nearby_matches_its_definition(cells):
 
 def test_shipped_weights_hold_only_signals_and_never_count_one_against_a_claim():
     weights = shipped_weights()
-    for cascade, more in ((weights.with_story, ALIGNMENT), (weights.without_story, ())):
-        assert set(cascade.screen.slopes) == {*STEMS, *EMBEDDINGS, *more}
-        assert set(cascade.final.slopes) == {*cascade.screen.slopes, *ENTAILMENT, "gist"}
+    for cascade, more in ((weights.with_story, TRACING), (weights.without_story, ())):
+        assert set(cascade.screen.slopes) == {*WORDING, *more}
+        assert set(cascade.final.slopes) == {*cascade.screen.slopes, *ENTAILMENT}
         assert min(*cascade.screen.slopes.values(), *cascade.final.slopes.values()) >= 0
-    assert weights.format == 2
+    assert weights.format == 3
 
 
 def test_identity_follows_the_weights(tmp_path, monkeypatch):

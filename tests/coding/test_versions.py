@@ -1,4 +1,4 @@
-"""A study that version 1 of the offline coder has coded. The sample holds its real scores."""
+"""A study that an earlier offline coder has coded. The sample holds version 1's real scores."""
 
 import shutil
 from pathlib import Path
@@ -8,9 +8,11 @@ import pytest
 from retold.errors import RetoldError
 from retold.kinds.chain.coders.lexical import LexicalCoder
 from retold.kinds.chain.coders.offline import Offline
+from retold.kinds.chain.coders.offline.cache import CachedCoder
 from retold.kinds.chain.coders.offline.identity import identity as today
 from retold.kinds.chain.coding.automatic import blind_story
-from retold.migrations.locks import FIRST_CODER, locked_coder
+from retold.kinds.chain.coding.records import Claim
+from retold.migrations.locks import FIRST_CODER, SECOND_CODER, locked_coder
 from retold.paths import SCORES
 from retold.study.load import load_study
 from support.study import Study
@@ -41,7 +43,7 @@ def test_a_new_text_is_never_coded_by_another_version_in_its_name(tmp_path):
 def test_coding_it_again_is_announced(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("retold.kinds.chain.coders.offline.coder.OfflineCoder", LexicalCoder)
     assert None not in [it.probability for it in code(tmp_path, CODED)]
-    assert "Version 2 now codes it again" in capsys.readouterr().err
+    assert "Version 3 now codes it again" in capsys.readouterr().err
 
 
 def test_a_lock_keeps_the_coder_that_coded_it_unless_it_named_another(tmp_path):
@@ -49,8 +51,15 @@ def test_a_lock_keeps_the_coder_that_coded_it_unless_it_named_another(tmp_path):
         plans = [{"software": {"retold": release}, "study": {"coder": it}} for it in coders]
         return int(locked_coder(today(), plans, tmp_path)["version"])
 
-    assert version("0.1.0", {}) == 2
+    assert version("0.1.0", {}) == 3
     shutil.copytree(SAMPLE, tmp_path / SCORES)
     assert version("0.1.0", {}) == version("0.1.0", {}, {"version": None}, {}) == 1
     assert version("0.2.0", {"version": 1}, {}) == 1
-    assert version("0.1.0", {}, {"version": 2}, {}) == version("0.2.0", {"version": None}) == 2
+    assert version("0.1.0", {}, {"version": 2}, {}) == version("0.2.0", {"version": None}) == 3
+
+    asked = ("", [Claim("p", "A wasp stung Ada.")], [CODED])
+    stored = CachedCoder(tmp_path / SCORES, SECOND_CODER, LexicalCoder).code(*asked)
+    assert version("0.2.0", {"version": None}, {}) == version("0.1.0", {}, {"version": 2}) == 2
+    assert version("0.1.0", {}) == version("0.2.0", {"version": 1}) == 1
+    assert version("0.3.0", {}) == 3
+    assert Offline().open(SECOND_CODER, tmp_path).code(*asked) == stored

@@ -19,7 +19,7 @@ from retold.kinds.chain.measures.measurer import measurer_of
 from retold.kinds.chain.measures.measuring import measure_all
 from retold.kinds.chain.measures.records import MeasuringSlice, Place, Text
 from retold.kinds.chain.stories import read_story
-from retold.migrations.locks import FIRST_CODER
+from retold.migrations.locks import FIRST_CODER, SECOND_CODER
 from retold.paths import RESPONSES, SCORES
 from retold.study.load import load_study
 from retold.study.measure import Measure
@@ -59,7 +59,9 @@ class Seeing:
         return [[Code(True, evidence=text)] * len(claims) for text in texts]
 
 
-@pytest.mark.parametrize(("version", "read"), [(identity(), BARE), (FIRST_CODER, WRAPPED)])
+@pytest.mark.parametrize(
+    ("version", "read"), [(identity(), BARE), (FIRST_CODER, WRAPPED), (SECOND_CODER, WRAPPED)]
+)
 def test_stored_scores_are_those_of_the_bare_text_unless_they_cannot_be_made(
     tmp_path, version, read
 ):

@@ -25,6 +25,13 @@ FIRST_CODER = {
     "entailer": "cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     "weights": "f3d25c5eee149c8c2f8d61a562d211bf84f2c31e50c3601a93eafbc010879197",
 }
+# That of retold 0.2.0, likewise.
+SECOND_CODER = FIRST_CODER | {
+    "version": "2",
+    "weights": "68d53497f6cdfbd16ab62aba687ca63a40b0c89f4811fdd0562400c8b4db8f4a",
+}
+# The offline coders that can have coded a study since each release locked it, the oldest first.
+CODERS_SINCE = {"0.1.0": (FIRST_CODER, SECOND_CODER), "0.2.0": (SECOND_CODER,)}
 
 
 def release_number(version: str) -> list[int]:
@@ -72,15 +79,17 @@ def with_rules_of(earlier: Study, study: Study, config: Mapping[str, Any]) -> St
 def locked_coder(
     today: dict[str, str], plans: Sequence[Mapping[str, Any]], directory: Path
 ) -> dict[str, str]:
-    """The identity of a locked study's coder: the first offline coder's, while it has its scores.
+    """The identity of a locked study's coder: an earlier offline coder's, while it has its scores.
 
     `plans` are the lock's and each amendment's, as they were written. In those of 0.2.0,
     `coder.version` could choose a coder.
     """
     named = [it["study"]["coder"]["version"] for it in plans if "version" in it["study"]["coder"]]
     chosen = named[-1] if named else None
-    is_first = chosen == 1 if chosen else plans[0]["software"].get("retold") == "0.1.0"
+    possible = CODERS_SINCE.get(plans[0]["software"].get("retold"), ())
+    if chosen:
+        possible = (FIRST_CODER if chosen == 1 else SECOND_CODER,)
     # A folder holds the scores of one coder.
-    samples = (next(it.glob("[!.]*.json"), None) for it in (directory / SCORES).glob("*/"))
-    has_scores = (FIRST_CODER["weights"].encode() in it.read_bytes() for it in samples if it)
-    return FIRST_CODER if today and is_first and any(has_scores) else today
+    firsts = (next(it.glob("[!.]*.json"), None) for it in (directory / SCORES).glob("*/"))
+    stored = b"".join(it.read_bytes() for it in firsts if it)
+    return next((it for it in possible if today and it["weights"].encode() in stored), today)

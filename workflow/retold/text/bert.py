@@ -42,13 +42,12 @@ class Bert:
         for batch in _batches(inputs):
             yield from np.split(self._forward(batch), np.cumsum([len(ids) for ids in batch])[:-1])
 
-    def classify(self, inputs: Sequence[list[int]]) -> Iterator[tuple[dict[str, float], Floats]]:
+    def classify(self, inputs: Sequence[list[int]]) -> Iterator[dict[str, float]]:
         """The probability of each of the network's labels."""
         for batch in _batches(inputs):
             hidden = np.tanh(self._linear("classifier.dense", self._forward(batch, first=True)))
-            chances = _softmax(self._linear("classifier.out_proj", hidden))
-            for row, state in zip(chances, hidden, strict=True):
-                yield {name: float(row[at]) for name, at in self._config["label2id"].items()}, state
+            for row in _softmax(self._linear("classifier.out_proj", hidden)):
+                yield {name: float(row[at]) for name, at in self._config["label2id"].items()}
 
     def _forward(self, batch: Sequence[list[int]], first: bool = False) -> Floats:
         """The inputs' tokens lie end to end, with no padding. `first` drops all but the firsts."""

@@ -18,8 +18,6 @@ class Judgement(NamedTuple):
 
     contradiction: float
     entailment: float
-    # Its last hidden layer, which also tells a statement's gist from a stricter entailment.
-    state: Floats
 
 
 class Networks:
@@ -58,8 +56,8 @@ class Networks:
 
     def _judge(self, pairs: list[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Judgement]]:
         ids = [self._entailer.tokenizer.encode(*pair).ids for pair in pairs]
-        for pair, (chances, state) in zip(pairs, self._entailer.classify(ids), strict=True):
-            yield pair, Judgement(chances["contradiction"], chances["entailment"], state)
+        for pair, chances in zip(pairs, self._entailer.classify(ids), strict=True):
+            yield pair, Judgement(chances["contradiction"], chances["entailment"])
 
 
 def _remembered(

@@ -20,10 +20,8 @@ MOST_CLAIM_TOKENS = 250
 _MOST_WINDOW_WORDS = 600
 # Words in different sentences count as this much further apart.
 _SENTENCE_GAP = 3
-_PHRASE_RADIUS = 4
 # The cosines of unrelated words, and of two forms of one word.
 _UNRELATED, _SAME = 0.3, 0.85
-_EVERY_WORD = slice(None)
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _DIGITS = {name: str(value) for value, name in enumerate(_NUMBERS.split()) if name != "one"}
 
@@ -54,8 +52,6 @@ class Passage:
     position: Integers
     alone: Floats
     in_context: Floats
-    # A word together with its neighbours.
-    phrase: Floats
 
 
 class Likeness(NamedTuple):
@@ -126,14 +122,7 @@ def _passage(text: Sequence[str], encodings: list[Encoding], alone: dict[str, Fl
         position=np.arange(len(words)) + _SENTENCE_GAP * piece_of,
         alone=unit(np.array([alone[word] for word in words])),
         in_context=unit(np.concatenate([encoding.words for encoding in encodings])[rows]),
-        phrase=unit(np.concatenate([_phrases(encoding.words) for encoding in encodings])[rows]),
     )
-
-
-def _phrases(vectors: Floats) -> Floats:
-    place = np.arange(len(vectors))
-    close = np.abs(place[:, None] - place) <= _PHRASE_RADIUS
-    return np.asarray(close.astype(np.float32) @ vectors)
 
 
 def shares(weights: Floats) -> Floats:
@@ -144,10 +133,10 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
-def likeness(rows: Passage, columns: Passage, only: Integers | slice = _EVERY_WORD) -> Likeness:
-    exact = (rows.stems[only, None] == columns.stems).astype(np.float32)
-    synonym = (rows.alone[only] @ columns.alone.T - _UNRELATED) / (_SAME - _UNRELATED)
-    contextual = rows.in_context[only] @ columns.in_context.T
+def likeness(rows: Passage, columns: Passage) -> Likeness:
+    exact = (rows.stems[:, None] == columns.stems).astype(np.float32)
+    synonym = (rows.alone @ columns.alone.T - _UNRELATED) / (_SAME - _UNRELATED)
+    contextual = rows.in_context @ columns.in_context.T
     return Likeness(exact, np.clip(synonym, exact, 1), np.clip(contextual, 0, 1))
 
 

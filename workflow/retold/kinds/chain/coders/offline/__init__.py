@@ -20,7 +20,7 @@ class Offline(AutomaticCoder):
     description = "retold's offline coder"
     caveat = (
         "The offline coder's weights were fitted on the 2023 study, so its scores there flatter "
-        "it. docs/offline-coder.md has the figures with each story left out."
+        "it. docs/offline-coder.md has the figures with that study left out."
     )
     in_process = True
     english_only = True

@@ -34,14 +34,8 @@ class Retelling(NamedTuple):
     share: Floats
     # The share, less for a loose paraphrase.
     retained: Floats
-    # Each phrase of the output against each of the story, less its best match anywhere.
-    phrase_margin: Floats
-    # The same for single words in their context, at the output's best word.
-    word_margin: Floats
     # Each word of the output against each of the story, if it retells that part of the story.
     in_place: Floats
-    # Each piece of the output against each of the story.
-    pieces: Floats
 
 
 class _Pace(NamedTuple):
@@ -121,14 +115,10 @@ def align(output: Passage, weights: Floats, story: Passage) -> Retelling:
     origin = _origins(np.exp((fit - fit.max(1, keepdims=True)) / _TEMPERATURE), output.piece_of)
     # Every word gets an origin, even an invented one, so a poor match has to count for less.
     credible = np.clip(like.blend / 0.3, 0, 1)
-    phrases = output.phrase @ story.phrase.T
     return Retelling(
         share=np.minimum((origin * credible).sum(0), 1),
         retained=np.minimum((origin * like.blend).sum(0), 1),
-        phrase_margin=phrases - phrases.max(1, keepdims=True),
-        word_margin=(like.contextual - like.contextual.max(1, keepdims=True)).max(0),
         in_place=_blurred(origin, story.position) * like.blend,
-        pieces=output.piece_vectors @ story.piece_vectors.T,
     )
 
 

@@ -83,7 +83,6 @@ class OfflineCoder:
         judged = self._networks.judge([(match.premise, each.text) for each, match in passed])
         for (statement, match), judgement in zip(passed, judged, strict=True):
             match.signals.update(entailment_signals(statement, match.premise, judgement))
-            match.signals["gist"] = self._weights.cascade_for(match.signals).gist(judgement.state)
 
     def _decide(self, match: Match) -> _Finding:
         cascade = self._weights.cascade_for(match.signals)

@@ -6,7 +6,7 @@ from retold.core.files import file_digest
 from retold.text.pinned_models import MODELS
 
 # Raise this when a change can alter a score, and put the last one in migrations/locks.py.
-VERSION = "2"
+VERSION = "3"
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from retold.kinds.chain.coders.offline.alignment import (
+    Retelling,
     Source,
     align,
     find_copy,
     find_sources,
     words_around,
 )
-from retold.kinds.chain.coders.offline.places import Place
+from retold.kinds.chain.coding.chances import log_odds
 from retold.kinds.chain.coding.notation import Statement
 from retold.text.networks import Judgement, Networks
 from retold.text.passages import (
@@ -32,18 +33,17 @@ from retold.text.words import Distinctiveness, stems
 
 Signals = dict[str, float]
 
-STEMS = ("stems", "stems_together", "numbers", "self_contained")
-EMBEDDINGS = (
+WORDING = (
+    "stems_together",
+    "numbers",
+    "self_contained",
     "context",
-    "amount",
     "distinctive_amount",
-    "best_word",
-    "worst_word",
     "predicate",
     "sentence",
-    "one_sentence",
 )
-ENTAILMENT = ("entailment", "plain_entailment", "entailed", "plainly_entailed", "no_contradiction")
+TRACING = ("share", "own_words", "key_word", "source_sentence")
+ENTAILMENT = ("entailment", "plain_entailment", "no_contradiction")
 
 # A claim that fits no part of the story this well is coded as if there were no story.
 _SOURCE_FROM = 0.3
@@ -63,11 +63,11 @@ class Target:
     emphasis: Floats
     # The words' shares of the claim, by emphasis and by how distinctive they are in the story.
     weights: Floats
-    place: Place | None = None
+    source: Source | None = None
 
 
 class Match(NamedTuple):
-    # The signals of alignment are there only for a claim with a place in the story.
+    # The signals of tracing are there only for a claim with a place in the story.
     signals: Signals
     # The best piece of the output, and what the entailment network should read.
     evidence: str
@@ -98,17 +98,15 @@ class Matcher:
         for index, (target, source) in enumerate(zip(targets, sources, strict=True)):
             copy = None if target.statement.predicate else find_copy(target.passage, self._story)
             if copy or source.fit >= _SOURCE_FROM:
-                targets[index] = self._placed(target, copy or source)
+                targets[index] = replace(target, source=copy or source)
         return targets
 
     def reading_of(self, detail: Target, text: str) -> Target:
         """A reading has the same place in the story as its ambiguous detail."""
-        target = self.targets([Statement(text, text)])[0]
-        if not (detail.place and self._story):
-            return replace(target, place=None)
-        source = detail.place.source
-        words = words_around(source.centre, target.passage, self._story)
-        return self._placed(target, source._replace(words=words))
+        target, source = self.targets([Statement(text, text)])[0], detail.source
+        if source and self._story:
+            source = source._replace(words=words_around(source.centre, target.passage, self._story))
+        return replace(target, source=source)
 
     def match(self, targets: Sequence[Target], output: Passage) -> list[Match]:
         retelling = align(output, self._weights(output), self._story) if self._story else None
@@ -116,28 +114,29 @@ class Matcher:
         matches = []
         for target in targets:
             like = likeness(target.passage, output)
-            found, place = _by_piece(like.blend.T, output), target.place
-            if retelling and place:
-                weights = target.weights
-                found = (found + _by_piece(retelling.in_place[:, place.source.words], output)) / 2
+            found = _by_piece(like.blend.T, output)
+            if retelling and (source := target.source):
+                weights, signals = target.weights, self._tracing_signals(target, source, retelling)
+                found = (found + _by_piece(retelling.in_place[:, source.words], output)) / 2
             else:
                 rarity = np.array([1 / max(1, spread[stem]) for stem in target.passage.stems])
-                weights = shares(rarity * target.emphasis)
-            best, premise = _best_pieces(target, weights, found, output)
-            signals = _wording_signals(target, weights, like, output)
-            signals["one_sentence"] = float(weights @ (found[best] - found.max(0)))
-            if retelling and place:
-                signals |= place.signals(retelling, best)
-            matches.append(Match(signals, output.pieces[best], premise))
+                weights, signals = shares(rarity * target.emphasis), {}
+            signals |= _wording_signals(target, weights, like, output)
+            matches.append(Match(signals, *_best_pieces(target, weights, found, output)))
         return matches
 
-    def _placed(self, target: Target, source: Source) -> Target:
+    def _tracing_signals(self, target: Target, source: Source, retelling: Retelling) -> Signals:
+        """How much of the claim's place in the story is retold, so a fragment has its context."""
         assert self._story is not None
-        own = (target.emphasis == 1) * bool(stems(target.statement.own))
-        place = Place(
-            source, target.weights, target.emphasis, own, self._story, self._story_weights
-        )
-        return replace(target, place=place)
+        weights, retained = target.weights, retelling.retained[source.words]
+        own = shares(weights * (target.emphasis == 1)) @ retained
+        sentence = self._story.piece_of == self._story.piece_of[source.centre]
+        return {
+            "share": float(weights @ retelling.share[source.words]),
+            "own_words": float(own) if stems(target.statement.own) else 0.0,
+            "key_word": float((weights / weights.max() * retained).max()),
+            "source_sentence": float(shares(sentence * self._story_weights) @ retelling.retained),
+        }
 
     def _weights(self, passage: Passage) -> Floats:
         return np.array([self._distinctiveness(stem) for stem in passage.stems])
@@ -154,15 +153,11 @@ def _wording_signals(target: Target, weights: Floats, like: Likeness, output: Pa
     exact, synonym, blend = like.exact.max(1), like.synonym.max(1), like.blend.max(1)
     predicate = shares(_among(claim, statement.predicate) * weights)
     signals = {
-        "stems": weights @ exact,
         "stems_together": (weights @ best_nearby(like.exact, output.position, _REACH)).max(),
         "numbers": exact[np.char.isdigit(claim.stems)].all(),
         "self_contained": statement.own == statement.text,
         "context": weights @ like.contextual.max(1),
-        "amount": np.log1p(target.emphasis @ synonym),
         "distinctive_amount": np.log1p(weights / weights.max() @ synonym),
-        "best_word": like.contextual.max(),
-        "worst_word": blend.min(),
         "predicate": predicate @ blend,
         "sentence": (output.piece_vectors @ claim.piece_vectors[0]).max(),
     }
@@ -178,13 +173,13 @@ def _by_piece(words: Floats, output: Passage) -> Floats:
 
 def _best_pieces(
     target: Target, weights: Floats, found: Floats, output: Passage
-) -> tuple[int, str]:
+) -> tuple[str, str]:
     """The piece that best states the claim, and that piece with any other that it needs."""
     fit = found @ weights + 0.3 * output.piece_vectors @ target.passage.piece_vectors[0]
     best = int(fit.argmax())
     gain = np.maximum(found - found[best], 0) @ weights
     chosen = {best, int(gain.argmax())} if gain.max() >= _SECOND_SENTENCE_FROM else {best}
-    return best, " ".join(output.pieces[index] for index in sorted(chosen))
+    return output.pieces[best], " ".join(output.pieces[index] for index in sorted(chosen))
 
 
 def entailment_signals(statement: Statement, premise: str, judgement: Judgement) -> Signals:
@@ -192,13 +187,10 @@ def entailment_signals(statement: Statement, premise: str, judgement: Judgement)
     if statement.ambiguous and not _NEGATION.search(premise):
         # The network takes "stole" to contradict "picked up", but that resolves the detail.
         contradiction = 0.0
-    chance = float(np.clip(judgement.entailment, 1e-4, 1 - 1e-4))
-    odds = float(np.log(chance / (1 - chance)))
+    odds = log_odds(judgement.entailment, surest=1 - 1e-4)
     return {
         "entailment": odds,
         # The network reads a real sentence better than spelt-out notation.
         "plain_entailment": 0.0 if statement.predicate else odds,
-        "entailed": chance,
-        "plainly_entailed": 0.0 if statement.predicate else chance,
         "no_contradiction": 1 - float(contradiction),
     }

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 
 import msgspec
-import numpy as np
 
 from retold.kinds.chain.coders.offline.identity import WEIGHTS_FILE
 from retold.kinds.chain.coding.chances import chance
-from retold.text.passages import Floats
 
 # A claim that is contradicted this surely is absent, however many of its words are there.
 DENIED_FROM = 0.95
@@ -41,11 +39,6 @@ class Cascade(msgspec.Struct, frozen=True):
     screen_from: float
     final: Logistic
     threshold: float
-    # Slopes on the entailment network's last layer. Their sum is the final model's signal "gist".
-    gist_slopes: list[float]
-
-    def gist(self, state: Floats) -> float:
-        return float(np.dot(self.gist_slopes, state))
 
     def needs_entailment(self, signals: Mapping[str, float]) -> bool:
         return self.screen(signals) >= self.screen_from
