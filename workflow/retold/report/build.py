@@ -19,7 +19,7 @@ from retold.report.manuscript.hypotheses import hypothesis_table
 from retold.report.manuscript.numbering import Numbering
 from retold.report.manuscript.results import results_section
 from retold.report.manuscript.supplement import other_tests, supplement
-from retold.report.methods import kinds_tables, methods_section
+from retold.report.methods import MOST_ROWS, kinds_tables, methods_section
 from retold.report.page import render_page
 from retold.report.run import Run
 from retold.report.tabular.effects import effect_tables
@@ -65,8 +65,11 @@ def manuscript(
 ) -> dict[str, list[Block]]:
     """By file name. The first table is that of the hypotheses."""
     (tests, *others), numbering = tables, Numbering()
-    chief = {"registered", "replication", *(it for kind in run.kinds for it in kind.results_tables)}
-    beside = [table for table in others if table.name in chief]
+    chief = {it for kind in run.kinds for it in kind.results_tables}
+    always = ("registered", "replication")
+    beside = [
+        it for it in others if it.name in always or (it.name in chief and len(it.rows) <= MOST_ROWS)
+    ]
     methods = methods_section(run, numbering)
     results = results_section(run, [tests, *beside], figures, numbering)
     used = {(type(it.item), it.item.name) for it in numbering.items}
