@@ -121,7 +121,7 @@ def require_own_config(folder: Path, confined: bool = False) -> None:
     # Under a lock, no override can have changed the study.
     if recorded and recorded.overrides and not recorded.registration:
         study = as_it_stands(_load(folder, confined), None, recorded)
-        if without_recordings(study) != recorded.study:
+        if without_recordings(study) != without_recordings(recorded.study):
             cause = f"The last run was given other settings: {', '.join(recorded.overrides)}."
             fix = "Put them in this file, and run the study again. No reply is drawn twice."
             raise RetoldError(Problem(cause, fix, CONFIG))
