@@ -77,8 +77,12 @@ def link_or_copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):
         target.symlink_to(source.resolve(), source.is_dir())
-    if not target.exists():
-        (shutil.copytree if source.is_dir() else shutil.copy)(source, target)
+    if target.exists():
+        return
+    if source.is_dir():
+        shutil.copytree(source, target, copy_function=shutil.copyfile)
+    else:
+        shutil.copyfile(source, target)
 
 
 def write_durably(path: Path, content: bytes) -> None:

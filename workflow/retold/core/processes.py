@@ -37,6 +37,14 @@ def on_stop_signals(handle: Callable[[int], object]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def stop_this_process() -> None:
+    """Does what SIGTERM would, from any thread. On Windows `os.kill` would skip the handler."""
+    if callable(handler := signal.getsignal(signal.SIGTERM)):
+        handler(signal.SIGTERM, None)
+    else:
+        os._exit(128 + signal.SIGTERM)
+
+
 def run_attached(command: Sequence[str]) -> tuple[int, bool]:
     """Runs a workflow on this terminal. Returns its exit status, and whether it was told to stop.
 

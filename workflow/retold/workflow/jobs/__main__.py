@@ -19,7 +19,7 @@ from pathlib import Path
 
 from retold.calls.batching.pending import BatchPendingError, outbox_name
 from retold.core.files import read_json, write_atomically
-from retold.core.processes import when_ended
+from retold.core.processes import stop_this_process, when_ended
 from retold.core.progress import is_displayed, reporter, say
 from retold.errors import PENDING_STATUS, RetoldError, from_os_error
 from retold.paths import FAILURES, OUTBOX, STOP, SUPERVISOR_VARIABLE
@@ -93,20 +93,16 @@ def _stop_with_snakemake(stop: Path) -> None:
     supervisor = os.environ.get(SUPERVISOR_VARIABLE, "")
     host, _, pid = supervisor.rpartition(":")
 
-    def end() -> None:
-        # On Windows `os.kill` would end the job at once, whatever handler it has.
-        signal.raise_signal(signal.SIGTERM)
-
     def watch() -> None:
         while True:
             with suppress(OSError):
                 if stop.read_bytes() == supervisor.encode():
-                    return end()
+                    return stop_this_process()
             time.sleep(0.05)
 
     threading.Thread(target=watch, daemon=True).start()
     if host == socket.gethostname():
-        when_ended(int(pid), end)
+        when_ended(int(pid), stop_this_process)
 
 
 if __name__ == "__main__":
