@@ -1,8 +1,10 @@
 """Forms and sheets change what was asked, and nothing else."""
 
 import json
+from functools import partial
 
 import pytest
+from docx import Document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
@@ -215,6 +217,29 @@ def test_a_bad_file_starts_no_study(tmp_path, file, content, said):
     site = Site(tmp_path)
     page = site.open(f"{site.home}new/events").send("start", name="new", events=tmp_path / file)
     assert said in page.text and not (tmp_path / "new").exists()
+
+
+def test_a_study_starts_from_a_story_in_word_and_asks_for_its_tags(tmp_path):
+    document = Document()
+    document.add_paragraph("Ola lost her key. A dog found it.")
+    document.save(story := tmp_path / "Night walk.docx")
+    site = Site(tmp_path / "study")
+    page = site.open(f"{site.home}new/stories").send("start", stories=story, preset="simulated")
+    assert "Propositions: 2" in page.text and "Mend these first" in site.open("run").text
+    page.send("save", {"cell-2-2": "negative", "cell-3-2": "positive"})
+    assert "Run the study: 15 calls" in site.open("run").text
+
+
+def test_a_hypothesis_with_no_sides_is_not_saved(site, study):
+    page = site.open(f"{MOOD}&at=contrasts&at=new").send("save")
+    assert page.text.count("is missing") == 2 and (study / CONFIG).read_text() == WRITTEN
+
+
+def test_simulated_power_enters_the_plan(site, study, monkeypatch):
+    monkeypatch.setattr(api, "power", partial(api.power, runs=5))
+    assert "states no power" in site.open("preregister").text
+    assert "power.png" in site.open("preview").send("power").source
+    assert "states no power" not in site.open("preregister").text
 
 
 def test_a_folder_of_studies_lists_them_and_takes_a_new_one(study, tmp_path):

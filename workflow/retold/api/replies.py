@@ -43,7 +43,12 @@ class ReplyWatcher:
         seen = {key: self._read[key] for key in keys if key in self._read}
         newest = map(self._store.get, nlargest(latest, seen, key=lambda key: seen[key][0]))
         shown = (
-            LatestReply(it.request.model, place_of(it.identity), it.reply.text, _is_simulated(it))
+            LatestReply(
+                it.request.model,
+                place_of(it.identity | {"draws": ""}),
+                it.reply.text,
+                _is_simulated(it),
+            )
             for it in filter(None, newest)
         )
         return Stored(len(seen), total(cost for _, cost in seen.values()), tuple(shown))

@@ -36,7 +36,6 @@ def create_app(studies: Studies) -> Flask:
     app.config.update(
         STUDIES=studies, MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=20_000_000
     )
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= words.FILTERS
     app.jinja_env.globals["words"] = words
     for function in (notice, outline, take_problems):

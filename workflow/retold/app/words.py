@@ -28,7 +28,6 @@ LABELS = {
     "hypothesis": "The prediction, in your words",
     "focal": "Compare",
     "reference": "With",
-    "outcome": "The answer that is counted",
     "direction": "Predicted direction",
     "smallest_effect": "Smallest effect of interest",
     "exploratory": "Exploratory",
@@ -51,6 +50,7 @@ LABELS = {
 }
 OTHER_LABELS = {
     "api_key_env": "Name of the key's variable",
+    "outcome": "The answer that is counted",
     "items": "Sheet of items",
     "then": "Later turns",
     "top_p": "Top p",
@@ -64,8 +64,13 @@ HELP = {
     "focal": "The side that you expect to be higher: kept more, rated higher, or chosen more.",
     "reference": "The side that you compare it with.",
     "direction": "Of the first side, against the second.",
+    "hypothesis": "Optional. The preregistration and the report quote it.",
+    "smallest_effect": "The least difference that would matter, in the measure's own units: 0.1 is "
+    "ten percentage points of a share. With it, a null result can be told from too little data.",
+    "max_tokens": "A token is about three quarters of a word. Hidden reasoning counts too.",
+    "factors": "The columns whose levels you will compare. With none ticked, that is `version`.",
     "backend": "",
-    "model": "Its name at the provider, or among your models for a coder.",
+    "model": "Its exact name, as the provider spells it.",
     "base_url": "Only for a server of your own. Changing it makes new calls.",
     "temperature": "Higher gives more varied replies. Blank leaves it to the provider.",
     "input": "Needed only where retold does not know the price, as on your own server.",
@@ -73,7 +78,7 @@ HELP = {
     "models": "Each that you tick is a condition.",
     "prompts": "Each that you tick is a condition.",
     "answer": "For a rating, type its ends, as in `1, 7`. For a choice, its labels: `A, B`. "
-    "For a codebook, a line for each code: `agrees: The reply agrees.`",
+    "For a codebook, a line for each code: `agrees: The reply agrees`.",
     "outcome": "For a choice, the option that is counted. For a number, `mean` or `rank`.",
     "against": "In place of a second side, such as 0.5 for chance.",
     "interaction": "Tick two levels of each of two factors. The first minus the second counts.",
@@ -127,6 +132,7 @@ def plain(text: object) -> str:
 
     names = "|".join(COMMANDS)
     said = re.sub(rf"(?P<verb>Run )?`retold (?P<name>{names})\b[^`]*`", step, str(text))
+    said = re.sub(r"(^|[.:] )the step “", r"\1The step “", said)
     said = re.sub(r", and the variable \w+ is not set", "", said)
     said = re.sub(r"Run `[^`]*=[^`]*\.\.\.[^`]*` first", "Paste it in the step “Design”", said)
     said = re.sub(r"(?m)^error: ", "", said)
@@ -145,6 +151,8 @@ def place(problem: Problem) -> str:
 
 def dollars(amount: "float | api.Range[float] | None") -> str:
     if isinstance(amount, api.Range):
+        if amount.low < 0.005 <= amount.high:
+            return f"up to about {dollars(amount.high)}"
         return " to ".join(dict.fromkeys(map(dollars, (amount.low, amount.high))))
     if amount is None:
         return "unknown"

@@ -70,8 +70,9 @@ def init(
 
     `quick` is a short tour on a tiny local model. `local` runs the same experiments at full size on
     small local models, and `paper` (or `hosted`) on hosted ones. `simulated` plants biases and
-    needs no model. `survey`, `authorship`, `long` (long chains) and the other presets are small
-    examples of those designs.
+    needs no model. The others are small examples: `survey`, `authorship` (judges), `long` (long
+    chains), `network` (agents who retell their neighbours' texts), `game` (a repeated dilemma) and
+    `population` (a naming game).
 
     With --events or --story, the study is one experiment on your own material, and the preset
     picks only its model. `retold template` writes a sheet of events to fill in.

@@ -151,8 +151,10 @@ def _typed() -> dict[Keys, list[str]]:
 
 def _form() -> api.Form:
     at, typed = _at(), _typed() if request.form.get("do") == "save" else None
-    starts = STARTS.get(at[-2] if at[1:] else "".join(at), {})
-    return api.form(study().folder, at, typed, starts.get(request.args.get("start", "")))
+    part = at[-2] if at[1:] else "".join(at)
+    blank: Any = {} if part in HYPOTHESES else None
+    start = STARTS.get(part, {}).get(request.args.get("start", ""), blank)
+    return api.form(study().folder, at, typed, start)
 
 
 def _save() -> Response:
@@ -173,7 +175,7 @@ def _save() -> Response:
 @buttons(save=_save, remove=_remove)
 def edit() -> str:
     at, form, config = _at(), _form(), api.settings(study().folder)
-    apart = HYPOTHESES if at else APART
+    apart = (*HYPOTHESES, *["kind"] * (at[0] == "experiments")) if at else APART
     fields = [it for it in form.fields if it.at == at or it.at[len(at)] not in apart]
     order = {key: place for place, key in enumerate(LABELS)}
     fields.sort(key=lambda it: -1 if it.at[-1] == "kind" else order.get(it.at[-1], len(order)))

@@ -31,9 +31,9 @@ EXPORTS = {
 }
 # A study may have come from a stranger, so its pages can neither send nor fetch anything.
 APART = (
-    "sandbox allow-scripts allow-same-origin allow-downloads allow-modals; default-src 'none'; "
-    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
-    "form-action 'none'; frame-ancestors 'none'"
+    "sandbox allow-scripts allow-same-origin allow-forms allow-downloads allow-modals; "
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
+    "font-src data:; form-action 'none'; frame-ancestors 'none'"
 )
 
 
