@@ -48,6 +48,8 @@ SETBACKS = RUN_STATE / "batch-setbacks.json"
 
 # Snakemake's host and process id, for its jobs.
 SUPERVISOR_VARIABLE = "RETOLD_SUPERVISOR"
+# The folder for jobs' progress, if the run shows a display of its own.
+PROGRESS_VARIABLE = "RETOLD_PROGRESS"
 # Set by `retold verify`, to the provenance file of the run that it rebuilds.
 VERIFYING_VARIABLE = "RETOLD_VERIFYING"
 # Set by the rule `as_registered`, to the design that it runs in place of a config.
