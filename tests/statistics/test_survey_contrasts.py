@@ -71,7 +71,9 @@ def test_a_pooled_interval_that_is_much_wider_than_students_gives_that_too():
 
 
 def test_two_models_effects_on_ratings_differ_by_no_more_than_is_credible():
-    _, answers, tables = decided(replace(RATED, items=4, models=2))
+    world = replace(RATED, items=4, models=2)
+    answers = np.array(world.draw(np.random.default_rng(1), world.shape), dtype=float)
+    tables = analysed(world, [answers])
     (row,) = tables["survey_comparisons"].to_dict("records")
     effects = answers.mean(axis=3) @ [1, -1]
     plain = stats.ttest_rel(*effects).confidence_interval()

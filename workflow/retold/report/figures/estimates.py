@@ -141,8 +141,8 @@ def forest(run: Run) -> Iterator[IntervalPlot]:
 def pooled(run: Run) -> Iterator[IntervalPlot]:
     """Each pooled test, above the estimates of its cells."""
     caption = (
-        f"Each pooled estimate and those of its conditions, with {run.level} confidence intervals. "
-        "Only the pooled estimate has a conclusion."
+        f"Each pooled estimate and those of its conditions. Lines are {run.level} confidence "
+        "intervals. Only the pooled estimate has a conclusion."
     )
     tests = [row for row in run.primary if run.pooled_cells(row)]
     for name, axis, rows in by_axis(run, "pooled", tests):
