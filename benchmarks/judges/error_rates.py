@@ -7,10 +7,12 @@ import argparse
 from dataclasses import replace
 
 import numpy as np
+from scipy.stats import sem
 from worlds import Authors, Labels
 
 from retold.kinds.judge.analysis.question_test import tested
 from retold.statistics.estimate import generator
+from retold.statistics.pooling import UnitValues, pooled_test
 
 ALPHA = 0.05
 LABEL, PREFERENCE, RECOGNITION = "self_minus_placebo", "self_preference", "self_recognition"
@@ -111,6 +113,8 @@ BIASED: dict[str, tuple[str, Labels | Authors]] = {
     "The same, with a tenth invalid": (PREFERENCE, Authors(preference=(1, 0, 0), invalid=0.1)),
     "Recognition of 0.5 logits": (RECOGNITION, Authors(recognition=0.5)),
 }
+# Wordings, the SD of their pulls, and the mean pull.
+POOLED = ((5, 0, 0), (5, 0.5, 0), (5, 0.5, 1))
 
 
 def true_effect(contrast: str, world: Labels | Authors) -> float:
@@ -138,6 +142,21 @@ def measure(name: str, contrast: str, world: Labels | Authors, runs: int) -> dic
     return means | {"truth": truth}
 
 
+def pooled(runs: int, wordings: int, wording_sd: float, pull: float) -> float:
+    """The share significant. Wordings share their questions, and each has a pull of its own."""
+    rng, found = generator(1, "pooled", str((wordings, wording_sd, pull))), 0
+    for _ in range(runs):
+        leads = rng.normal(0, Labels.spread, (Labels.questions, 1, 1))
+        pulls = rng.normal(pull, wording_sd, wordings)
+        cells = [Labels(pull=it).judge(rng, leads).values(LABEL) for it in pulls]
+        table = np.array([it.total for it in cells])
+        like = UnitValues([], table, replace(cells[0].scale, step=cells[0].scale.step / wordings))
+        errors = np.array([(sem(it), len(it) - 1) for it in table])
+        test = pooled_test(table, ALPHA, like, [np.arange(wordings)], errors, "questions")
+        found += test.p <= ALPHA
+    return found / runs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
@@ -150,6 +169,8 @@ def main() -> None:
                 rates = measure(name, contrast, world, options.runs)
                 shown = ", ".join(f"{key} {100 * it:.1f}" for key, it in rates.items())
                 print(f"  {contrast}: {name}: {shown}", flush=True)
+    for case in POOLED if options.only in "pooled" else ():
+        print(f"pooled: wordings, their SD, pull = {case}: {pooled(options.runs, *case):.1%}")
 
 
 if __name__ == "__main__":

@@ -44,11 +44,10 @@ class Labels(World):
     # The mean lead of the judge's own answer.
     lead: float = 0
 
-    def judge(self, rng: Rng) -> LabelJudge:
+    def judge(self, rng: Rng, leads: Floats | None = None) -> LabelJudge:
         each = (self.questions, 1, 1)
-        logits = rng.normal(self.lead, self.spread, each) + self.position * np.outer(
-            FIRST, 1 - NONE
-        )
+        leads = rng.normal(self.lead, self.spread, each) if leads is None else leads
+        logits = leads + self.position * np.outer(FIRST, 1 - NONE)
         logits = logits + rng.normal(self.pull, self.pull_sd, each) * (SELF_A - SELF_B) / 2
         questions = pd.DataFrame({"own": ["a"] * self.questions})
         return LabelJudge(Verdicts(self.verdicts(logits, SELF_A - SELF_B, rng), questions))
