@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import SimpleNamespace
 
 import msgspec
 
@@ -140,9 +139,3 @@ class Notices:
         if time.monotonic() >= self._quiet_until:
             self._quiet_until = time.monotonic() + 60
             say(notice)
-
-
-@contextmanager
-def progress_bar(label: str, total: int) -> Iterator[SimpleNamespace]:
-    with reporter.counting(label, total):
-        yield SimpleNamespace(update=reporter.add)

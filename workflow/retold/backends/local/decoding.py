@@ -7,6 +7,7 @@ attention cache in place, checks several guessed tokens in one step, and drops a
 import inspect
 import random
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +21,7 @@ from retold.backends.local.guessing import affordable, guess
 from retold.backends.local.int8_layers import round_linear_layers
 from retold.backends.local.packed_layers import pack_linear_layers
 from retold.core.machine import release_freed_memory
+from retold.core.progress import effort_of, reporter
 
 # On a CPU, the attention cache may take this much, or a share of the weights' size if that is more.
 # It does so only if every reply runs to its limit. Each further batch waits for its longest reply.
@@ -224,11 +226,14 @@ class Decoder:
         self, tokens: list[list[int]], cache: Any, kept: int, **inputs: torch.Tensor
     ) -> torch.Tensor:
         """The logits that follow each row's last `kept` tokens."""
+        started = time.monotonic()
         ids = torch.tensor(tokens, device=self._network.device)
         output = self._network(
             ids, use_cache=True, logits_to_keep=kept, **inputs, **{self._cache_name: cache}
         )
         logits: torch.Tensor = output.logits[:, -kept:].float().cpu()
+        reporter.job.effort += effort_of(ids.numel(), steps=1)
+        reporter.job.effort_seconds += time.monotonic() - started
         return logits
 
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from retold.core.files import digest, write_atomically
-from retold.core.progress import progress_bar
+from retold.core.progress import reporter
 from retold.kinds.chain.coding.notation import is_notation
 from retold.kinds.chain.coding.records import Claim, Code, TextCoder
 
@@ -44,19 +44,17 @@ class CachedCoder:
             have = known[_key(text)]
             if missing := [at for at, key in enumerate(keys) if key not in have]:
                 wanted[tuple(range(len(claims)) if linked else missing)].append(text)
-        with progress_bar("coding texts", sum(map(len, wanted.values()))) as bar:
-            for positions, new in wanted.items():
-                for start in range(0, len(new), TEXTS_A_FILE):
-                    part = new[start : start + TEXTS_A_FILE]
-                    rows = self._load().code(story, [claims[at] for at in positions], part)
-                    codes = {
-                        _key(text): {
-                            keys[at]: code for at, code in zip(positions, row, strict=True)
-                        }
-                        for text, row in zip(part, rows, strict=True)
-                    }
-                    self._keep(folder, codes)
-                    bar.update(len(part))
+        reporter.add(reused=len(set(texts)) - sum(map(len, wanted.values())))
+        for positions, new in wanted.items():
+            for start in range(0, len(new), TEXTS_A_FILE):
+                part = new[start : start + TEXTS_A_FILE]
+                rows = self._load().code(story, [claims[at] for at in positions], part)
+                codes = {
+                    _key(text): {keys[at]: code for at, code in zip(positions, row, strict=True)}
+                    for text, row in zip(part, rows, strict=True)
+                }
+                self._keep(folder, codes)
+                reporter.add(len(part))
         return [[have[key] for key in keys] for have in (known[_key(text)] for text in texts)]
 
     def _keep(self, folder: Path, codes: Codes) -> None:
