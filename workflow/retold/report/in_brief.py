@@ -24,7 +24,7 @@ def in_brief(run: Run) -> InBrief:
             name = f"{row['experiment']}/{name}"
         if tests[row["experiment"], row["contrast"]] > 1:
             name += f" ({run.cell_label(row)})"
-        estimate = "" if row["estimate"] is None else w.on_scale(row)
+        estimate = "" if row["conclusion"] == "not_estimable" else w.on_scale(row)
         estimate += "" if row.get("ci_low") is None else f" {w.bracketed(row)}"
         words = [verdict(row), *qualifiers(row)]
         words += [f"as {planned(run)}"] if row in run.rows("registered") else []

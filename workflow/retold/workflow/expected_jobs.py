@@ -25,13 +25,13 @@ LOADING_A_CODER = 3
 A_LOCAL_CALL = 2
 # For a local model: the share of prompts that is not a shared beginning, the longest reply of a
 # batch over the usual one, and the tokens that a step reads as guesses.
-UNSHARED, LONGEST_REPLY, GUESSED = 0.6, 1.7, 10
-STARTING_R = 4
+UNSHARED, LONGEST_REPLY, GUESSED = 0.3, 1.5, 7
+STARTING_R = 6
 # For each reply: a local network's coding or measuring, and any other job's reading or writing.
 CODING, HANDLING = 0.5, 0.0005
 # Rules that run one after another at the end: what each does, its seconds, and more for each cell.
 LAST_RULES = {
-    "tabulate": ("Writing the tables", 2.0, 0.02),
+    "tabulate": ("Writing the tables", 3.0, 0.02),
     "as_registered": ("Running the registered design", 15.0, 0.3),
     "estimate": ("Testing the hypotheses", 2.5, 0.3),
     "build_report": ("Writing the report", 4.0, 0.7),

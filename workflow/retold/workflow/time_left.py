@@ -27,16 +27,23 @@ class FollowedJob:
         return self.progress.done / self.progress.total if self.progress.total else 0
 
     @property
+    def work(self) -> float:
+        """What was expected, less the calls that units which ended early will never make."""
+        planned, total = self.expected.calls, self.progress.total
+        return self.expected.work * (total / planned if planned and total else 1)
+
+    @property
     def timed_work(self) -> tuple[float, float]:
         """How much of the expected work has been timed, and the seconds that it took."""
         it = self.progress
         # A local model's replies come in bursts, so at first its arithmetic says more.
         if it.effort:
-            counted = self.expected.work * self.share_done
-            return it.effort + self.share_done**2 * (counted - it.effort), it.effort_seconds
+            counted = self.work * self.share_done
+            weight = self.share_done**2 * it.done / (it.done + ENOUGH_CALLS)
+            return it.effort + weight * (counted - it.effort), it.effort_seconds
         if it.made < max(2, min(ENOUGH_CALLS, ENOUGH_SHARE * (it.total - it.done + it.made))):
             return 0, 0
-        return self.expected.work * it.made / it.total, it.seconds
+        return self.work * it.made / it.total, it.seconds
 
 
 def time_left(jobs: Sequence[FollowedJob], slowness_at_start: float) -> tuple[float, bool]:
@@ -55,7 +62,7 @@ def time_left(jobs: Sequence[FollowedJob], slowness_at_start: float) -> tuple[fl
             continue
         pace = _pace(own, slowness)
         unknown |= pace is None
-        seconds = sum(_fixed_left(it, slowness) + _work_left(it, pace or 0) for it in left)
+        seconds = sum(_fixed_left(it, slowness) + _work_left(it) * (pace or 0) for it in left)
         stages[stage] = max(stages[stage], seconds / min(len(left), left[0].expected.abreast))
     return sum(stages.values()), unknown
 
@@ -83,10 +90,12 @@ def _fixed_left(job: FollowedJob, slowness: float) -> float:
     return max(expected - (job.elapsed or 0), (job.elapsed or 0) / 5)
 
 
-def _work_left(job: FollowedJob, pace: float) -> float:
-    it = job.progress
-    left = (1 - job.share_done) * max(job.expected.work, it.effort) * pace
-    return left if not it.effort else (left + max(0, job.expected.work - it.effort) * pace) / 2
+def _work_left(job: FollowedJob) -> float:
+    done, effort = job.share_done, job.progress.effort
+    if not effort:
+        return (1 - done) * job.work
+    # If it has needed more than was expected, its replies tell. Those to come are partly written.
+    return max(job.work - effort, (1 - done) * effort * max(done, 0.5))
 
 
 def in_words(seconds: float) -> str:
