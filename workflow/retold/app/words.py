@@ -135,7 +135,7 @@ def plain(text: object) -> str:
     said = re.sub(r"(^|[.:] )the step “", r"\1The step “", said)
     said = re.sub(r", and the variable \w+ is not set", "", said)
     said = re.sub(r"Run `[^`]*=[^`]*\.\.\.[^`]*` first", "Paste it in the step “Design”", said)
-    said = re.sub(r"(?m)^error: ", "", said)
+    said = re.sub(r"(?m)^error: ", "", said).replace("the same command", "again")
     return re.sub(rf"{re.escape(str(g.study.folder))}[\\/]", "", said) if "study" in g else said
 
 

@@ -54,9 +54,9 @@ def page() -> str:
         return render_template("blocked.html", problems=outline().problems)
     status, last = own.ask(api.status), api.progress(own.folder)
     ended = own.run.wait() if own.run and own.run is not own.stopped else None
-    failure = status.last_failure
+    failure = last.failure
     if ended and not (ended.succeeded or ended.pending or failure):
-        # It was refused before any job began.
+        # It was refused before any job began, or was killed.
         failure = "\n".join(ended.output.splitlines()[-LINES_SHOWN:])
     to_call = {it.model for it in status.plan.models if it.calls.high} if status.plan else ()
     keys = outline().keys.items()
