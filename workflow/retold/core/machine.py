@@ -15,9 +15,7 @@ NOT_INSTALLED = "not installed"
 def require_local_libraries(user: str) -> None:
     if missing := [name for name in ("torch", "transformers") if find_spec(name) is None]:
         cause = f"{user} needs {' and '.join(missing)}."
-        fix = (
-            'Add the extra retold[local]: in a clone, `uv tool install --force ".[app,local]"`.'
-        )
+        fix = 'Add the extra retold[local]: in a clone, `uv tool install --force ".[app,local]"`.'
         raise RetoldError(Problem(cause, fix))
 
 
