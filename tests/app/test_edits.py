@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 
 from retold import api
 from retold.api.editing import changed
+from retold.app.words import HELP
 from retold.errors import RetoldError
 from retold.paths import BUNDLE, CONFIG
 from retold.reading.yaml_edits import edited
@@ -160,7 +161,7 @@ def test_hypotheses_are_stated_from_the_studys_own_tags_and_factors(study):
 
 
 @pytest.mark.parametrize("preset", sorted(set(PRESETS.values())))
-def test_every_field_of_every_preset_has_help_and_reads_back_its_value(preset, tmp_path):
+def test_each_presets_fields_read_back_their_values_and_most_have_help(preset, tmp_path):
     (tmp_path / "config").mkdir()
     (tmp_path / CONFIG).write_bytes((BUNDLE / "config" / preset).read_bytes())
     config = api.settings(tmp_path)
@@ -170,7 +171,7 @@ def test_every_field_of_every_preset_has_help_and_reads_back_its_value(preset, t
         fields = api.form(tmp_path, at).fields
         assert {it.at[len(at)] for it in fields} >= set(config.get(at))
         assert [it.read(it.value) for it in fields] == [config.get(it.at) for it in fields]
-        assert sum(bool(it.meaning) for it in fields) > len(fields) / 2
+        assert sum(bool(it.meaning or HELP.get(it.at[-1])) for it in fields) > len(fields) / 2
 
 
 def test_propositions_are_tagged_beside_their_story_and_a_problem_is_at_its_cell(site, study):

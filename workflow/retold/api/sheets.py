@@ -46,8 +46,7 @@ def export_sheets(
 
     folder = Path(directory)
     if sum(it is not None for it in (replies, decisions, additions, sample)) > 1:
-        cause = "Give only one of --replies, --decisions, --additions or --sample."
-        raise RetoldError(Problem(cause))
+        raise RetoldError(Problem("Several samples are asked for.", "Give the size of one."))
     study = load_study(folder, config_files).study
     surveys = [name for name, it in study.experiments.items() if isinstance(it, SurveyExperiment)]
     if experiments and not replies and set(experiments) & (study.experiments.keys() - surveys):

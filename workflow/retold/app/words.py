@@ -83,6 +83,9 @@ HELP = {
     "against": "In place of a second side, such as 0.5 for chance.",
     "interaction": "Tick two levels of each of two factors. The first minus the second counts.",
     "trend": "Tick three or more levels of one factor, to test a rise in this order.",
+    "turn": "Use only the answers to this turn of the conversation.",
+    "measure": "The measure that is tested, where there are several.",
+    "scale": "Test the scores of this scale, in place of single items.",
     "where": "Use only these levels.",
     "factor": "The factor whose levels are compared.",
 }

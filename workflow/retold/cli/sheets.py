@@ -95,6 +95,8 @@ def export(file_format: Literal["xlsx", "csv", "html"], **options: Any) -> None:
     """Write a shuffled, blind sheet for each coder."""
     from retold import api
 
+    if sum(options[it] is not None for it in ("replies", "decisions", "additions", "sample")) > 1:
+        raise click.UsageError("Give only one of --replies, --decisions, --additions or --sample.")
     click.echo(api.export_sheets(file_format=file_format, **options))
     click.echo(NEXT_STEP[file_format])
 

@@ -37,6 +37,11 @@ ANSWERS: dict[str, tuple[str, Any]] = {
     "choice": ("A choice between A and B", {"choice": ["A", "B"]}),
     "number": ("Any number", "number"),
 }
+FIRST_MODELS = {
+    "hosted": "A paid model, with a budget of $5",
+    "local": "A very small model on this computer, if you installed the extra “local”",
+    "simulated": "Simulated replies, for a dry run",
+}
 EXAMPLES = {
     "simulated": "A dry run with simulated replies. It needs no model, and is the quickest",
     "survey": "Does the framing of a question change the answer?",
@@ -67,7 +72,7 @@ def _start() -> Response:
     folder = studies.root if studies.is_one else studies.root / name
     if not studies.is_one and (not name or folder.exists()):
         raise RetoldError(Problem("That name is blank or taken.", "Give the study another."))
-    if (preset := typed.get("preset", "")) not in (*EXAMPLES, "hosted", "local"):
+    if (preset := typed.get("preset", "")) not in (*EXAMPLES, *FIRST_MODELS):
         abort(404)
     with uploads(*(it for it in request.files if it != "propositions")) as files:
         stories, tables = (
@@ -97,7 +102,7 @@ def new(source: str) -> str:
         source=source,
         question=QUESTIONS[source],
         answers=ANSWERS,
-        examples=EXAMPLES,
+        presets=EXAMPLES if source == "example" else FIRST_MODELS,
         studies=_studies(),
     )
 
