@@ -81,7 +81,7 @@ def test_chains_that_are_copies_are_warned_of(responses):
     first = responses.query("step == 1").assign(status="ok", warning=None)
     assert reply_warnings(without_texts(first), CHAINS) == []
     copies = without_texts(first.assign(text="Same."))
-    assert "in 4 chains, so these are copies" in reply_warnings(copies, CHAINS)[0]
+    assert "4 times in all, so these are copies" in reply_warnings(copies, CHAINS)[0]
 
 
 def test_the_budget_counts_reasoning_that_was_missed_at_first(provider, tmp_path):
