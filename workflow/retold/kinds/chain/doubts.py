@@ -18,8 +18,8 @@ def doubts(called: str, responses: pd.DataFrame) -> Iterator[str]:
     if copies := texts["size"][(texts["size"] >= FEWEST_COPIES) & (texts["nunique"] == 1)].sum():
         yield (
             f"'{called}' gave the very same first retelling in all chains of a story, "
-            f"{copies} times in all, so these are copies and not separate draws. The temperature may "
-            "be 0, or the server may ignore it or fix a seed."
+            f"{copies} times in all, so these are copies and not separate draws. The "
+            "temperature may be 0, or the server may ignore it or fix a seed."
         )
     if (wrapped := retellings["wrapped"].sum()) >= COMMON * len(retellings) > 0:
         yield (
