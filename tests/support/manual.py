@@ -14,8 +14,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (BUNDLE / page).read_text(), re.DOTALL)
 
 
-def first_table(page):
-    lines = re.search(r"(?:^\|.*\n)+", (BUNDLE / page).read_text(), re.MULTILINE)[0].splitlines()
+def first_table(page, after=""):
+    text = (BUNDLE / page).read_text()
+    lines = re.search(r"(?:^\|.*\n)+", text[text.index(after) :], re.MULTILINE)[0].splitlines()
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if "---" not in line]
 
 

@@ -22,7 +22,7 @@ COUNTS = {"negative": (6, 5, 4, 6), "positive": (2, 3, 2, 1)}
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("measures")
     start, run, _ = blocks(PAGE, "sh")
-    config, own, _, people = map(YAML(typ="safe").load, blocks(PAGE, "yaml"))
+    config, own, _, _, people = map(YAML(typ="safe").load, blocks(PAGE, "yaml"))
     shell(start, folder)
     study = Study(folder / "drift")
     (study / "stories/article/story.txt").write_text(ARTICLE)

@@ -19,7 +19,8 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("survey")
     start, run = blocks(PAGE, "sh")
     shell(start, folder)
-    study, workbook, rows = Study(folder / "outcomes"), openpyxl.Workbook(), first_table(PAGE)
+    study, workbook = Study(folder / "outcomes"), openpyxl.Workbook()
+    rows = first_table(PAGE, after="Write the vignettes")
     rows[1][2] += MARKUP
     for row in rows:
         workbook.active.append(row)
