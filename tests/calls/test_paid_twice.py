@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from retold.calls import replies
 from retold.calls.store import Store
 from retold.errors import RetoldError
-from retold.kinds.chain import calls as chain_calls
 from retold.kinds.chain import tasks as chain_tasks
 from retold.kinds.chain.coding import automatic
 from retold.kinds.chain.measures import measuring
@@ -298,8 +297,7 @@ def test_nor_a_rating_or_a_code_of_a_reply_that_kept_its_wrapper(
 def test_a_chain_that_a_refusal_ended_stays_ended(provider, tmp_path, monkeypatch):
     study, provider.script = chained(tmp_path, provider), ["I can't help with that request."]
     assert run(study, provider) == 7
-    for module in (chain_tasks, chain_calls):
-        monkeypatch.setattr(module, "assess_retelling", lambda *_: "retelling")
+    monkeypatch.setattr(chain_tasks, "assess_retelling", lambda *_: "retelling")
     assert run(study, provider) == 0
 
 

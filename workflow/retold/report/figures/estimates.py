@@ -64,7 +64,9 @@ def figures_of(row: TableRow) -> str:
         figures = w.on_scale(row)
     if row.get("provisional"):
         figures = f"† {figures}"
-    return f"{figures}\n{verdict(row)}" if row.get("conclusion") else figures
+    if not row.get("conclusion"):
+        return figures
+    return verdict(row) if figures == "not estimable" else f"{figures}\n{verdict(row)}"
 
 
 def explained(rows: Iterable[TableRow]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from retold.kinds.survey.design import FIRST, VERSION, AnswerKind, SurveyExperiment
 from retold.kinds.survey.report.reader import wording_text
-from retold.kinds.survey.scale_report import SCORING
+from retold.kinds.survey.report.scales import SCORING
 from retold.report import wording as w
 from retold.report.kind import NEW_PARAGRAPH, KindReport, Stimulus
 from retold.report.methods import provider_names

@@ -1,4 +1,4 @@
-"""A contrast in words, for the preregistration and the report."""
+"""A contrast in words, for the report and the manuscript."""
 
 from collections.abc import Callable
 from typing import NamedTuple
