@@ -213,7 +213,8 @@ def test_the_lock_covers_every_kind_backend_coder_and_measure():
     }
     # These word, plan or hand out; what they make is stored, or is no number of a study.
     free = re.compile(
-        r"/(report|power)[./]|^checking/|/(fetch|decisions|starting).py|/(osf|drafting|coder_commands)/"
+        r"/(report|power)[./]|^checking/|/(fetch|decisions|starting|contrasts_words).py"
+        r"|/(osf|drafting|coder_commands)/"
         r"|/sheets/(allocation|\w+_export).py"
     )
     assert [name for name in files - locked_files() if not free.search(name)] == []

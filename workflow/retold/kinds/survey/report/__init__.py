@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from retold.kinds.survey.codebook.report import CodingReport
 from retold.kinds.survey.contrasts_layout import Layout
+from retold.kinds.survey.contrasts_words import Phrases
 from retold.kinds.survey.design import SurveyExperiment
 from retold.kinds.survey.report.analysis_text import AGRESTI_CAFFO, analysis_text, is_crossed
 from retold.kinds.survey.report.figures import factor_plots, item_plots, turn_plots
 from retold.kinds.survey.report.methods import design_text, settings, stimuli
-from retold.kinds.survey.report.phrases import Phrases
 from retold.kinds.survey.report.reader import AnswerReader
 from retold.kinds.survey.report.scales import CRONBACH, scale_tables, scale_text
 from retold.kinds.survey.report.tables import other_cell, survey_tables

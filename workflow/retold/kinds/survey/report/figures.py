@@ -5,8 +5,8 @@ from statistics import fmean
 
 from retold.kinds.survey.contrasts import Contrast
 from retold.kinds.survey.contrasts_layout import Layout
+from retold.kinds.survey.contrasts_words import Phrases
 from retold.kinds.survey.design import SurveyExperiment
-from retold.kinds.survey.report.phrases import Phrases
 from retold.report import wording as w
 from retold.report.figures.plots import (
     BLUE,

@@ -1,4 +1,4 @@
-"""A contrast in words, for the report and the manuscript."""
+"""A contrast in words, for the preregistration and the report."""
 
 from collections.abc import Callable
 from typing import NamedTuple
