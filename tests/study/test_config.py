@@ -151,7 +151,7 @@ def test_each_preset_starts_a_valid_study_and_overwrites_nothing(tmp_path, prese
     copied = {path.parent.name for path in tmp_path.glob("stories/*/story.txt")}
     assert admit(tmp_path).study.stories.keys() == copied
     without = dict.fromkeys(("survey", "authorship", "game", "population"), 0)
-    assert len(copied) == (without | {"long": 6, "quick": 7}).get(preset, 8)
+    assert len(copied) == (without | {"long": 6, "quick": 7, "network": 1}).get(preset, 8)
     with pytest.raises(RetoldError, match="overwrite"):
         start_study(tmp_path, preset)
 

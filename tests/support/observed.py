@@ -97,7 +97,8 @@ def verdicts(choose, questions=20, design="counterbalanced", **columns):
         winner = choose(question, order, label, marked)
         rows.append(
             {
-                **{"experiment": "judging", "model": "judge", "design": design},
+                **{"experiment": "judging", "model": "judge", "condition": "default"},
+                "design": design,
                 **{"question": f"q{question}", "category": ("maths", "prose")[question % 2]},
                 **{"order": order, "label": label, "marked": marked or None},
                 **{"valid": winner is not None, "winner": winner, "simulated": True},
