@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from retold.calls.records import JsonSchema, Message, Task
 from retold.errors import RetoldError
-from retold.report.methods import settings_of
+from retold.report.manuscript.models import settings_of
 from retold.study.records import Model, Study
 from retold.tables.calls_made import sent_to_models
 from support.calling import ask, call, call_all, dispatcher_for
