@@ -2,7 +2,8 @@
 
 ./run python benchmarks/waits.py first-run|edit-loop|wide [OTHER_CHECKOUT...] [--busy] [--avx2]
 
-Both run in this environment, with the models downloaded. --busy gives one core to another program.
+Each runs in its own pinned environment, with the models downloaded. Building that is not timed.
+--busy gives one core to another program.
 --avx2 holds the libraries to the instructions of an older processor. `first-run` also scores the
 time left that the run gave, and --record FILE keeps each of those estimates.
 """
@@ -37,26 +38,25 @@ AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",
 }
 FACTOR = 1.5
-RETOLD = (sys.executable, "-m", "retold")
 
 
 def timed(checkout: Path, folder: Path, *command: str) -> str:
     def cpu() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    environment = os.environ | {"PYTHONPATH": str(checkout.resolve() / "workflow")}
     started, used = time.perf_counter(), cpu()
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    launcher = checkout.resolve() / "run"
+    done = subprocess.run([launcher, *command], cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr[-3000:])
     return f"{time.perf_counter() - started:.1f} s, {cpu() - used:.1f} s of CPU"
 
 
 def first_run(checkout: Path, folder: Path, record: Path | None = None) -> Iterator[str]:
-    timed(checkout, folder, *RETOLD, "init", ".")
+    timed(checkout, folder, "retold", "init", ".")
     seen, started = [], time.perf_counter()
     with ThreadPoolExecutor() as pool:
-        run = pool.submit(timed, checkout, folder, *RETOLD, "run")
+        run = pool.submit(timed, checkout, folder, "retold", "run")
         while not wait([run], timeout=0.5).done:
             if progress := read_record(folder / PROGRESS, Progress):
                 seen.append((time.perf_counter() - started, progress))
@@ -84,18 +84,18 @@ def scored(pairs: Sequence[tuple[float, float | None]]) -> Iterator[str]:
 
 
 def edit_loop(checkout: Path, folder: Path) -> Iterator[str]:
-    timed(checkout, folder, *RETOLD, "init", ".", "--preset", "simulated")
-    timed(checkout, folder, *RETOLD, "run")
+    timed(checkout, folder, "retold", "init", ".", "--preset", "simulated")
+    timed(checkout, folder, "retold", "run")
     config = folder / "config/config.yaml"
     edited, count = re.subn(r"focal: \[gossip, social\]", "focal: [social]", config.read_text())
     assert count == 1
     config.write_text(edited)
-    yield f"after a changed contrast: {timed(checkout, folder, *RETOLD, 'run')}"
+    yield f"after a changed contrast: {timed(checkout, folder, 'retold', 'run')}"
     yield f"Rscript refit.R: {timed(checkout, folder / 'results', 'Rscript', 'refit.R')}"
 
 
 def wide(checkout: Path, folder: Path) -> Iterator[str]:
-    timed(checkout, folder, *RETOLD, "init", ".", "--preset", "simulated")
+    timed(checkout, folder, "retold", "init", ".", "--preset", "simulated")
     contrast = {"negative_vs_positive": {"focal": ["negative"], "reference": ["positive"]}}
     experiment = {"kind": "chain", "stories": ["stories/night-train"], "prompts": PROMPTS}
     config = {
@@ -104,7 +104,7 @@ def wide(checkout: Path, folder: Path) -> Iterator[str]:
         "experiments": {"mood": experiment | {"contrasts": contrast}},
     }
     (folder / "config/config.yaml").write_text(json.dumps(config))
-    yield f"20 simulated models by 10 prompts: {timed(checkout, folder, *RETOLD, 'run')}"
+    yield f"20 simulated models by 10 prompts: {timed(checkout, folder, 'retold', 'run')}"
 
 
 def main() -> None:
