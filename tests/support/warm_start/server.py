@@ -19,6 +19,7 @@ import traceback
 import warnings
 from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 # Only libraries that retold does not configure before it imports them.
@@ -32,7 +33,7 @@ LIBRARIES = """
 """
 WORKFLOW = Path(__file__).parents[3] / "workflow"
 # These run at once, or bring in a library that is not in that list.
-LEFT_OUT = ("__main__", ".backends.local.", ".app")
+LEFT_OUT = ("__main__", ".backends.local.", ".app", *([] if find_spec("rpy2") else [".lme4"]))
 
 
 def own_modules():

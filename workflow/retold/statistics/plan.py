@@ -1,8 +1,6 @@
 """What the statistics need to know of a study. Every workflow parse imports this: keep it light."""
 
-import os
-import re
-import shutil
+import logging
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -60,26 +58,27 @@ def missing_from_r() -> list[str]:
     home = r_home()
     if home is None:
         return ["R"]
-    if is_too_old(home):
+    if fails_to_load(home):
         return ["an rpy2 that can load this R"]
     missing = absent_packages([home / "library"])
     # Only R knows its other libraries, so it is started only when its own lacks something.
     return absent_packages(r_libraries(home)) if missing else []
 
 
-def is_too_old(home: Path) -> bool:
-    """The newest rpy2 needs R 4.5, and older ones do not. So an older R is tried."""
-    base = home / "library/base/DESCRIPTION"
-    if not (base.is_file() and re.search(rb"^Version: (3|4\.[0-4])\.", base.read_bytes(), re.M)):
+def fails_to_load(home: Path) -> bool:
+    """An R installed apart from this Python may be too old, or clash with its libraries."""
+    if home.resolve().is_relative_to(Path(sys.prefix).resolve()):
         return False
-    return not output_of(sys.executable, "-P", "-c", "import rpy2.rinterface; print('loaded')")
+    return not output_of(sys.executable, "-P", "-c", "import numpy, rpy2.rinterface; print('ok')")
 
 
 def r_home() -> Path | None:
-    """The R that rpy2 would load."""
-    home = os.environ.get("R_HOME")
-    if not home and (program := shutil.which("R")):
-        home = output_of(program, "RHOME").strip()
+    """The R that rpy2 would load: by R_HOME, by the PATH, or from Windows' registry."""
+    from rpy2.situation import get_r_home
+
+    # It would report a missing R as an error.
+    logging.getLogger("rpy2.situation").setLevel(logging.CRITICAL)
+    home = get_r_home()
     return Path(home) if home and Path(home).is_dir() else None
 
 
