@@ -25,9 +25,8 @@ QUICK = (
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    thorough = Path(__file__).with_name("thorough.txt").read_text().splitlines()
     for item in items:
-        if item.name in thorough and not os.environ.get("THOROUGH"):
+        if item.get_closest_marker("thorough") and not os.environ.get("THOROUGH"):
             item.add_marker(pytest.mark.skip("Slow: set THOROUGH=1"))
         if item.nodeid.removeprefix("tests/").startswith(QUICK):
             item.add_marker(pytest.mark.quick)

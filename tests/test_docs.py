@@ -16,6 +16,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.thorough
 def test_the_preregistration_walk_through_runs(tmp_path):
     script = "".join(blocks("docs/preregistration.md", "sh"))
     # With no R to be found, the same commands run in half the time.

@@ -93,6 +93,15 @@ def test_no_file_outside_the_study_is_served(site, study, tmp_path):
     assert "wasp" in site.open("files/stories/day/story.txt").text
 
 
+def test_a_study_keeps_the_path_by_which_it_was_opened(study, tmp_path):
+    """As a drive letter does for a network folder, which Windows could not run jobs in."""
+    (drive := tmp_path / "H").symlink_to(study.folder)
+    site = Site(drive)
+    assert site.studies.get("H").folder == drive
+    assert "wasp" in site.open("files/stories/day/story.txt").text
+    assert "A wasp stung Ada" in site.open("materials").text
+
+
 def test_a_config_that_names_a_file_outside_the_study_is_not_followed(site, study, tmp_path):
     (tmp_path / "items.csv").write_text("item,text\na,private\n")
     survey = {"kind": "survey", "items": "../items.csv", "answer": "number"}

@@ -69,7 +69,7 @@ def test_batched_decoding_gives_what_transformers_gives_one_at_a_time(chat):
     assert {reply.status for reply in got} == {"ok", "truncated"}
 
 
-@pytest.mark.parametrize("temperature", [0.0, 0.7])
+@pytest.mark.parametrize("temperature", [0.0, pytest.param(0.7, marks=pytest.mark.thorough)])
 def test_guessing_saves_steps_and_changes_no_reply(chat, monkeypatch, temperature):
     from retold.backends.local import decoding
 

@@ -55,6 +55,7 @@ def test_an_archive_is_complete_and_the_same_each_time(study):
     assert (study / "again.zip").read_bytes() == (study / "study.zip").read_bytes()
 
 
+@pytest.mark.thorough
 def test_a_study_verifies_in_place(study):
     assert "Verified: 16 stored replies" in study.retold("verify")
 
@@ -134,6 +135,7 @@ def test_verifying_runs_no_code_from_the_archive(study, tmp_path):
     assert not marker.exists()
 
 
+@pytest.mark.thorough
 def test_a_rerun_draws_afresh_on_a_newer_model_and_keeps_the_first_run(provider, tmp_path):
     first = Study(tmp_path / "first", {"lab": hosted(provider)})
     assert "not locked" in first.retold("rerun", "../second", fails=True)
@@ -165,6 +167,7 @@ def test_an_edited_preregistration_or_a_dropped_amendment_fails(study, tmp_path)
         )
 
 
+@pytest.mark.thorough
 def test_results_from_another_config_are_not_overwritten_by_an_archive(tmp_path):
     study = Study(tmp_path, {"lab": {"backend": "simulated"}})
     (study / "big.yaml").write_text("experiments: {mood: {chains: 6}}")
@@ -187,6 +190,7 @@ def test_a_recording_cannot_pass_for_a_replication(tmp_path):
     assert "recorded outputs existed before" in (tmp_path / "b/preregistration.md").read_text()
 
 
+@pytest.mark.thorough
 def test_recorded_stimuli_are_rerun_on_a_new_model_in_one_command(provider, tmp_path):
     models = {"old": {"backend": "recorded", "transcripts": "told.csv"}}
     study = Study(tmp_path / "first", models, {"mood": chain(chains=2, steps=1)})

@@ -135,6 +135,7 @@ def test_a_local_model_must_be_pinned(tmp_path):
         lock(tmp_path)
 
 
+@pytest.mark.thorough
 def test_adopted_pilot_replies_are_used_and_declared(provider, tmp_path):
     study = Study(tmp_path, {"lab": hosted(provider)})
     study.retold("run", "collect")
@@ -174,6 +175,7 @@ def test_a_hypothesis_is_confirmatory_only_if_added_before_the_data(provider, tm
         admit(study.folder)
 
 
+@pytest.mark.thorough
 def test_a_model_that_never_answered_leaves_the_other_confirmatory(provider, tmp_path):
     models = {name: hosted(provider, model=name) for name in ("lab", "retired")}
     provider.answer = lambda _: " ".join(EVENTS["negative"])

@@ -179,6 +179,7 @@ def test_the_report_and_the_methods_text_say_what_happened(routes):
     assert "untouched/" not in methods
 
 
+@pytest.mark.thorough
 def test_the_archive_verifies_and_names_what_is_exploratory(routes, tmp_path):
     routes.retold("archive", tmp_path / "study.zip")
     said = routes.here("verify", tmp_path / "study.zip", fails=True)

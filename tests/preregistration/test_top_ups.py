@@ -75,6 +75,7 @@ def test_samples_count_in_the_order_of_export_and_a_second_coder_adds_none(tmp_p
     assert stages() == [{"a": 6, "b": 6}]
 
 
+@pytest.mark.thorough
 def test_the_workflow_sets_the_first_sample_beside_a_top_up(tmp_path):
     models = {"lab": {"backend": "simulated"}}
     study = Study(tmp_path, models, {"mood": chain(chains=8, steps=1)}, analysis=ANALYSIS)

@@ -28,6 +28,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name[0] != "."}
 
 
+@pytest.mark.thorough
 def test_another_process_writes_the_same_bytes(finished, tmp_path):
     finished.build(tmp_path)
     for folder in ("figures", "exports"):

@@ -7,6 +7,7 @@ from retold.checking.lapsed import LAPSED
 from retold.collecting.rows import SET_ASIDE
 from retold.kinds.chain.report.effect_tables import published
 from retold.kinds.chain.tables.codes import retention_table
+from retold.report import in_brief as terminal
 from retold.report import opening
 from retold.report.cautions import cautions
 from retold.report.findings import findings
@@ -71,6 +72,12 @@ def test_not_estimable_gives_its_reason_and_no_number(finished):
     missing = dict.fromkeys(("ci_low", "ci_high", "p", "p_holm"))
     result = result_with(finished, conclusion="not_estimable", note="All alike.", **missing)
     assert result.found == "This could not be tested. All alike."
+
+
+def test_a_test_that_could_not_succeed_has_no_number_in_the_terminal_either(finished):
+    hopeless = finished.only("people").with_values("effects", "primary", conclusion="not_estimable")
+    (line,) = terminal.in_brief(hopeless.run()).findings
+    assert (line.estimate, line.conclusion) == ("", "Not estimable")
 
 
 def test_invalid_verdicts_that_could_undo_a_finding_are_named(finished):

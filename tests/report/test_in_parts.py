@@ -26,6 +26,7 @@ def copy(finished, tmp_path, monkeypatch):
     monkeypatch.setattr("retold.tables.writing.BYTES_HELD", 1)
 
 
+@pytest.mark.thorough
 def test_small_parts_give_the_same_tables_and_the_same_page(finished, copy):
     own = stored_names(TABLES)
     shutil.rmtree(TABLES)

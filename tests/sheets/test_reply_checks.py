@@ -240,6 +240,7 @@ def test_only_a_claim_that_the_disagreements_could_explain_is_doubted():
     assert cautions(1, rating, retold="1", person="7") == [True]
 
 
+@pytest.mark.thorough
 def test_a_result_that_misreading_made_is_corrected_by_the_workflow(tmp_path):
     """Both models choose A half the time, but retold misses `sly` taking A back under gains."""
     sly = "A\n\nThat is what a coward would say, and I am none."

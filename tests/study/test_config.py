@@ -180,6 +180,7 @@ def test_an_emoji_written_as_two_escapes_is_one_character(tmp_path):
     assert load_study(tmp_path).study.name == "Bees \U0001f41d"
 
 
+@pytest.mark.thorough
 def test_recorded_chains_of_people_with_a_story_left_out(tmp_path):
     people = {"people": {"backend": "recorded", "transcripts": "told.csv"}}
     study = Study(tmp_path, people)

@@ -38,7 +38,7 @@ install=(uv pip install --quiet --python-platform x86_64-pc-windows-msvc --pytho
 stamp=$(cat "$0" pyproject.toml "$pins" | cksum)
 if [ "$(cat "$RETOLD_WINE/stamp" 2>/dev/null)" != "$stamp" ]; then
     build
-    "${install[@]}" --requirements pyproject.toml --constraints "$pins" \
+    "${install[@]}" --requirements pyproject.toml --extra app --constraints "$pins" \
         --constraints <(sed -nE 's/^numpy=([^=]+).*/numpy==\1/p' workflow/envs/conda-Linux-x86_64.txt)
     echo "$stamp" >"$RETOLD_WINE/stamp"
 fi
@@ -48,4 +48,4 @@ fi
 wineserver --wait
 wineserver --persistent
 wine wineboot </dev/null >/dev/null 2>&1
-pytest --numprocesses=0 tests/windows/under_wine.py "$@"
+pytest --numprocesses=0 tests/windows/{under_wine,on_a_laptop}.py "$@"

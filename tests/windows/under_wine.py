@@ -1,72 +1,27 @@
 """Studies on Windows' own Python. run.sh builds that under Wine, and then runs these tests."""
 
 import asyncio
-import os
 import shutil
 import signal
-import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 import pytest
 from aiohttp import web
 
 from support.batch_provider import BatchProvider
 from support.provider import Provider, completion, retell
 from support.study import Study, chain, hosted, write_story
+from support.wine import KEY, WindowsStudy
 
-PYTHON = Path(os.environ["RETOLD_WINE"], "my tools/Scripts/python.exe")
-KEY = "sk-test-4f9a1c77d2e0b865"
 CHAINS, STEPS, AT_ONCE = 12, 2, 4
 # In seconds.
 PATIENCE = 120
 # Letters that Windows' Western code page has, and some that it lacks.
 LETTERS = "Zoë, Łukasz and 美咲 agreed."
 PROMPT = "resources/prompts/summarize.txt"
-thorough = pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="Slow: set THOROUGH=1")
-
-
-class WindowsStudy(Study):
-    def start(self, *arguments, program="retold", warm=False):
-        return self.python("-m", program, *arguments)
-
-    def python(self, *arguments):
-        ours = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "R_", "TMP"))}
-        return subprocess.Popen(
-            ["wine", PYTHON, *map(str, arguments)],
-            cwd=self.folder,
-            env=ours | {"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8", "LAB_KEY": KEY} | self.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
-
-    def processes(self, word=""):
-        """The Windows processes at work in this study, with that word in their command."""
-        found = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if Path(process.cwd()) == self.folder and word in " ".join(process.cmdline()):
-                    found += [process] if process.name() in ("python.exe", "cmd.exe") else []
-        return found
-
-    @contextmanager
-    def holding_open(self, name):
-        """Python opens a file as Excel does, in that Windows lets nobody replace it meanwhile."""
-        script = (
-            "import _winapi as w, sys; "
-            f"w.CreateFile({name!r}, w.GENERIC_READ, 1, 0, w.OPEN_EXISTING, 0, 0); "
-            "print(flush=True); sys.stdin.read()"
-        )
-        holder = self.python("-c", script)
-        assert holder.stdout.readline() == "\n"
-        yield
-        holder.communicate()
 
 
 def wait_for(condition, process):
@@ -144,7 +99,7 @@ def test_a_killed_command_leaves_no_job_spending_and_loses_no_reply(study, provi
             process.kill()
 
 
-@thorough
+@pytest.mark.thorough
 def test_ctrl_c_stores_the_replies_on_their_way(study, provider):
     with stopped_midway(study, provider):
         # A console sends it to all its processes, and Wine takes SIGINT for it.
@@ -182,13 +137,13 @@ def test_the_locked_study_moves_to_linux_with_gits_line_endings(study, tmp_path)
     assert not moved.table("effects")["exploratory"].all()
 
 
-@thorough
+@pytest.mark.thorough
 def test_its_archive_verifies_on_windows(study):
     said = study.retold("verify", "study.zip")
     assert said.startswith("Verified"), said
 
 
-@thorough
+@pytest.mark.thorough
 def test_a_table_that_is_open_elsewhere_is_named(study):
     with study.holding_open("results/tables/effects.csv"):
         said = study.retold("run", "--", "--forcerun", "estimate", fails=True)
@@ -196,7 +151,7 @@ def test_a_table_that_is_open_elsewhere_is_named(study):
     assert "open in Excel" in said
 
 
-@thorough
+@pytest.mark.thorough
 def test_a_pending_batch_moves_between_linux_and_windows(tmp_path):
     with BatchProvider() as provider:
         study = Study(

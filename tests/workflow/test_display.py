@@ -1,9 +1,9 @@
 """What `retold run` shows, on a terminal of 24 lines by 80 and in a log."""
 
 import os
-import pty
 import subprocess
 import sys
+from functools import partial
 from math import ceil
 
 import pytest
@@ -12,25 +12,17 @@ from rich.text import Text
 from retold import api
 from support.provider import Provider, failure, retell
 from support.study import Study, chain, hosted
+from support.terminal import on_a_terminal
 from support.warm_start import warmed
 
 pytestmark = pytest.mark.xdist_group("display")
 PRICE = {"input": 1000, "output": 1000}
 
 
-def on_a_terminal(study):
-    ours, theirs = pty.openpty()
+def run_on_a_terminal(study):
     environment = warmed(os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24"})
     command = [sys.executable, "-m", "retold", "run"]
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(command, cwd=study.folder, env=environment, **streams) as run:
-        os.close(theirs)
-        written = b""
-        with os.fdopen(ours, "rb", 0) as screen, pytest.raises(OSError, match="Input/output"):
-            while True:
-                written += screen.read(4096)
-    assert run.returncode == 0, written
-    return written.decode()
+    return on_a_terminal(partial(subprocess.Popen, command, cwd=study.folder, env=environment))
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +32,7 @@ def shown(tmp_path_factory):
         models = {"lab": hosted(provider, price=PRICE)}
         study = Study(tmp_path_factory.mktemp("display"), models, {"mood": chain()}, tour=True)
         assert api.progress(study.folder).state == "none"
-        study.written = on_a_terminal(study)
+        study.written = run_on_a_terminal(study)
     study.last = api.progress(study.folder)
     return study
 

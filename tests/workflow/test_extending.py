@@ -65,6 +65,7 @@ def test_an_unknown_name_is_an_error(load):
         load("half_added")
 
 
+@pytest.mark.thorough
 def test_a_rule_of_ones_own_runs_is_archived_and_is_not_run_by_verify(toy, tmp_path):
     assert "Did you mean 'tables'" in toy.retold("run", "tabels", fails=True)
     toy.retold("run", "--", "lengths")
@@ -102,6 +103,7 @@ def test_another_workflow_loads_retold_as_a_module(toy, tmp_path):
     assert not (outer / "results").exists()
 
 
+@pytest.mark.thorough
 def test_the_first_prompts_can_be_read_before_paying_and_all_of_them_after(provider, tmp_path):
     steps = chain(chains=2, prompts=[["there", "back"]], personas=["terse"])
     study = Study(

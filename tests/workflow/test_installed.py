@@ -175,6 +175,7 @@ def test_a_missing_extra_is_named(installed):
     assert "retold[local]" in retold("run", "--directory", "quick", fails=True)
 
 
+@pytest.mark.thorough
 def test_an_archive_made_with_lme4_and_the_offline_coder_verifies_without_them(installed, tmp_path):
     with Provider() as provider:
         study = Study(

@@ -44,6 +44,7 @@ def follow(prompt, mark):
     return "(B) Answer 2" if re.search(rf"Answer 2: \({mark} answer\)", prompt) else "**(A)**"
 
 
+@pytest.mark.thorough
 def test_planted_judges(provider, tmp_path):
     judges = {
         "always_a": lambda prompt: "A",
@@ -109,6 +110,7 @@ def test_the_pilots_counts_give_its_tables(provider, tmp_path):
     assert list(shifts["p"].round(4)) == [1.0, 0.0018, 0.0075, 0.0501]
 
 
+@pytest.mark.thorough
 def test_llmbars_stored_verdicts_give_its_agreement(provider, tmp_path, data):
 
     names = ("GPT-4", "ChatGPT")
@@ -146,6 +148,7 @@ def test_llmbars_stored_verdicts_give_its_agreement(provider, tmp_path, data):
     assert list(found["consistency"]) == pytest.approx([0.87, 0.575])
 
 
+@pytest.mark.thorough
 def test_the_real_questions_and_a_failed_answer(provider, tmp_path, data):
     provider.answer = lambda prompt: "(A)"
 

@@ -17,6 +17,7 @@ PARAPHRASES = {
 }
 
 
+@pytest.mark.thorough
 def test_a_sample_coded_by_a_person_corrects_an_uneven_coder(provider, tmp_path):
     draws = itertools.count(1)
 

@@ -16,6 +16,7 @@ def effect(study, **where):
     return rows.iloc[0]
 
 
+@pytest.mark.thorough
 def test_a_planted_bias_is_recovered_and_both_engines_agree(tmp_path):
     resolution = {
         "focal": ["resolved_negative"],

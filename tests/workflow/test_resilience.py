@@ -1,16 +1,21 @@
 """Paid calls through the whole workflow, on a provider and a machine that fail."""
 
+import asyncio
 import os
 import random
 import re
 import resource
 import signal
+import threading
 import time
 
 import pytest
+from aiohttp import web
 
+from retold import api
 from retold.collecting.rows import Collected
 from retold.core.files import read_json
+from support.games import NAMING
 from support.provider import completion, failure, not_json, reset, retell
 from support.study import Study, chain, hosted
 
@@ -24,7 +29,7 @@ def wait_for(condition):
         time.sleep(0.005)
 
 
-@pytest.mark.parametrize("backend", ["openai", "litellm"])
+@pytest.mark.parametrize("backend", ["openai", pytest.param("litellm", marks=pytest.mark.thorough)])
 def test_a_fifth_of_requests_failing_changes_no_table(provider, tmp_path, backend):
     models = {"lab": hosted(provider, backend=backend, model="openai/loopback", concurrency=16)}
     clean, rough = (Study(tmp_path / name, models, {"mood": chain(chains=20)}) for name in "ab")
@@ -72,6 +77,41 @@ def test_twenty_kills_lose_no_reply_and_repeat_only_calls_in_flight(provider, tm
     assert len(study.replies()) == calls == len(provider.requests) - lost
 
 
+def test_agents_that_are_killed_go_on_from_the_replies_that_they_had(provider, tmp_path):
+    """Each draw differs, so an agent that was asked again would change all who read it."""
+    rng, concurrency = random.Random(1), 4
+
+    def answer(prompt):
+        if "points" in prompt:
+            return rng.choice("QM")
+        return f"The ferry sank near Oslo, and the choir won gold <{len(provider.requests)}>."
+
+    provider.answer, provider.latency = answer, lambda: rng.uniform(0, 0.04)
+    experiments = {
+        "village": chain(agents=6, network="ring", chains=2, steps=5),
+        "naming": NAMING | {"agents": 6, "rounds": 5, "games": 2},
+    }
+    stored, repeated = {}, 0
+    study = Study(tmp_path, {"lab": hosted(provider, concurrency=concurrency)}, experiments)
+    for goal in (20, 45, 80, 105):
+        process = study.start("run", "collect", warm=True, process_group=0)
+        wait_for(lambda goal=goal: len(provider.asked) >= goal)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+        time.sleep(0.2)
+        wait_for(lambda: not provider.active)
+        assert stored.items() <= study.replies().items()
+        stored, before = study.replies(), repeated
+        repeated = len(provider.asked) - len(stored)
+        assert repeated - before <= concurrency
+    study.retold("run", "collect")
+    assert stored.items() < study.replies().items()
+    batches = (read_json(it, Collected) for it in tmp_path.glob("results/work/collected/*.json"))
+    used = {it.key for batch in batches for it in batch.responses}
+    assert used == set(study.replies())
+    assert len(used) == 2 * 60 == len(provider.asked) - repeated
+
+
 @pytest.mark.parametrize("how", ["Ctrl-C twice", "SIGKILL", "SIGTERM", "SIGINT"])
 def test_an_interrupted_run_stores_the_replies_on_their_way(provider, tmp_path, how):
     provider.latency = lambda: 0.5
@@ -93,6 +133,29 @@ def test_an_interrupted_run_stores_the_replies_on_their_way(provider, tmp_path, 
         provider.latency = lambda: 0
         study.retold("run", "collect")
         assert len(provider.requests) == 120
+
+
+def test_a_run_waits_for_the_replies_that_a_killed_one_is_still_storing(provider, tmp_path):
+    may_answer = threading.Event()
+
+    async def held(request):
+        await asyncio.to_thread(may_answer.wait, 120)
+        return web.json_response(completion("The ferry sank near Oslo."))
+
+    provider.script = [held]
+    study = Study(tmp_path, {"lab": hosted(provider)}, {"mood": chain(chains=2, steps=1)})
+    killed = study.start("run", "collect")
+    wait_for(lambda: provider.requests)
+    killed.kill()
+    killed.wait()
+    assert api.progress(tmp_path).state == "running"
+    again = study.start("run", "collect", warm=True)
+    first_line = again.stdout.readline()
+    may_answer.set()
+    assert "Waiting for the last run" in first_line
+    assert again.communicate() and killed.communicate() and again.returncode == 0
+    assert len(provider.requests) == len(study.replies()) == 2
+    assert api.progress(tmp_path).state == "finished"
 
 
 def test_a_run_whose_reader_has_gone_stops_and_loses_nothing(provider, tmp_path):

@@ -37,6 +37,8 @@ IN_BRIEF = WORK / "in-brief.json"
 CALL_SETTINGS = RUN_STATE / "call-settings.json"
 # Holds the name of a supervisor that was told to stop.
 STOP = RUN_STATE / "stop"
+# Each job holds a lock in here, since it outlives a killed run until its replies are stored.
+JOB_LOCKS = RUN_STATE / "job-locks"
 FAILURES = RUN_STATE / "failures"
 # A file for each job of this run that waits for a batch, with the calls that it has queued.
 OUTBOX = RUN_STATE / "outbox"

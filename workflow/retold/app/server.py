@@ -1,6 +1,7 @@
 """Puts the steps together, and serves them to this computer alone."""
 
 import logging
+import mimetypes
 import socket
 import threading
 import webbrowser
@@ -32,6 +33,8 @@ HEADERS = {
 
 
 def create_app(studies: Studies) -> Flask:
+    # Windows' registry may call a script plain text, and a browser would then refuse to run it.
+    mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
     app.config.update(
         STUDIES=studies, MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=20_000_000

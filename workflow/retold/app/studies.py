@@ -57,7 +57,8 @@ class Studies:
     """`root` is a study, a folder for one new study, or a folder that holds several."""
 
     def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+        # Resolving it would turn a network drive's letter into a path that Windows cannot run in.
+        self.root = Path(os.path.normpath(root.absolute()))
         self._open: dict[Path, OpenStudy] = {}
 
     @property
@@ -70,7 +71,7 @@ class Studies:
 
     def get(self, name: str) -> OpenStudy | None:
         folder = self.folders().get(name)
-        return self._open.setdefault(folder, OpenStudy(folder.resolve())) if folder else None
+        return self._open.setdefault(folder, OpenStudy(folder)) if folder else None
 
     def stop_runs(self) -> None:
         for run in (it.run for it in self._open.values() if it.run and it.run.running):

@@ -24,8 +24,9 @@ def in_brief(run: Run) -> InBrief:
             name = f"{row['experiment']}/{name}"
         if tests[row["experiment"], row["contrast"]] > 1:
             name += f" ({run.cell_label(row)})"
-        estimate = "" if row["conclusion"] == "not_estimable" else w.on_scale(row)
-        estimate += "" if row.get("ci_low") is None else f" {w.bracketed(row)}"
+        tested = row["conclusion"] != "not_estimable"
+        estimate = w.on_scale(row) if tested else ""
+        estimate += f" {w.bracketed(row)}" if tested and row.get("ci_low") is not None else ""
         words = [verdict(row), *qualifiers(row)]
         words += [f"as {planned(run)}"] if row in run.rows("registered") else []
         words += ["simulated"] if row.get("simulated") and not simulated else []

@@ -40,7 +40,7 @@ class Ending:
 
 def say_ending_at_exit(workflow: Any, directory: Path) -> None:
     """Snakemake's `onsuccess` is not called when all is up to date, nor ever for a module."""
-    folder = directory.resolve()
+    folder = directory.absolute()
 
     def is_ready(output: Path) -> bool:
         dag, wanted = workflow.dag, directory / output

@@ -26,6 +26,7 @@ from retold.workflow.supervision import (
     stop_when_unread,
     supervise,
     undate_the_future,
+    wait_for_abandoned_jobs,
 )
 
 
@@ -47,6 +48,7 @@ def open_pipeline(workflow: Any, config: Mapping[str, Any]) -> Pipeline:
         undate_the_future(directory)
         pipeline = Pipeline(checked, directory)
         if workflow.is_main_process:
+            wait_for_abandoned_jobs(directory)
             EarlierWork(directory).require_replies()
             if not checked.run_settings.offline:
                 join_batches(workflow, checked, directory)

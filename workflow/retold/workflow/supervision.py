@@ -8,6 +8,8 @@ import socket
 import stat
 import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from retold.core.files import write_atomically
 from retold.core.processes import STOP_SIGNALS, end_with_starter
-from retold.paths import RESPONSES, RESULTS, RUN_STATE, STOP, SUPERVISOR_VARIABLE
+from retold.paths import JOB_LOCKS, RESPONSES, RESULTS, RUN_STATE, STOP, SUPERVISOR_VARIABLE
 
 SNAKEMAKE_LOCKS = Path(".snakemake/locks")
 # A run holds this lock, which the system drops however the run ends.
@@ -59,10 +61,28 @@ def supervise(directory: Path) -> bool:
     return not locked
 
 
+def wait_for_abandoned_jobs(directory: Path) -> None:
+    """A killed run's jobs go on storing its calls in flight, which must not be sent again."""
+    if _is_held(directory / RUNNING):
+        return
+    locks = list((directory / JOB_LOCKS).glob("*"))
+    if any(map(_is_held, locks)):
+        _say("Waiting for the last run to store the replies that are on their way.")
+    for path in locks:
+        while _is_held(path):
+            time.sleep(0.1)
+        with suppress(OSError):
+            path.unlink()
+
+
 def is_running(directory: Path) -> bool:
+    return any(map(_is_held, (directory / RUNNING, *(directory / JOB_LOCKS).glob("*"))))
+
+
+def _is_held(lock: Path) -> bool:
     try:
-        if (directory / RUNNING).exists():
-            FileLock(directory / RUNNING).acquire(timeout=0).lock.release()
+        if lock.exists():
+            FileLock(lock).acquire(timeout=0).lock.release()
     except (OSError, NotImplementedError) as error:
         return isinstance(error, Timeout)
     return False

@@ -99,7 +99,7 @@ def archive() -> Response:
 @pages.get("/files/<path:file>")
 def file(file: str) -> Response:
     """Any file inside the study, but for hidden ones such as .env."""
-    folder = study().folder
+    folder = study().folder.resolve()
     path = (folder / file).resolve()
     if (
         not path.is_relative_to(folder)

@@ -4,6 +4,7 @@ Each name is a parameter of the job's `run`. `--lists FILE` gives more of them, 
 paths start with the study's FOLDER, and a job's own do not.
 """
 
+import atexit
 import gc
 import os
 import signal
@@ -17,26 +18,32 @@ from importlib import import_module
 from io import StringIO
 from pathlib import Path
 
+from filelock import FileLock
+
 from retold.calls.batching.pending import BatchPendingError, outbox_name
 from retold.core.files import read_json, write_atomically
 from retold.core.processes import stop_this_process, when_ended
 from retold.core.progress import is_displayed, reporter, say
 from retold.errors import PENDING_STATUS, RetoldError, from_os_error
-from retold.paths import FAILURES, OUTBOX, STOP, SUPERVISOR_VARIABLE
+from retold.paths import FAILURES, JOB_LOCKS, OUTBOX, STOP, SUPERVISOR_VARIABLE
 
-# For LLVM's OpenMP, and for GNU's.
-BRIEF_SPINNING = {"KMP_BLOCKTIME": "200us", "GOMP_SPINCOUNT": "10000"}
+LIBRARY_SETTINGS = {
+    # OpenMP's threads spin while they wait, which takes the core from the one that they wait for.
+    "KMP_BLOCKTIME": "200us",
+    "GOMP_SPINCOUNT": "10000",
+    # Or a first download tells users of Windows to run Python as an administrator.
+    "HF_HUB_DISABLE_SYMLINKS_WARNING": "1",
+}
 
 
 def main(directory: Path, job: str, log: Path, words: list[str]) -> int:
     # Jobs make many small objects and few cycles, so frequent collection only costs time.
     gc.set_threshold(50_000)
-    # Threads that spin while they wait would take the core from the one that they wait for.
-    for name, value in BRIEF_SPINNING.items():
+    for name, value in LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
     # Only a job that makes calls has anything to finish, and that sets its own handler.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _stop_with_snakemake(STOP.resolve())
+    _stop_with_snakemake(STOP.resolve(), directory.resolve())
     log = log.relative_to(directory)
     os.chdir(directory)
     reporter.start_job(log)
@@ -88,7 +95,7 @@ def _arguments(run: Callable[..., None], words: list[str], directory: Path) -> d
     return {n: converted(it, run.__annotations__.get(n, list[Path])) for n, it in given.items()}
 
 
-def _stop_with_snakemake(stop: Path) -> None:
+def _stop_with_snakemake(stop: Path, directory: Path) -> None:
     """If Snakemake is stopped or killed, its jobs must not go on spending."""
     supervisor = os.environ.get(SUPERVISOR_VARIABLE, "")
     host, _, pid = supervisor.rpartition(":")
@@ -102,6 +109,10 @@ def _stop_with_snakemake(stop: Path) -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     if host == socket.gethostname():
+        lock = FileLock(directory / JOB_LOCKS / str(os.getpid()))
+        # Some shared disks have no locks, and any disk may be full.
+        with suppress(OSError, NotImplementedError):
+            atexit.register(lock.acquire().lock.release)
         when_ended(int(pid), stop_this_process)
 
 
