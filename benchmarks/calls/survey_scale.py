@@ -2,17 +2,17 @@
 
 ./run python benchmarks/calls/survey_scale.py [CALLS] [--against FOLDER]
 
-FOLDER is another checkout of retold, which then runs the same study in the same environment.
+FOLDER is another checkout of retold, which then runs the same study in its own environment.
 """
 
 import argparse
 import json
-import os
 import resource
+import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import measure, retold
+from harness import measure
 
 from retold.paths import BUNDLE
 
@@ -50,14 +50,14 @@ def main() -> None:
     parser.add_argument("calls", nargs="?", type=int, default=50_000)
     parser.add_argument("--against", type=Path, help="another checkout of retold")
     given = parser.parse_args()
-    # An older checkout may need a library that is given there.
-    libraries = os.environ.get("PYTHONPATH", "")
     for tree in filter(None, (BUNDLE, given.against)):
-        os.environ["PYTHONPATH"] = f"{tree.resolve() / 'workflow'}{os.pathsep}{libraries}"
+        launcher = str(tree.resolve() / "run")
+        # Its environment may have to be built, which is not timed.
+        subprocess.run([launcher, "true"], check=True)
         with TemporaryDirectory(prefix="retold-") as folder:
             write_study(Path(folder), given.calls)
             before = cpu_seconds()
-            _, megabytes = measure(retold("run"), Path(folder))
+            _, megabytes = measure([launcher, "retold", "run"], Path(folder))
             print(f"{tree}: {cpu_seconds() - before:.0f} s of CPU, {megabytes:,.0f} MB", flush=True)
 
 

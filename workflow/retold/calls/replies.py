@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, Literal
 
 from retold.calls.markers import answer_in
@@ -32,6 +33,7 @@ def json_in(content: bytes) -> object:
     return json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
 
 
+@lru_cache
 def meaning_of(reason: str | None) -> Finish:
     if not reason:
         return "unstated"

@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import lru_cache
 
 from retold.calls.records import Call
 
@@ -12,4 +13,9 @@ def chance(logit: float) -> float:
 
 def lasting_deviate(call: Call, *subject: object) -> float:
     """A standard normal that is the same whenever this subject comes up in the study."""
-    return random.Random(repr((call.request.settings["seed"], *subject))).gauss()
+    return _deviate(repr((call.request.settings["seed"], *subject)))
+
+
+@lru_cache(maxsize=4096)
+def _deviate(seed: str) -> float:
+    return random.Random(seed).gauss()

@@ -41,7 +41,7 @@ class Store:
         self.root = root
 
     def path(self, key: str) -> Path:
-        return self.root / key[:2] / f"{key}.json"
+        return self.root / f"{key[:2]}/{key}.json"
 
     def folders(self) -> list[Path]:
         return sorted(self.root.glob("??/"))

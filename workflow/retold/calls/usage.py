@@ -53,9 +53,9 @@ def _count(usage: dict[str, Any], *names: str) -> int | None:
 
 
 def _number(usage: dict[str, Any], *names: str) -> float | None:
-    for value in map(usage.get, names):
+    for name in filter(usage.__contains__, names):
         try:
-            count = float(value)  # type: ignore[arg-type]
+            count = float(usage[name])
         except (TypeError, ValueError, OverflowError):
             continue
         if 0 <= count < MOST_TOKENS:

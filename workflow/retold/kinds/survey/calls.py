@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,6 +97,8 @@ class Conversations:
         levels = (it for w in design.wordings for it in (w.version, *dict(w.levels).values()))
         names = self._cell.prompt, self._cell.persona
         self._setting = Setting(names, frozenset(map(name_key, set(levels))))
+        # Each is the same for many repeats.
+        self._moving, self._questions = cache(design.moving), cache(self._questions_on)
 
     @cached_property
     def _places_in_item(self) -> list[tuple[int, int]]:
@@ -141,11 +143,9 @@ class Conversations:
             details = {"question": wording.item} | (
                 {"order": order} if "conversation" in place else {}
             )
-            for turn, (name, template) in enumerate(self._templates, 1):
-                task = replace(
-                    task_for(design, wording, repeats + person + 1, name), setting=setting
-                )
-                said = Message("user", item_prompt(template, task, is_follow_up=turn > 1))
+            shift = (repeats + person) % max(1, self._moving(wording))
+            for turn, (task, said) in enumerate(self._questions(wording, shift), 1):
+                task = replace(task, setting=setting)
                 row = await turns.take(
                     (*history, said),
                     parents=last,
@@ -165,10 +165,15 @@ class Conversations:
                     setting = setting._replace(previous=_main_value(row) or setting.previous)
         return Collected(rows)
 
-    @cached_property
-    def _templates(self) -> list[tuple[str, str]]:
-        said = (self._cell.template, *(it.say for it in self._design.then))
-        return list(zip(self._design.turns, said, strict=True))
+    def _questions_on(self, wording: Wording, shift: int) -> list[tuple[ItemTask, Message]]:
+        """Each turn's task and prompt, with the options moved on by `shift` places."""
+        design = self._design
+        tasks = [task_for(design, wording, shift + 1, name) for name in design.turns]
+        templates = (self._cell.template, *(it.say for it in design.then))
+        return [
+            (task, Message("user", item_prompt(template, task, is_follow_up=turn > 0)))
+            for turn, (task, template) in enumerate(zip(tasks, templates, strict=True))
+        ]
 
 
 def item_prompt(template: str, task: ItemTask, is_follow_up: bool = False) -> str:
