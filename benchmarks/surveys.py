@@ -224,7 +224,8 @@ DESIGNS = {
             WITH_PEOPLE,
             person_sd=cells(*[0] * 5, 0.7)[..., None],
             prompts=5,
-            **POOL | PEOPLE_TOO,
+            # If the people's mean strayed too, they would truly differ from the model.
+            **POOL | PEOPLE_TOO | {"cell_sd": cells(*[0.2] * 5, 0)},
         ),
     ),
     "5 wordings, with a factor between items": (

@@ -190,7 +190,8 @@ def shifted(means, sd, answer=CHOICE, person_sd=0.0, cell_sd=0.0):
     def draw(rng, shape):
         cells, items, versions, repeats = shape
         # Wordings share their items' deviations, and models do not.
-        level = np.asarray(means) + rng.normal(0, sd, (1 if cell_sd else cells, items, versions))
+        apart = 1 if np.any(cell_sd) else cells
+        level = np.asarray(means) + rng.normal(0, sd, (apart, items, versions))
         level = level + rng.normal(0, sd, (items, 1)) + rng.normal(0, cell_sd, (cells, 1, versions))
         level = level[..., None] + rng.normal(0, 1, (cells, 1, versions, repeats)) * person_sd
         if answer == CHOICE:
