@@ -3,12 +3,15 @@
 import shlex
 
 import openpyxl
+import pytest
+import yaml
 
+from retold import api
 from support.codebooks import true_code
 from support.coding_sheets import fill
 from support.manual import blocks, first_table
 from support.results_text import check_results
-from support.study import Study
+from support.study import Study, chain, write_story
 
 PAGE = "docs/open-answers.md"
 
@@ -18,15 +21,33 @@ def follow(study, commands):
     return "".join((study.retold if it[0] == "run" else study.here)(*it) for it in lines)
 
 
-def test_the_guide_ends_in_a_corrected_result_under_the_lock(tmp_path):
-    start, run, take_back = blocks(PAGE, "sh")
-    follow(Study(tmp_path), start)
+def started(tmp_path):
+    follow(Study(tmp_path), blocks(PAGE, "sh")[0])
     study, workbook = Study(tmp_path / "refusals"), openpyxl.Workbook()
     for row in first_table(PAGE):
         workbook.active.append(row)
     workbook.save(study / "resources/requests.xlsx")
     config = blocks(PAGE, "yaml")[0].replace("{decisions:", "{engine: statsmodels, decisions:")
     (study / "config/config.yaml").write_text(config)
+    return study
+
+
+@pytest.mark.thorough
+def test_beside_chains_the_status_names_the_survey_that_needs_a_check(tmp_path):
+    study = started(tmp_path)
+    config = yaml.safe_load((study / "config/config.yaml").read_text())
+    (survey,) = config["experiments"]
+    write_story(study / "stories/day")
+    config["experiments"]["mood"] = chain(chains=1, steps=1, contrasts={})
+    study.write_config(config)
+    study.retold("run")
+    follow(study, command := api.status(study.folder).next_command)
+    assert f"--experiment {survey}" in command
+    assert "refuses" in next(study.folder.glob("sheets/sheet-*.html")).read_text()
+
+
+def test_the_guide_ends_in_a_corrected_result_under_the_lock(tmp_path):
+    study, (_, run, take_back) = started(tmp_path), blocks(PAGE, "sh")
     assert "reader" in follow(study, run)
     assert "People make 60 decisions" in (study / "preregistration.md").read_text()
     before, replies = study.table("effects").query("primary").iloc[0], study.replies()

@@ -11,6 +11,7 @@ from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
 from retold.paths import CONFIG, ENDING, FAILURES, LOCK, PROGRESS, REPORT, RESPONSES, STOP
 from retold.registration.journal import EFFECTS, deciding_results
+from retold.study.records import Study
 from retold.workflow.admission import admit
 from retold.workflow.batching import deletion_warnings, local_time
 from retold.workflow.ending import Ending, read_record
@@ -104,7 +105,7 @@ def status(directory: str | Path = ".") -> Status:
         due = local_time(max(it.due for it in sent))
         step = f"Fetch the pending replies, which are due by {due}, and go on.", "retold run"
     elif is_current:
-        step = _after_results(folder, checked.study.analysis.decisions)
+        step = _after_results(folder, checked.study)
     elif failure:
         step = (
             "Mend what stopped the last run, and run again.",
@@ -135,11 +136,17 @@ def _last_failure(folder: Path) -> str:
     return "".join(dict.fromkeys(it.read_text("utf-8") for it in notes)).strip()
 
 
-def _after_results(folder: Path, planned: int | str | None) -> tuple[str, str]:
-    if any(it.conclusion == "unchecked" for it in deciding_results(folder / EFFECTS)):
+def _after_results(folder: Path, study: Study) -> tuple[str, str]:
+    from retold.kinds.survey.design import SurveyExperiment
+
+    results, planned = deciding_results(folder / EFFECTS), study.analysis.decisions
+    if name := next((it.experiment for it in results if it.conclusion == "unchecked"), None):
         said = f"Read {folder / REPORT}. A result is `unchecked` until a person checks the coder."
         decisions = planned if isinstance(planned, int) else 150
-        return said, f"retold sheets export --decisions {decisions} --format html"
+        # With no name, the sample would be of the chains' codes.
+        beside_chains = study.stories and isinstance(study.experiments[name], SurveyExperiment)
+        which = f" --experiment {name}" if beside_chains else ""
+        return said, f"retold sheets export --decisions {decisions}{which} --format html"
     return f"Read {folder / REPORT}. To share the study, pack it.", "retold archive study.zip"
 
 

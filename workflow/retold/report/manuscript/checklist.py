@@ -48,8 +48,10 @@ def identity(run: Run) -> Answer:
         yield f"{named(it)}: {'; '.join(filter(None, (it.use, it.access, it.version)))}."
     if dates := dates_of_calls(run):
         yield f"The calls were made {dates}."
-    if names := w.listed(it.model for it in used_models(run) if not it.source.simulated):
+    called = (it for it in used_models(run) if not (it.source.simulated or it.source.recorded))
+    if names := w.listed(it.model for it in called):
         yield Gap(f"Give the maker, the size (or that it is undisclosed) and a link for {names}.")
+    yield from recorded_gap(run, "who gave them, and for a model its maker, its size and a link")
 
 
 def way_of_access(run: Run) -> Answer:
