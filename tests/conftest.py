@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -46,3 +47,10 @@ def data():
 def provider():
     with Provider() as server:
         yield server
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _quick_garbage_collection():
+    """statsmodels' Holm, for one, collects at every call, and would search all that is loaded."""
+    gc.collect()
+    gc.freeze()

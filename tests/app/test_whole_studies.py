@@ -41,7 +41,6 @@ def finished_cleanly(user, provider):
     return " ".join(it.text for part in parts for it in part.paragraphs)
 
 
-@pytest.mark.thorough
 def test_a_chain_study_from_a_sheet_of_events(user, provider):
     user.sees("What do you want to find out?", "home")
     user.go("survive retelling")

@@ -7,7 +7,6 @@ from support.published import PAPER
 from support.study import Study
 
 
-@pytest.mark.thorough
 def test_the_imported_study_gives_the_papers_numbers_and_takes_a_new_model(data, tmp_path):
     study = Study(tmp_path)
     study.environment["HF_HOME"] = str(tmp_path / "no models")
