@@ -22,7 +22,7 @@ def test_the_page_leads_from_a_sheet_through_stop_to_a_manuscript(provider, tmp_
     # As some programs leave it.
     script_type = [r"HKCR\.js", "/v", "Content Type", "/d", "text/plain", "/f"]
     subprocess.run(["wine", "reg", "add", *script_type], check=True, capture_output=True)
-    provider.answer, provider.latency = retell, lambda: 2
+    provider.answer, provider.latency = retell, lambda: 10
     study, parent = WindowsStudy(tmp_path / "Zoë's study"), WindowsStudy(tmp_path)
     server = parent.start("open", study.folder.name, "--port", "0", "--no-browser")
     with visiting(Served(server, study.folder.name), tmp_path) as user:
@@ -44,9 +44,10 @@ def test_the_page_leads_from_a_sheet_through_stop_to_a_manuscript(provider, tmp_
         user.go("Run the study")
         until(lambda: provider.asked)
         user.go("Stop")
+        user.sees("are being stored")
+        provider.latency = lambda: 0
         user.sees("The last run was stopped")
-        until(lambda: len(study.replies()) == len(provider.asked))
-        assert len(provider.asked) < 18
+        assert len(study.replies()) == len(provider.asked) < 18
         user.go("Continue the run")
         user.sees(FINISHED)
         user.go("Write up")

@@ -19,6 +19,8 @@ class OpenStudy:
         self.run: api.StartedRun | None = None
         # The same run, once Stop has been pressed.
         self.stopped: api.StartedRun | None = None
+        # Until its jobs have ended too. On Windows they outlast it.
+        self.stopping = False
         # Held while a button is acted on, so that two tabs take turns.
         self.turn = threading.RLock()
         self._answers: dict[object, tuple[object, Any]] = {}
@@ -29,7 +31,9 @@ class OpenStudy:
 
     @property
     def running(self) -> bool:
-        return self.runs_here or api.progress(self.folder).state == "running"
+        running = self.runs_here or api.progress(self.folder).state == "running"
+        self.stopping &= running
+        return running
 
     def ask(self, question: Callable[[Path], T]) -> T:
         """A slow function of `api`, which is called again only if a file or a key has changed."""

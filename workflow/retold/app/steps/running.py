@@ -33,7 +33,7 @@ def _run() -> Response:
 def _stop() -> Response:
     if (run := study().run) and run.running:
         run.stop()
-        study().stopped = run
+        study().stopped, study().stopping = run, True
     return done()
 
 
