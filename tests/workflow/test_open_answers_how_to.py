@@ -10,6 +10,7 @@ from retold import api
 from support.codebooks import true_code
 from support.coding_sheets import fill
 from support.manual import blocks, first_table
+from support.paging import Site
 from support.results_text import check_results
 from support.study import Study, chain, write_story
 
@@ -33,7 +34,7 @@ def started(tmp_path):
 
 
 @pytest.mark.thorough
-def test_beside_chains_the_status_names_the_survey_that_needs_a_check(tmp_path):
+def test_beside_chains_the_status_and_the_page_name_the_survey_that_needs_a_check(tmp_path):
     study = started(tmp_path)
     config = yaml.safe_load((study / "config/config.yaml").read_text())
     (survey,) = config["experiments"]
@@ -44,6 +45,10 @@ def test_beside_chains_the_status_names_the_survey_that_needs_a_check(tmp_path):
     follow(study, command := api.status(study.folder).next_command)
     assert f"--experiment {survey}" in command
     assert "refuses" in next(study.folder.glob("sheets/sheet-*.html")).read_text()
+    page = Site(study.folder).open("check")
+    assert f"From The chains{survey}" in page.text
+    assert page.send("export", coders="Ann", format="html", of=survey).status == 200
+    assert "refuses" in next(study.folder.glob("sheets/sheet-*Ann*.html")).read_text()
 
 
 def test_the_guide_ends_in_a_corrected_result_under_the_lock(tmp_path):

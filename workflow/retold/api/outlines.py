@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from retold.api.sheets import sample_name
 from retold.calls.credentials import key_variable
 from retold.errors import Problem, RetoldError
 from retold.paths import LOCK
@@ -26,8 +27,8 @@ class Outline:
     keys: dict[str, str | None] = field(default_factory=dict)
     # What `power` found for each experiment, if the design is still the same.
     power: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    # Whether a program codes replies for people to check, and how many decisions are planned.
-    coded: bool = False
+    # The `sample_name` of all that a program codes for people to check, and the decisions planned.
+    coded: tuple[str, ...] = ()
     decisions: int | None = None
     third_party: str = ""
 
@@ -49,13 +50,14 @@ def _outline(loaded: LoadedStudy, folder: Path) -> Outline:
         unrecorded = [*changes, *deviations, *described_losses(History(folder, ledger))]
         decisions = frozen.study.analysis.decisions
     hosted = [name for name in called_models(study) if study.models[name].hosted]
+    coded = [name for name, it in study.experiments.items() if it.needs_coding()]
     return Outline(
         (),
         bool(ledger),
         tuple(unrecorded),
         {name: key_variable(study.models[name], access[name]) for name in hosted},
         stated_power(folder, study),
-        any(it.needs_coding() for it in study.experiments.values()),
+        tuple(sorted({sample_name(study, name) for name in coded})),
         decisions if isinstance(decisions, int) else None,
         study.third_party,
     )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from retold.api.batches import PendingBatch, pending
 from retold.api.planning import Plan, plan_of, refuse_what_cannot_run, total
+from retold.api.sheets import sample_name
 from retold.calls.batching.pending import PendingBatches
 from retold.calls.store import Store
 from retold.errors import Problem, RetoldError
@@ -137,15 +138,11 @@ def _last_failure(folder: Path) -> str:
 
 
 def _after_results(folder: Path, study: Study) -> tuple[str, str]:
-    from retold.kinds.survey.design import SurveyExperiment
-
     results, planned = deciding_results(folder / EFFECTS), study.analysis.decisions
     if name := next((it.experiment for it in results if it.conclusion == "unchecked"), None):
         said = f"Read {folder / REPORT}. A result is `unchecked` until a person checks the coder."
         decisions = planned if isinstance(planned, int) else 150
-        # With no name, the sample would be of the chains' codes.
-        beside_chains = study.stories and isinstance(study.experiments[name], SurveyExperiment)
-        which = f" --experiment {name}" if beside_chains else ""
+        which = f" --experiment {name}" if sample_name(study, name) else ""
         return said, f"retold sheets export --decisions {decisions}{which} --format html"
     return f"Read {folder / REPORT}. To share the study, pack it.", "retold archive study.zip"
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from retold.errors import Problem, RetoldError
 from retold.paths import SHEETS, TABLES
 from retold.study.load import load_study
+from retold.study.records import Study
 
 if TYPE_CHECKING:
     from retold.checking.export import Exported
@@ -68,6 +69,15 @@ def export_sheets(
         count = size if isinstance(size, int) else ceil(size * left)
         return export_replies(study, responses, folder, count, handout, names, True)
     return export_sheets(study, responses, folder, sample, handout)
+
+
+def sample_name(study: Study, experiment: str) -> str:
+    """What to export as `experiments` to check its codes. Blank if no name is needed."""
+    from retold.kinds.survey.design import SurveyExperiment
+
+    # With no name, the sample would be of the chains' codes.
+    beside_chains = study.stories and isinstance(study.experiments[experiment], SurveyExperiment)
+    return experiment if beside_chains else ""
 
 
 def import_sheets(

@@ -43,6 +43,7 @@ def _export() -> Response:
         raise RetoldError(Problem("The size of the sample is missing.", "Give a whole number."))
     coders = [it.strip() for it in request.form.get("coders", "").split(",") if it.strip()]
     options: dict[str, Any] = {"decisions" if outline().coded else "replies": size}
+    options["experiments"] = [it for it in outline().coded if it and it == request.form.get("of")]
     with uploads() as files:
         options |= {"file_format": file_format, "codebook": [*files.get("codebook", ()), None][0]}
         return done(*str(api.export_sheets(require_valid(), coders, **options)).splitlines())
