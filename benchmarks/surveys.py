@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from retold.kinds.survey import analysis
 from support.survey_worlds import (
     ABOVE_CHANCE,
+    CHOICE,
     HALVES,
     INTERACTION,
     MODELS,
@@ -235,6 +236,30 @@ DESIGNS = {
         ),
     ),
 }
+
+
+def in_one_model(world, size, share=1.0):
+    """The first model has an effect of this size on a share of the items. The second has none."""
+
+    def draw(rng, shape):
+        effects = cells(1, 0)[..., None] * size * (rng.random((shape[1], 1, 1)) < share) * HALVES
+        if world.answer == CHOICE:
+            return rng.random(shape) < 0.5 + effects
+        return np.clip(np.rint(4 + effects + rng.normal(0, 0.5, shape)), 1, 7)
+
+    return size * share, replace(world, draw=draw, models=2)
+
+
+RATED = World(None, answer=RATING)
+GAPS = {
+    "20 points on every item; 8 items": in_one_model(World(None), 0.2),
+    "One item in ten flips wholly; 8 items": in_one_model(World(None), 1, 0.1),
+    "One in ten flips; 20 items": in_one_model(World(None, 20), 1, 0.1),
+    "1 rating point on every item; 8 items": in_one_model(RATED, 1),
+    "2 rating points on one item in three; 8 items": in_one_model(RATED, 2, 1 / 3),
+    "4 rating points on one item in ten; 8 items": in_one_model(RATED, 4, 0.1),
+    "The same; 20 items": in_one_model(replace(RATED, items=20), 4, 0.1),
+}
 # The effects are in log odds.
 CEILINGS = {
     "Choices near a ceiling, with lme4": (1.5, lambda e: ceiling(e, methods=("glmm",))),
@@ -304,6 +329,10 @@ def main() -> None:
         rows = run(world)
         words = " | ".join(share(rows["equivalence"] == it) for it in ("equivalent", "larger"))
         print(f"| {name} | {words} | {covers(rows, world.smallest_effect)} |")
+    print("\n| Only one of two models has an effect | Interval covers it | Width |\n|---|--:|--:|")
+    for name, (size, world) in chosen(GAPS):
+        rows = run(world, "survey_comparisons")
+        print(f"| {name} | {covers(rows, size)} | {(rows.ci_high - rows.ci_low).mean():.2f} |")
     print("\n| A true effect | Significant | Supported |\n|---|--:|--:|")
     for name, world in chosen(EFFECT):
         rows = run(world)

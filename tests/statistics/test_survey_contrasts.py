@@ -70,14 +70,14 @@ def test_a_pooled_interval_that_is_much_wider_than_students_gives_that_too():
     assert f"allowance it is [{low:.2f}, {high:.2f}]".replace("-", "−") in row["note"]
 
 
-def test_two_models_effects_on_ratings_differ_by_no_more_than_is_credible():
-    world = replace(RATED, items=4, models=2)
-    answers = np.array(world.draw(np.random.default_rng(1), world.shape), dtype=float)
-    tables = analysed(world, [answers])
-    (row,) = tables["survey_comparisons"].to_dict("records")
-    effects = answers.mean(axis=3) @ [1, -1]
-    plain = stats.ttest_rel(*effects).confidence_interval()
-    assert -3 < row["ci_low"] <= plain.low + 1e-9 and plain.high - 1e-9 <= row["ci_high"] < 3
+def test_the_gap_between_two_models_allows_for_a_rare_item_that_moves_only_one():
+    """If one item in ten gains 4 points, the gap is 0.4, and 43% of such studies miss them all."""
+    world = replace(RATED, items=8, repeats=20, models=2)
+    answers = np.rint(np.random.default_rng(1).normal(4, 0.5, world.shape))
+    (row,) = analysed(world, [answers])["survey_comparisons"].to_dict("records")
+    plain = stats.ttest_rel(*(answers.mean(axis=3) @ [1, -1])).confidence_interval()
+    assert -3 < row["ci_low"] < -0.4 < plain.low and plain.high < 0.4 < row["ci_high"] < 3
+    assert f"allowance it is [{plain.low:.2f}, {plain.high:.2f}]".replace("-", "−") in row["note"]
 
 
 def test_a_contrast_on_a_scale_has_the_sd_of_its_scores(tmp_path):

@@ -87,6 +87,9 @@ class Tester:
             yield from (("survey_items", about | it) for it in item_rows(outcomes))
         for one, other in comparable(layout, pools):
             gap = effect([found[one], found[other]], analysis.alpha)
+            if found[one].whole and found[other].whole:
+                most = found[one].ends[1] - found[one].ends[0]
+                gap = beside_student(gap, (-most, most), found[one].scale == "raw", analysis.alpha)
             for doubt in (doubts[one] or doubts[other]) if gap.p <= analysis.alpha else ():
                 gap = gap.doubting(*doubt)
             if gap.p <= analysis.alpha and (found[one].provisional or found[other].provisional):

@@ -69,9 +69,8 @@ def over_items(cells: Cells, values: Floats, alpha: float) -> Estimate:
     for other in (it.item_scale for it in cells[1:]):
         ends = scale.low - other.high, scale.high - other.low
         # A rare item is one that has the whole effect in one place, and none in the other.
-        # That is the largest seen, for ratings, whose means hardly ever cross the whole scale.
-        seen = np.abs([values, *(it.values for it in cells)])
-        rare = max(np.nanmax(seen), cells[0].scale == "proportion")
+        one = cells[0].answer_scale
+        rare = max(one.high - one.low, np.nanmax(np.abs(values)))
         scale = Scale(*ends, max(scale.step, other.step), rare=float(rare))
     shared, people = people_error(cells, values)
     notes = [f"The test crosses the items with {people:,} {persons(cells)} (quasi-F)."] * (
