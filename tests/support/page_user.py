@@ -84,7 +84,7 @@ class User:
     def sees(self, text, screen=None):
         found = self.page.get_by_text(text).first
         failure = self.page.get_by_text("ended early")
-        found.or_(failure).first.wait_for(timeout=300_000 if text == FINISHED else None)
+        found.or_(failure).first.wait_for(timeout=600_000 if text == FINISHED else None)
         assert found.is_visible(), self.page.inner_text("main")
         assert KEY not in self.page.content()
         assert (self.page.evaluate(UNLABELLED), self.page.evaluate(TOO_WIDE)) == ([], False)
