@@ -10,6 +10,8 @@ import pytest
 from rich.text import Text
 
 from retold import api
+from retold.report.context import BriefFinding, InBrief
+from retold.workflow.ending import finding_lines
 from support.provider import Provider, failure, retell
 from support.study import Study, chain, hosted
 from support.terminal import on_a_terminal
@@ -80,3 +82,15 @@ def test_each_failure_is_shown_once_whoever_wrote_the_rule(provider, tmp_path):
     assert "collect_batch" not in said and "\r" not in said and "\x1b" not in said
     last = api.progress(tmp_path)
     assert last.state == "failed" and "billing limit" in last.failure
+
+
+def test_the_findings_stand_in_columns_beside_a_long_name_with_no_estimate():
+    found = (
+        ("consistent_vs_inconsistent", "+25.0 [−1.8, 65.0]", "Not supported, provisional"),
+        ("resolved_negative_vs_ambiguous", "", "Not estimable"),
+        ("predicted_vs_other", "+45.8 [−100.0, 100.0]", "Not supported"),
+    )
+    findings = tuple(BriefFinding(name, size, "points", word, False) for name, size, word in found)
+    _, *lines = finding_lines(InBrief(findings, "95%", False, True, (), ""))
+    assert len({it.index("Not") for it in lines}) == 1 and max(map(len, lines)) < 80
+    assert lines[0].index("+") == lines[2].index("+")

@@ -106,10 +106,13 @@ def finding_lines(brief: InBrief) -> Iterator[str]:
     sizes = [
         it.estimate if shared or not it.estimate else f"{it.estimate} {it.unit}" for it in shown
     ]
-    named, sized = max(len(it.name) for it in shown), max(map(len, sizes))
+    # A name with no estimate may run on into the estimates' column.
+    named = max(len(it.name) for it in [it for it in shown if it.estimate] or shown)
+    both = named + 1 + max(map(len, sizes))
     for it, size in zip(shown, sizes, strict=True):
-        rest = f"{size:{sized}} {it.conclusion}"
-        yield f"  {it.name:{max(1, min(named, WIDTH - 3 - len(rest)))}} {rest}"
+        room = max(1, WIDTH - 3 - len(it.conclusion))
+        start = f"{it.name:{max(1, min(named, room - 1 - len(size)))}} {size}".rstrip()
+        yield f"  {start:{min(both, room)}} {it.conclusion}"
     if more := len(brief.findings) - len(shown):
         yield f"  and {more:,} more in the report"
 

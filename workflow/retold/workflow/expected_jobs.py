@@ -5,7 +5,7 @@ Seconds are those of two cores of an AMD Zen 1. `time_left.py` corrects them as 
 
 import asyncio
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, log2
 from pathlib import Path
 
 from retold.calls.store import Store
@@ -23,9 +23,11 @@ STARTING_A_JOB = 1.2
 LOADING_A_MODEL = 13
 LOADING_A_CODER = 3
 A_LOCAL_CALL = 2
-# For a local model: the share of prompts that is not a shared beginning, the longest reply of a
-# batch over the usual one, and the tokens that a step reads as guesses.
-UNSHARED, LONGEST_REPLY, GUESSED = 0.3, 1.5, 7
+# For a local model: the share of prompts that is not a shared beginning, and the tokens that a
+# step reads as guesses.
+UNSHARED, GUESSED = 0.3, 7
+# Each doubling of a batch adds this share of the usual reply to its longest.
+LONGER = 0.25
 STARTING_R = 6
 # For each reply: a local network's coding or measuring, and any other job's reading or writing.
 CODING, HANDLING = 0.5, 0.0005
@@ -107,5 +109,5 @@ async def _effort(batch: Batch, checked: CheckedStudy, directory: Path) -> float
         written, longest = written + count * own, max(longest, own)
     size = min(checked.run_settings.access[name].batch_size for name in batch.models)
     # The units of a batch write side by side, until the longest reply has ended.
-    steps = LONGEST_REPLY * longest * ceil(len(units) / size)
+    steps = (1 + LONGER * log2(min(size, len(units)))) * longest * ceil(len(units) / size)
     return effort_of(UNSHARED * read + written + GUESSED * steps, steps)
