@@ -73,7 +73,9 @@ def attend(client):
         # So a signal to the command's group of processes reaches this one.
         with suppress(PermissionError):
             os.setpgid(0, group)
-        if select.select([client], [], [], 0)[0]:
+        # One that was killed before this joined may not have closed yet, but cannot answer.
+        client.sendall(b".")
+        if not client.recv(1):
             return
         client.close()
         for number, stream in enumerate(streams):

@@ -18,4 +18,5 @@ if ours and (address := os.environ.get("WARM_START")):
         path = sys.path if safe_path else [folder, *sys.path]
         request = [words[1:], folder, path, dict(os.environ), os.getpgrp()]
         server.sendall(json.dumps(request).encode() + b"\n")
+        server.sendall(server.recv(1))
         os._exit(server.recv(1)[0])
