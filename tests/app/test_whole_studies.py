@@ -23,10 +23,12 @@ def user(provider, tmp_path):
     provider.latency = lambda: 0.05
     # With no R to be found, each run takes half the time.
     environment = warmed(os.environ | {"R_HOME": str(tmp_path / "no R")})
-    with served(tmp_path / "study", environment) as server, visiting(server, tmp_path) as own:
-        own.study = Study(tmp_path / "study")
-        own.study.environment = environment
-        yield own
+    with served(tmp_path / "study", environment) as server:
+        with visiting(server, tmp_path) as own:
+            own.study = Study(tmp_path / "study")
+            own.study.environment = environment
+            yield own
+        # Only once the browser is closed, since it may still be fetching the page's icon.
         server.process.kill()
         assert server.process.stdout.read().count("\n") == 2
 

@@ -27,7 +27,9 @@ class User:
     def __init__(self, context, server, downloads):
         self.page, self.downloads, self.troubles = context.new_page(), downloads, []
         self.page.on("pageerror", lambda it: self.troubles.append(it))
-        self.page.on("console", lambda it: "422" in it.text or self.troubles.append(it.text))
+        self.page.on(
+            "console", lambda it: "422" in it.text or self.troubles.append((it.text, it.location))
+        )
         self.page.on(
             "request", lambda it: it.url.startswith(server.home) or self.troubles.append(it.url)
         )
@@ -145,4 +147,4 @@ def visiting(server, downloads):
         context.set_default_timeout(90_000)
         yield (user := User(context, server, downloads))
         context.close()
-    assert user.troubles == []
+    assert not user.troubles, user.troubles
