@@ -90,7 +90,8 @@ def test_the_import_has_exactly_the_coders_last_answers(desk, tabs, tmp_path_fac
     assert f"{early.name} among your downloads. It lacks 3" in page.inner_text("#saved")
 
     press(page, *["ArrowLeft"] * 3, "y", "1").fill("#note", "")
-    press(page, "Enter", "ArrowRight", "ArrowRight", "c", *"-1 or '=2'", "Enter", "n")
+    press(page, "Enter", "ArrowRight", "ArrowRight", "c", *"-1 or '=2'", "Enter")
+    press(read(page), "n")
     press(read(page), *"Yes and no", "Enter", "y", "3")
     press(read(page), *"synonym", "Enter", "n")
     press(read(page), "ArrowLeft", *"no", "Enter", "ArrowRight")
